@@ -1,0 +1,57 @@
+# Everything is written under build/. `make help` lists the targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+LLVM := /usr/lib/llvm-19
+PYTHON := /usr/bin/python3
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+HARDENING := -fstack-protector-strong -fstack-clash-protection
+SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPNACL_VERSION='"$(VERSION)"' \
+                -I. -isystem $(LLVM)/include
+COMPILE_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(if $(CI),-Werror) $(HARDENING) -fPIC \
+                -fvisibility=hidden -ffunction-sections -fdata-sections $(CFLAGS)
+LINK_FLAGS = -pthread -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
+LLVM_LIBRARIES := -L$(LLVM)/lib -lLLVM-19
+
+# $(call objects,FOLDERS) names the object of each C file directly in those folders.
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(addsuffix /*.c,$1)))
+# $(call archives,NAMES) names the archives of those top-level folders. List users first.
+archives = $(patsubst %,$(BUILD)/objects/%.a,$1)
+# The recipe of a program. Set LIBRARIES on its target.
+link = mkdir -p $(@D) && $(CC) $(CFLAGS) -o $@ $(filter %.o %.a,$^) $(LINK_FLAGS) $(LIBRARIES)
+
+.PHONY: all programs packages clean help
+all: programs ## build the runtime and the tools
+
+programs: # each file in make/ adds its own
+
+packages: $(BUILD)/packages.stamp ## install the Debian packages that are missing
+$(BUILD)/packages.stamp: $(wildcard make/*.packages)
+	scripts/install-packages $^
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/objects/%.o: %.c | $(BUILD)/packages.stamp
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 20
+
+include $(sort $(wildcard make/*.mk))
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
+
+# An archive holds a top-level folder with its subfolders. It depends on the folders too, so that
+# a deleted source leaves it.
+.SECONDEXPANSION:
+$(BUILD)/objects/%.a: $$(call objects,$$* $$*/*) $$(wildcard $$*/. $$*/*/.)
+	@rm -f $@
+	$(AR) qcs $@ $(filter %.o,$^)

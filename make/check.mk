@@ -1,0 +1,45 @@
+# Tests and linters.
+
+.PHONY: test test-unit test-programs test-inputs lint lint-format lint-tidy lint-scripts format
+
+test: test-unit test-programs ## run the unit and end-to-end tests
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+
+# A test that needs more than base/ names its archives and LIBRARIES beside the code it tests.
+$(BUILD)/tests/unit/%: $(BUILD)/objects/tests/unit/%.o $(call archives,base)
+	$(link) $(call archives,base) -lcmocka
+
+test-unit: programs $(UNIT_TESTS)
+	@set -e; for test in $(UNIT_TESTS); do $$test; done
+
+test-inputs: programs # other files in make/ add what the end-to-end tests need
+
+test-programs: test-inputs test-unit
+	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(shell nproc)
+
+SOURCES = $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print)
+C_FILES = $(filter %.c %.h %.cc,$(SOURCES))
+with_interpreter = $(shell grep -lsIE '^#!.*[ /]($1)$$' $(SOURCES))
+PYTHON_FILES = $(sort $(filter %.py,$(SOURCES)) $(call with_interpreter,python3))
+
+lint: lint-format lint-tidy lint-scripts ## check the format, and run the linters
+
+format: packages ## format the C sources
+	@clang-format-19 -i $(C_FILES)
+
+lint-format: packages
+	@clang-format-19 --dry-run --Werror $(C_FILES)
+
+# Guest code and code for other processors set TIDY_FLAGS on their own stamps.
+TIDY_FLAGS = $(SOURCE_FLAGS)
+lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter %.c %.cc,$(SOURCES)))
+$(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(BUILD)/packages.stamp
+	@clang-tidy-19 --quiet $< -- -fno-caret-diagnostics $(TIDY_FLAGS)
+	@mkdir -p $(@D) && touch $@
+
+lint-scripts: packages
+	shellcheck $(call with_interpreter,sh|bash)
+	$(PYTHON) -m flake8 $(PYTHON_FILES)
+	$(if $(filter-out tests/%,$(PYTHON_FILES)), \
+	    $(PYTHON) -m mypy --scripts-are-modules $(filter-out tests/%,$(PYTHON_FILES)))

@@ -1,0 +1,43 @@
+// How the host runs the loader, libexec/pnacl/pnacl-loader, with no arguments and no environment.
+//
+// The host sends one struct loader_request. The loader answers with progress messages, then with
+// LOADER_DONE or a failure. It exits when the host closes the channel.
+#pragma once
+
+#include <stdint.h>
+
+#define LOADER_INPUT_LIMIT (256U << 20)
+
+// Standard error is a pipe, since LLVM explains a fatal error there. It is hostile text.
+enum {
+    LOADER_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket, and the lifeline
+    LOADER_INPUT_DESCRIPTOR,       // a sealed memfd with the pexe or the bitcode
+    LOADER_OUTPUT_DESCRIPTOR,      // an empty memfd for the product
+};
+
+enum loader_product {
+    LOADER_IMAGE,
+    LOADER_ASSEMBLY,
+    LOADER_LOWERED_IR
+};
+
+struct loader_request {
+    uint32_t product; // enum loader_product
+    uint32_t target;  // enum image_target
+    uint32_t level;   // 0 to 3
+    uint32_t threads;
+    char cpu[64]; // as LLVM names it; empty for this machine's, or for another target's baseline
+};
+
+enum loader_message_kind {
+    LOADER_PROGRESS,
+    LOADER_DONE,
+    LOADER_REFUSED, // the input is at fault
+    LOADER_FAILED,  // the request or the machine is
+};
+
+struct loader_message {
+    uint32_t kind;
+    uint32_t done, total; // progress, in instructions
+    char text[512];       // the reason for a failure
+};
