@@ -1,0 +1,23 @@
+// Between LLVM modules and files. Users of this header link LLVM, and must be confined first.
+#pragma once
+
+#include "base/file.h"
+
+#include <llvm-c/Types.h>
+
+#define PEXE_TRIPLE "le32-unknown-nacl"
+#define PEXE_DATA_LAYOUT "e-p:32:32-i64:64-v128:32-n32"
+
+// Parses LLVM assembly or bitcode and runs LLVM's verifier. Anything else is refused with what it
+// is. The caller disposes of the module.
+bool pexe_parse_llvm(LLVMContextRef context, struct bytes file, LLVMModuleRef *module,
+                     struct error *error);
+
+struct pexe_finalize_options {
+    bool keep_names; // of functions; by default only _start and the intrinsics have one
+};
+
+// Writes a valid, ABI-shaped module (see docs/pexe.md) as a pexe that pexe_read accepts. The module
+// is not changed. The caller frees pexe->data.
+bool pexe_finalize(LLVMModuleRef module, struct pexe_finalize_options options,
+                   struct contents *pexe, struct error *error);

@@ -1,0 +1,21 @@
+// What the reader refuses for its size alone. docs/pexe.md repeats these.
+#pragma once
+
+#include "base/common.h"
+
+#define PEXE_MAX_FILE_SIZE (256 * MIB)
+#define PEXE_MAX_GLOBALS_SIZE (2 * GIB) // of all globals, with the padding between them
+
+enum {
+    PEXE_MAX_TYPES = 1 << 16, // also for the signatures that indirect calls imply
+    PEXE_MAX_FUNCTIONS = 1 << 20,
+    PEXE_MAX_GLOBALS = 1 << 22,
+    PEXE_MAX_PARAMETERS = 1024,
+    PEXE_MAX_BLOCKS = 1 << 20,       // in one function
+    PEXE_MAX_INSTRUCTIONS = 1 << 22, // in one function
+    PEXE_MAX_CONSTANTS = 1 << 22,    // in one function
+    PEXE_MAX_ALIGNMENT = 1 << 29,
+    PEXE_MAX_NAME_LENGTH = 1 << 16,
+    PEXE_MAX_ABBREVIATIONS = 1 << 12, // for one block
+    PEXE_MAX_ABBREVIATION_FIELDS = 64,
+};
