@@ -1,0 +1,85 @@
+// How the host runs the sandbox, libexec/pnacl/pnacl-sandbox, with no arguments, no environment and
+// default signal actions.
+//
+// The host writes a struct sandbox_control and starts the process. It then answers requests (see
+// protocol/broker.h) and watches the clock until the process ends, and reads the status back. The
+// sandbox sends nothing unless the guest asks for something. Every layout is the same on all
+// targets.
+#pragma once
+
+#include <stdint.h>
+
+// Both programs come from one build. This catches an installation that mixes two.
+#define SANDBOX_PROTOCOL_VERSION 1U
+
+// Descriptors 0 to 2 are the guest's standard streams, and must be open. A write to a closed pipe
+// ends the sandbox by SIGPIPE.
+enum {
+    SANDBOX_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket to the broker
+    SANDBOX_LIFELINE_DESCRIPTOR,    // a pipe's read end: closing the other end kills the sandbox
+    SANDBOX_CONTROL_DESCRIPTOR,     // a memfd, sealed against resizing: struct sandbox_control
+    // The code image from offset 0, mapped whole: a memfd that is sealed against shrinking and
+    // writing (F_SEAL_FUTURE_WRITE will do), or a file that is open only for reading.
+    SANDBOX_IMAGE_DESCRIPTOR,
+    SANDBOX_DESCRIPTOR_COUNT // the sandbox closes all others
+};
+
+#define SANDBOX_UNLIMITED UINT64_MAX
+#define SANDBOX_STRINGS_LIMIT (4U << 20)
+
+struct sandbox_settings {
+    uint32_t version;
+    uint32_t processors;   // what sysconf tells the guest
+    uint64_t memory_limit; // in bytes: mappings and stacks
+    uint64_t thread_limit; // live guest threads, the first included
+    uint64_t write_limit;  // in bytes, to streams and files
+    uint32_t argument_count, environment_count;
+    uint32_t strings_size;
+    uint32_t reserved;
+};
+
+enum sandbox_ending {
+    SANDBOX_RUNNING, // if the process is gone, its wait status says why; SIGSYS is the filter
+    SANDBOX_EXITED,
+    SANDBOX_TRAPPED,
+    SANDBOX_WRITE_LIMIT, // all the bytes up to the limit were written
+    SANDBOX_BAD_IMAGE,   // the message says why
+    SANDBOX_FAILED,      // the runtime could not do its job; the message says why
+};
+
+// Limits that made a call fail, or ended the guest.
+enum {
+    SANDBOX_HIT_MEMORY = 1 << 0,
+    SANDBOX_HIT_THREADS = 1 << 1,
+    SANDBOX_HIT_WRITE = 1 << 2,
+};
+
+#define SANDBOX_BACKTRACE_LIMIT 12
+
+struct sandbox_frame {
+    uint32_t function; // its number in the pexe
+    char name[124];    // empty if the pexe kept none
+};
+
+// The sandbox keeps this up to date, so it is right even after SIGKILL. It is hostile: copy it,
+// then check every number, and end and escape every text. An ending overrides the wait status.
+struct sandbox_status {
+    uint32_t ending; // enum sandbox_ending
+    int32_t exit_status;
+    uint32_t limits_hit;
+    uint32_t peak_threads;
+    uint64_t peak_memory; // as counted against the limit; the resident peak is in wait's rusage
+    uint64_t bytes_written;
+    uint32_t trap; // enum trap_kind
+    uint32_t frame_count;
+    char message[256]; // for a trap, empty or a detail such as "address 0x00000010"
+    struct sandbox_frame frames[SANDBOX_BACKTRACE_LIMIT]; // the innermost first
+};
+
+struct sandbox_control {
+    struct sandbox_settings settings;
+    struct sandbox_status status; // starts as zeros
+    // Zero-ended, one after another: the arguments from argv[0], the environment as NAME=VALUE,
+    // and last the guest's working folder, an absolute guest path.
+    char strings[];
+};

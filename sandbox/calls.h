@@ -1,0 +1,67 @@
+// Calls between the guest and the runtime.
+#pragma once
+
+#include "protocol/guest.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define RUNTIME_ARGUMENT_LIMIT 16
+
+// A function that a guest can call. There are always RUNTIME_ARGUMENT_LIMIT arguments, zero past
+// those that the guest passed. It has at least 64 KiB of native stack.
+typedef union guest_slot runtime_function(const union guest_slot *arguments);
+
+// The guest's pointer to the function, which is the same each time. There is room for 8,192.
+uint32_t runtime_function_pointer(runtime_function *function);
+
+static inline union guest_slot slot_i32(uint32_t value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.i32 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_i64(uint64_t value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.i64 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_f32(float value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.f32 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_f64(double value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.f64 = value;
+    return slot;
+}
+
+bool guest_is_function(uint32_t pointer);
+
+// The rest is for guest threads only.
+
+// Calls a guest function pointer, and traps if it is none. A longjmp out of the call traps too. The
+// guest may end the thread in it, so hold no lock.
+union guest_slot guest_call(uint32_t pointer, const union guest_slot *arguments, uint32_t count);
+
+// GUEST_CALL(pointer, slot_i32(1), slot_f64(2)), with at least one argument.
+#define GUEST_CALL(pointer, ...)                                                                   \
+    guest_call(pointer, (const union guest_slot[]){__VA_ARGS__},                                   \
+               sizeof((const union guest_slot[]){__VA_ARGS__}) / sizeof(union guest_slot))
+
+// Copies bytes, or zeros if `data` is null, to the guest stack and returns their address, for an
+// argument that is passed by pointer. It traps if there is no room. They last until the running
+// runtime_function returns, or until an earlier mark is released.
+uint32_t guest_stack_push(const void *data, size_t size);
+uint32_t guest_stack_mark(void);
+void guest_stack_release(uint32_t mark);
+
+// Fills in what translated code calls.
+void calls_prepare(struct guest_thread_state *state);

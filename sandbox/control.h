@@ -1,0 +1,39 @@
+// The block that the sandbox shares with the host: the settings, the limits, and how the run ends.
+// All of it is safe on any thread.
+#pragma once
+
+#include "base/common.h"
+#include "base/error.h"
+#include "protocol/guest.h"
+#include "protocol/sandbox.h"
+
+void control_start(void);
+const struct sandbox_settings *control_settings(void);
+struct bytes control_strings(void); // the arguments and the environment
+const char *control_working_folder(void);
+
+// Counts memory against the limit. The runtime charges what a guest makes it allocate.
+bool charge_memory(uint64_t size);
+void refund_memory(uint64_t size);
+
+bool charge_thread(void);
+uint32_t refund_thread(void); // returns how many are left
+
+// Takes up to `size` bytes from the write budget. If it gives fewer, write those, then call
+// end_at_write_limit.
+uint64_t charge_write(uint64_t size);
+void refund_write(uint64_t size);
+
+// The first thread to end the run decides the outcome.
+_Noreturn void end_with_exit(int status);
+_Noreturn void end_at_write_limit(void);
+_Noreturn PRINTF_LIKE(1) void end_with_bad_image(const char *format, ...);
+_Noreturn PRINTF_LIKE(1) void end_with_failure(const char *format, ...);
+_Noreturn void end_with_errno(const char *action); // "cannot ACTION: cause"
+
+// The two halves of an ending, for sandbox/traps.c, which fills in the status between them.
+struct sandbox_status *begin_ending(enum sandbox_ending ending);
+_Noreturn void finish_ending(void);
+
+// Has every ending call this first. It may run in a signal handler.
+void control_before_ending(void (*flush)(void));

@@ -1,0 +1,11 @@
+// Ends the run with a trap and the calling thread's backtrace.
+#pragma once
+
+#include "base/error.h"
+#include "protocol/guest.h"
+
+_Noreturn void trap(enum trap_kind kind);
+_Noreturn PRINTF_LIKE(2) void trap_with_detail(enum trap_kind kind, const char *format, ...);
+
+// Turns the processor's faults into traps.
+void traps_start(void);

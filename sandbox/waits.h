@@ -1,0 +1,34 @@
+// Blocking and waking, with an exact count of the guest threads that can run. Guest futexes and
+// sleeps go through here, and so must any wait of the runtime's that should count as blocked.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+#define NO_DEADLINE INT64_MAX
+
+// In nanoseconds, as are all deadlines.
+int64_t clock_now(clockid_t clock);
+
+// Blocks while the word, in guest or runtime memory, holds `expected`. The deadline is absolute, on
+// CLOCK_MONOTONIC or CLOCK_REALTIME. Returns 0 once woken (never spuriously), EAGAIN or ETIMEDOUT.
+int wait_on(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock, int64_t deadline);
+
+// Wakes up to `limit` waiters, the oldest first, and returns how many. They count as running from
+// this moment. With no waiter it makes no system call.
+uint32_t wake_waiters(const _Atomic uint32_t *word, uint32_t limit);
+
+// Whether at one instant during the call all guest threads, other than the caller, were in wait_on.
+// If so, gives the earliest of their deadlines on CLOCK_MONOTONIC, or NO_DEADLINE.
+bool waits_all_blocked(int64_t *earliest_deadline);
+
+// From now on, a guest thread that blocks or ends and so leaves none running first calls the
+// observer, with no lock of this file held. The observer may call waits_all_blocked and
+// wake_waiters, or end the process, but must not wait.
+void waits_observe_idle(void (*observer)(void));
+
+// For sandbox/threads.c: a guest thread is about to start, or has ended.
+void waits_add_thread(void);
+void waits_remove_thread(void);
