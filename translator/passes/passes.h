@@ -1,0 +1,56 @@
+// Turns a whole program in ordinary LLVM IR into IR that has the shape of the PNaCl ABI.
+//
+// Every function here takes a module that LLVM's verifier accepts. After a failure the module is
+// only fit to be disposed of.
+#pragma once
+
+#include "base/error.h"
+
+#include <llvm-c/Types.h>
+#include <stddef.h>
+
+// All zeroes is the default.
+struct pass_options {
+    // Called after each pass, those inside a list too. Returning false ends the run.
+    bool (*after_pass)(LLVMModuleRef module, const char *name, void *data, struct error *error);
+    void *data;
+};
+
+// Runs the pre-opt list. Only what _start can reach is left, so a declaration that remains and is
+// not named llvm.* is an undefined symbol.
+bool passes_run_preopt(LLVMModuleRef module, const struct pass_options *options,
+                       struct error *error);
+
+// Optimises between the lists, at a level from 0 to 3. It adds no call to a library function, and
+// leaves vectorising and run-time unrolling to the translator, which knows the processor.
+bool passes_optimize(LLVMModuleRef module, unsigned level, struct error *error);
+
+// Runs the post-opt list. The result is ready to be finalized.
+bool passes_run_postopt(LLVMModuleRef module, const struct pass_options *options,
+                        struct error *error);
+
+// Makes unfinalized bitcode ready to be finalized, whichever of the lists it has been through.
+bool passes_simplify_program(LLVMModuleRef module, struct error *error);
+
+// Refuses any data layout but ours and the old SDK's. A module that has none is given ours.
+bool passes_check_data_layout(LLVMModuleRef module, struct error *error);
+
+// The post-opt list turns intrinsics such as llvm.sin into calls to libm. This declares the
+// functions that the module's intrinsics may come to need, and returns whether it added any. A
+// linker searches its archives again until it returns false; the pre-opt list then keeps the
+// definitions alive. Nothing else is needed from a library.
+bool passes_declare_library_functions(LLVMModuleRef module);
+
+// Passes by name, for pnacl-opt. The two lists and the levels "O0" to "O3" count as passes.
+struct pass_description {
+    const char *name;          // on the command line, as in "expand-varargs"
+    const char *upstream_name; // as in "ExpandVarArgs", or null if it is not one of PNaCl's
+    const char *summary;
+};
+
+// Returns null past the last one.
+const struct pass_description *passes_describe(size_t index);
+
+// Takes either name. Any other is tried as a pipeline of LLVM's own passes.
+bool passes_run_named(LLVMModuleRef module, const char *name, const struct pass_options *options,
+                      struct error *error);
