@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "sandbox/calls.h"
+#include "sandbox/memory.h"
 
 // A guest sees a table of pointers to the first `count` functions.
 struct irt_interface {
@@ -21,5 +22,22 @@ static inline union guest_slot irt_result(int error)
     return slot_i32((uint32_t)error);
 }
 
-extern const struct irt_interface irt_basic[], irt_clock[], irt_fdio[], irt_filename[],
-    irt_memory[], irt_thread[];
+// Stores a result at a guest address.
+static inline union guest_slot irt_give(uint32_t address, const void *value, size_t size)
+{
+    return irt_result(guest_write(address, value, size) ? 0 : EFAULT);
+}
+
+static inline union guest_slot irt_give_u32(uint32_t address, uint32_t value)
+{
+    return irt_give(address, &value, sizeof value);
+}
+
+// Has the guest's exit call this first, on the guest thread that exits.
+void irt_before_exit(void (*hook)(void));
+
+// Calls the guest's _start, and ends the run if that returns.
+_Noreturn void irt_start_guest(void);
+
+extern const struct irt_interface irt_basic[], irt_fdio[], irt_filename[], irt_memory[],
+    irt_thread[];

@@ -26,6 +26,8 @@ enum broker_operation {
     BROKER_FIND_FOLDER, // path, which must be a folder; gives its guest path with no . or .. as
                         // text
     BROKER_CONNECT,     // flags is an enum broker_service; gives a descriptor
+    BROKER_OPEN_FRAME,  // gives a descriptor to write a Pepper frame to
+    BROKER_KEEP_FRAME,  // that frame is complete; mode is its number
 };
 
 // A service has a descriptor and a protocol of its own, and costs nothing until a guest uses it.

@@ -7,6 +7,8 @@
 // targets.
 #pragma once
 
+#include "protocol/pepper.h"
+
 #include <stdint.h>
 
 // Both programs come from one build. This catches an installation that mixes two.
@@ -33,9 +35,9 @@ struct sandbox_settings {
     uint64_t memory_limit; // in bytes: mappings and stacks
     uint64_t thread_limit; // live guest threads, the first included
     uint64_t write_limit;  // in bytes, to streams and files
-    uint32_t argument_count, environment_count;
+    uint32_t argument_count, environment_count, attribute_count;
     uint32_t strings_size;
-    uint32_t reserved;
+    struct pepper_settings pepper;
 };
 
 enum sandbox_ending {
@@ -44,6 +46,7 @@ enum sandbox_ending {
     SANDBOX_TRAPPED,
     SANDBOX_WRITE_LIMIT, // all the bytes up to the limit were written
     SANDBOX_BAD_IMAGE,   // the message says why
+    SANDBOX_REFUSED,     // the module cannot start; the message says why
     SANDBOX_FAILED,      // the runtime could not do its job; the message says why
 };
 
@@ -74,12 +77,13 @@ struct sandbox_status {
     uint32_t frame_count;
     char message[256]; // for a trap, empty or a detail such as "address 0x00000010"
     struct sandbox_frame frames[SANDBOX_BACKTRACE_LIMIT]; // the innermost first
+    struct pepper_outcome pepper;
 };
 
 struct sandbox_control {
     struct sandbox_settings settings;
     struct sandbox_status status; // starts as zeros
-    // Zero-ended, one after another: the arguments from argv[0], the environment as NAME=VALUE,
-    // and last the guest's working folder, an absolute guest path.
+    // Zero-ended, one after another: the arguments from argv[0], the environment and then Pepper's
+    // attributes as NAME=VALUE, and last the guest's working folder, an absolute guest path.
     char strings[];
 };

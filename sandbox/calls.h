@@ -15,6 +15,10 @@ typedef union guest_slot runtime_function(const union guest_slot *arguments);
 // The guest's pointer to the function, which is the same each time. There is room for 8,192.
 uint32_t runtime_function_pointer(runtime_function *function);
 
+// The same for a function that needs a context. Each pair has a pointer of its own.
+typedef union guest_slot runtime_closure(const union guest_slot *arguments, const void *context);
+uint32_t runtime_closure_pointer(runtime_closure *closure, const void *context);
+
 static inline union guest_slot slot_i32(uint32_t value)
 {
     union guest_slot slot = {.vector = {0}};

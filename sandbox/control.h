@@ -9,13 +9,16 @@
 
 void control_start(void);
 const struct sandbox_settings *control_settings(void);
-struct bytes control_strings(void); // the arguments and the environment
+struct bytes control_strings(void);    // the arguments and the environment
+struct bytes control_attributes(void); // likewise zero-ended, one after another
+struct pepper_outcome *control_pepper_outcome(void);
 const char *control_working_folder(void);
 
 // Counts memory against the limit. The runtime charges what a guest makes it allocate.
 bool charge_memory(uint64_t size);
 void refund_memory(uint64_t size);
 
+// Unlike charge_memory, this leaves it to the caller to note a failure.
 bool charge_thread(void);
 uint32_t refund_thread(void); // returns how many are left
 
@@ -24,16 +27,20 @@ uint32_t refund_thread(void); // returns how many are left
 uint64_t charge_write(uint64_t size);
 void refund_write(uint64_t size);
 
+// For what cannot be done in part: takes all of it or nothing.
+bool charge_write_if_room(uint64_t size);
+
+void note_limit_hit(uint32_t limit);
+
 // The first thread to end the run decides the outcome.
 _Noreturn void end_with_exit(int status);
 _Noreturn void end_at_write_limit(void);
-_Noreturn PRINTF_LIKE(1) void end_with_bad_image(const char *format, ...);
-_Noreturn PRINTF_LIKE(1) void end_with_failure(const char *format, ...);
+_Noreturn PRINTF_LIKE(2) void end_with_message(enum sandbox_ending ending, const char *format, ...);
 _Noreturn void end_with_errno(const char *action); // "cannot ACTION: cause"
 
 // The two halves of an ending, for sandbox/traps.c, which fills in the status between them.
 struct sandbox_status *begin_ending(enum sandbox_ending ending);
 _Noreturn void finish_ending(void);
 
-// Has every ending call this first. It may run in a signal handler.
-void control_before_ending(void (*flush)(void));
+// Has every ending call this last. It may run in a signal handler, and returns 0 or an errno.
+void control_flush_at_ending(int (*flush)(void));

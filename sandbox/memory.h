@@ -33,6 +33,7 @@ struct mapping {
     uint32_t size;
     int protection; // PROT_READ and PROT_WRITE
     bool fixed, shared;
+    bool sparse; // little of it will be touched, so it gets no huge pages
     bool from_file;
     int descriptor;
     int64_t offset;

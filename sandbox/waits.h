@@ -29,6 +29,7 @@ bool waits_all_blocked(int64_t *earliest_deadline);
 // wake_waiters, or end the process, but must not wait.
 void waits_observe_idle(void (*observer)(void));
 
-// For sandbox/threads.c: a guest thread is about to start, or has ended.
-void waits_add_thread(void);
-void waits_remove_thread(void);
+// For sandbox/threads.c. A thread is counted by its creator, and marks itself once it runs.
+void waits_count_running(void);
+void waits_count_stopped(void);
+void waits_set_guest_thread(bool is_guest);

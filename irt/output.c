@@ -1,0 +1,183 @@
+// The C library of Google's SDK makes a write call for each line, whatever standard output is, and
+// a program that prints much spends most of its time in them. Hence the batches.
+#include "irt/output.h"
+
+#include "sandbox/broker.h"
+#include "sandbox/control.h"
+#include "sandbox/threads.h"
+#include "sandbox/waits.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define LONGEST_DELAY (NANOSECONDS_PER_SECOND / 1000)
+#define SHORT_WRITE 512
+
+// Batching starts when this many short writes come within the longest delay, and stops when fewer
+// do.
+#define RAPID_COUNT 64
+
+static struct {
+    pthread_mutex_t lock;
+    _Atomic bool is_on;
+    _Atomic uint32_t timer_is_set;
+    _Atomic size_t size;
+    unsigned writes; // since the period began
+    int64_t period_start;
+    int error; // of a batch, for the next write to report
+    bool has_timer;
+    uint8_t bytes[PIPE_BUF]; // so that each write is still whole in a pipe that others share
+} batch = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+bool should_retry(int descriptor, short event)
+{
+    if (errno == EAGAIN)
+        ppoll(&(struct pollfd){.fd = descriptor, .events = event}, 1, NULL, NULL);
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static int write_fully(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
+{
+    *done = 0;
+    do {
+        const uint8_t *rest = bytes.data + *done;
+        ssize_t count = offset == AT_FILE_POSITION
+                            ? write(descriptor, rest, bytes.size - *done)
+                            : pwrite(descriptor, rest, bytes.size - *done, offset + (off_t)*done);
+        if (count >= 0)
+            *done += (size_t)count;
+        else if (!should_retry(descriptor, POLLOUT))
+            return errno;
+    } while (*done < bytes.size);
+    return 0;
+}
+
+static void send_batch(void)
+{
+    size_t done;
+    int error = batch.size == 0
+                    ? 0
+                    : write_fully(STDOUT_FILENO, (struct bytes){batch.bytes, batch.size},
+                                  AT_FILE_POSITION, &done);
+    if (error) {
+        batch.error = error;
+        batch.is_on = false;
+    }
+    batch.size = 0;
+}
+
+void output_flush(void)
+{
+    if (batch.size == 0)
+        return;
+    pthread_mutex_lock(&batch.lock);
+    send_batch();
+    pthread_mutex_unlock(&batch.lock);
+}
+
+static int flush_for_good(void)
+{
+    pthread_mutex_lock(&batch.lock); // kept, so that no other thread's write is accepted and lost
+    send_batch();
+    return batch.error;
+}
+
+static void *run_timer(void *unused)
+{
+    for (;;) {
+        while (!batch.timer_is_set)
+            wait_on(&batch.timer_is_set, false, CLOCK_MONOTONIC, NO_DEADLINE);
+        ppoll(NULL, 0, &(struct timespec){.tv_nsec = LONGEST_DELAY}, NULL);
+        pthread_mutex_lock(&batch.lock);
+        send_batch();
+        batch.is_on = batch.is_on && batch.writes >= RAPID_COUNT;
+        batch.writes = 0;
+        batch.timer_is_set = false;
+        pthread_mutex_unlock(&batch.lock);
+    }
+    return unused;
+}
+
+static void consider_batching(void)
+{
+    if (++batch.writes < RAPID_COUNT)
+        return;
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    if (now - batch.period_start < LONGEST_DELAY) {
+        control_flush_at_ending(flush_for_good);
+        batch.has_timer = batch.has_timer || thread_start_helper(run_timer, NULL);
+        batch.is_on = batch.has_timer;
+    }
+    batch.period_start = now;
+    batch.writes = 0;
+}
+
+// The bytes are not in guest memory, since a trap needs the lock.
+static bool add_to_batch(struct bytes bytes, int *error)
+{
+    bool is_added = false, sets_timer = false;
+    pthread_mutex_lock(&batch.lock);
+    if (batch.size + bytes.size > sizeof batch.bytes)
+        send_batch();
+    *error = batch.error;
+    batch.error = 0;
+    if (!batch.is_on) {
+        consider_batching();
+    } else if (charge_write_if_room(bytes.size)) {
+        memcpy(batch.bytes + batch.size, bytes.data, bytes.size);
+        atomic_store_explicit(&batch.size, batch.size + bytes.size, memory_order_release);
+        batch.writes++;
+        is_added = true;
+        sets_timer = !batch.timer_is_set;
+        if (sets_timer)
+            batch.timer_is_set = true;
+    }
+    pthread_mutex_unlock(&batch.lock);
+    if (sets_timer)
+        wake_waiters(&batch.timer_is_set, 1);
+    return is_added;
+}
+
+int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
+{
+    output_flush();
+    size_t allowed = (size_t)charge_write(bytes.size);
+    int error = write_fully(descriptor, (struct bytes){bytes.data, allowed}, offset, done);
+    if (error)
+        refund_write(allowed - *done);
+    else if (allowed < bytes.size)
+        end_at_write_limit();
+    return *done > 0 ? 0 : error;
+}
+
+int output_write_batched(int descriptor, struct bytes bytes, size_t *done)
+{
+    if (descriptor == STDOUT_FILENO && bytes.size <= SHORT_WRITE) {
+        uint8_t copy[SHORT_WRITE];
+        int error;
+        *done = bytes.size;
+        if (add_to_batch((struct bytes){memcpy(copy, bytes.data, bytes.size), bytes.size},
+                         &error) ||
+            error)
+            return error;
+    }
+    return output_write(descriptor, bytes, AT_FILE_POSITION, done);
+}
+
+int output_resize(int descriptor, int64_t size)
+{
+    struct broker_stat stat;
+    int error = size < 0 ? EINVAL : stat_descriptor(descriptor, &stat);
+    if (error)
+        return error;
+    uint64_t growth = size > stat.size ? (uint64_t)(size - stat.size) : 0;
+    if (!charge_write_if_room(growth))
+        end_at_write_limit();
+    if (ftruncate(descriptor, size) == 0)
+        return 0;
+    refund_write(growth);
+    return errno;
+}

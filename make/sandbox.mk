@@ -1,0 +1,32 @@
+# The sandbox process, and the seccomp filters.
+
+SANDBOX := $(BUILD)/libexec/pnacl/pnacl-sandbox
+programs: $(SANDBOX)
+
+# It is static so that it starts fast, and needs no file once it has been executed.
+SANDBOX_LINKING ?= -static-pie
+$(SANDBOX): LIBRARIES = $(SANDBOX_LINKING) $(SANDBOX_LIBRARIES) -lm
+$(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox protocol base)
+	$(link)
+
+$(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: COMPILE_FLAGS += -ftls-model=initial-exec
+
+$(BUILD)/objects/sandbox.a: $(call objects,sandbox) $(BUILD)/objects/generated/filters.o sandbox/.
+	@rm -f $@
+	$(AR) qcs $@ $(filter %.o,$^)
+
+# libseccomp runs here, once for all targets, and not each time that a guest starts.
+BUILD_CC ?= $(CC)
+$(BUILD)/generated/compile-policies: $(wildcard sandbox/policy/*) sandbox/filter.h \
+                                     protocol/sandbox.h | $(BUILD)/packages.stamp
+	@mkdir -p $(@D)
+	$(BUILD_CC) $(SOURCE_FLAGS) $(WARNINGS) -o $@ $(filter %.c,$^) -lseccomp
+
+$(BUILD)/generated/filters.c: $(BUILD)/generated/compile-policies
+	$< >$@
+
+$(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) -c $< -o $@
+
+$(BUILD)/tests/unit/filter_test: $(call archives,sandbox)
