@@ -16,3 +16,5 @@ struct pexe_identity {
 };
 
 struct pexe_identity pexe_identify(struct bytes file);
+
+struct bytes pexe_skip_byte_order_mark(struct bytes text);

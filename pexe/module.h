@@ -219,14 +219,34 @@ struct pexe_global {
     uint32_t first_initializer, initializer_count;
 };
 
+struct pexe_signature_node;
+
 struct pexe_module {
     ARRAY(struct pexe_signature) signatures; // those of indirect calls too
     ARRAY(struct pexe_function) functions;
     ARRAY(struct pexe_global) globals;
     ARRAY(struct pexe_initializer) initializers;
+    ARRAY(struct pexe_signature_node) signature_trie;
     uint32_t start;                 // the function _start
     struct pexe_encoding *encoding; // what decoding a body needs
 };
+
+static inline uint32_t pexe_first_local_id(const struct pexe_module *module)
+{
+    return (uint32_t)(module->functions.count + module->globals.count);
+}
+
+static inline enum pexe_type pexe_type_of(const struct pexe_body *body, uint32_t id)
+{
+    return id < body->first_value_id ? PEXE_I32
+                                     : body->values.items[id - body->first_value_id].type;
+}
+
+// Null for a function or a global.
+static inline const struct pexe_value *pexe_local_value(const struct pexe_body *body, uint32_t id)
+{
+    return id < body->first_value_id ? NULL : &body->values.items[id - body->first_value_id];
+}
 
 // Reads a finalized pexe and verifies all of it: the stable ABI, types, and that each definition
 // dominates its uses in reachable blocks. The module borrows `file`. Free it after a failure too.
