@@ -11,6 +11,12 @@
 #define GUEST_PAGE_SIZE 0x10000U
 #define GUEST_GUARD_END (UINT64_C(16) << 30)
 
+// On ARMv7 addresses wrap at this size, and GUEST_ARMV7_GUARD_SIZE bytes after it are unmapped.
+// LLVM cannot probe the stack there, so each native stack has a guard of that size too, and the
+// translator refuses a frame of more than half of it.
+#define GUEST_ARMV7_MEMORY_SIZE 0x40000000U
+#define GUEST_ARMV7_GUARD_SIZE 0x200000U
+
 // A function pointer is a base plus GUEST_FUNCTION_STRIDE times an index, in a range that is never
 // mapped. The globals start after it.
 #define GUEST_FUNCTION_STRIDE 8U
@@ -62,6 +68,18 @@ struct guest_jump_buffer {
     uint32_t site;
 };
 
+// The arithmetic that ARMv7 leaves to its C library.
+#define RUNTIME_ARMV7_HELPERS(X)                                                                   \
+    X(RUNTIME_IDIV, __aeabi_idiv)                                                                  \
+    X(RUNTIME_UIDIV, __aeabi_uidiv) X(RUNTIME_IDIVMOD, __aeabi_idivmod)                            \
+        X(RUNTIME_UIDIVMOD, __aeabi_uidivmod) X(RUNTIME_LDIVMOD, __aeabi_ldivmod)                  \
+            X(RUNTIME_ULDIVMOD, __aeabi_uldivmod) X(RUNTIME_L2D, __aeabi_l2d)                      \
+                X(RUNTIME_UL2D, __aeabi_ul2d) X(RUNTIME_L2F, __aeabi_l2f)                          \
+                    X(RUNTIME_UL2F, __aeabi_ul2f) X(RUNTIME_D2LZ, __aeabi_d2lz)                    \
+                        X(RUNTIME_D2ULZ, __aeabi_d2ulz) X(RUNTIME_F2LZ, __aeabi_f2lz)              \
+                            X(RUNTIME_F2ULZ, __aeabi_f2ulz)
+#define RUNTIME_ENUMERATOR(call, name) call,
+
 // The functions that translated code calls, in the C calling convention.
 enum runtime_call {
     // _Noreturn void (enum trap_kind)
@@ -80,7 +98,14 @@ enum runtime_call {
     RUNTIME_MEMSET,
     RUNTIME_FMOD,
     RUNTIME_FMODF,
-    RUNTIME_CALL_COUNT
+    // Reached from a stub with the routine's number in %r11d or w17, and the arguments of a call
+    // to it in place. Waits for the JIT, then jumps to the routine.
+    RUNTIME_COMPILE,
+    // const void *(uint32_t function, uint32_t block, uint32_t earlier_reports)
+    // Baseline code has used up its function's counter, at the entry (block 0) or at the top of a
+    // loop. Returns optimised code that takes over from that loop, if there is any yet.
+    RUNTIME_REPORT_HEAT,
+    RUNTIME_ARMV7_HELPERS(RUNTIME_ENUMERATOR) RUNTIME_CALL_COUNT
 };
 
 // Translated code finds this through %gs on x86-64, x28 on AArch64 and TPIDRURW on ARMv7. The
