@@ -84,7 +84,7 @@ static bool write_and_close(int descriptor, struct bytes bytes)
            close(take_descriptor(&file)) == 0;
 }
 
-static bool replace_file(const char *path, struct bytes bytes, mode_t mode)
+bool replace_file(const char *path, struct bytes bytes, mode_t mode)
 {
     uint32_t suffix;
     char temporary[PATH_MAX + 16];

@@ -17,6 +17,9 @@ bool read_file(const char *path, size_t limit, struct contents *contents, struct
 // Carries on after short writes and signals. Returns false with errno set.
 bool write_all(int descriptor, const void *data, size_t size);
 
+// Writes a new file and renames it over whatever is at the path. Returns false with errno set.
+bool replace_file(const char *path, struct bytes bytes, mode_t mode);
+
 // Writes a tool's output, or standard output for "-". A regular file is replaced in one step, so
 // a failure leaves the old one whole. `mode` is narrowed by the umask.
 bool write_file(const char *path, struct bytes bytes, mode_t mode, struct error *error);
