@@ -1,0 +1,197 @@
+#include "programs/pnacl-run/command.h"
+
+#include "base/common.h"
+#include "programs/shared/usage.h"
+#include "runtime/quantity.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char help[] =
+    "Usage: pnacl-run [OPTION]... FILE.pexe [ARGUMENT]...\n"
+    "Runs a Portable Native Client executable in a sandbox. Options end at the file's name.\n"
+    "\n"
+    "What the guest may see (by default no files, and an empty environment):\n"
+    "  --dir HOST[:GUEST]       grant a folder, at the guest path GUEST or else at its own\n"
+    "  --ro-dir HOST[:GUEST]    grant a folder for reading only\n"
+    "  --cwd GUEST              start in this guest folder\n"
+    "  -E, --env NAME[=VALUE]   set a variable, or pass on its present value\n"
+    "\n"
+    "Limits (a SIZE may end in K, M or G):\n"
+    "  --timeout SECONDS        end the guest after this much wall-clock time\n"
+    "  --cpu-time SECONDS       end the guest after this much processor time\n"
+    "  --max-write SIZE         end the guest when it writes more, to streams and files\n"
+    "  --memory SIZE            past this, mmap fails\n"
+    "  --max-threads N          past this, starting a thread fails\n"
+    "\n"
+    "Translation:\n"
+    "  --mode aot               translate all of the file before it starts\n"
+    "  --no-cache               neither read nor write the cache\n"
+    "  --image                  FILE is the output of pnacl-translate\n"
+    "  --translate-timeout SECONDS\n"
+    "                           by default 120, and as many more for each MiB of FILE\n"
+    "\n"
+    "  --report FILE            write the outcome, times and memory use as JSON\n"
+    "  --help, --version\n"
+    "\n"
+    "The cache is in $PNACL_CACHE_DIR, or else in pnacl under $XDG_CACHE_HOME or ~/.cache.\n"
+    "\n"
+    "Exit status: the guest's own; 124 if a limit ended it; 125 for wrong usage or a failure of\n"
+    "the runtime; 126 if the file is refused; 134 if the guest trapped.\n";
+
+enum {
+    OPTION_DIR = 256,
+    OPTION_RO_DIR,
+    OPTION_CWD,
+    OPTION_TIMEOUT,
+    OPTION_CPU_TIME,
+    OPTION_MAX_WRITE,
+    OPTION_MEMORY,
+    OPTION_MAX_THREADS,
+    OPTION_MODE,
+    OPTION_NO_CACHE,
+    OPTION_IMAGE,
+    OPTION_TRANSLATE_TIMEOUT,
+    OPTION_REPORT,
+    OPTION_VERSION,
+};
+
+static const struct option options[] = {
+    {"dir", required_argument, NULL, OPTION_DIR},
+    {"ro-dir", required_argument, NULL, OPTION_RO_DIR},
+    {"cwd", required_argument, NULL, OPTION_CWD},
+    {"env", required_argument, NULL, 'E'},
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
+    {"cpu-time", required_argument, NULL, OPTION_CPU_TIME},
+    {"max-write", required_argument, NULL, OPTION_MAX_WRITE},
+    {"memory", required_argument, NULL, OPTION_MEMORY},
+    {"max-threads", required_argument, NULL, OPTION_MAX_THREADS},
+    {"mode", required_argument, NULL, OPTION_MODE},
+    {"no-cache", no_argument, NULL, OPTION_NO_CACHE},
+    {"image", no_argument, NULL, OPTION_IMAGE},
+    {"translate-timeout", required_argument, NULL, OPTION_TRANSLATE_TIMEOUT},
+    {"report", required_argument, NULL, OPTION_REPORT},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {0},
+};
+
+// A folder's own name may have a colon in it.
+static bool add_folder(struct command *command, const char *text, bool read_only)
+{
+    pnacl_folder folder = {.host_path = text, .read_only = read_only};
+    const char *colon = strrchr(text, ':');
+    struct stat status;
+    if (colon && stat(text, &status) != 0) {
+        folder.host_path = allocate_text("%.*s", (int)(colon - text), text);
+        folder.guest_path = colon + 1;
+    }
+    ARRAY_PUSH(command->folders, folder);
+    return folder.host_path[0] && (!folder.guest_path || folder.guest_path[0]);
+}
+
+static bool is_setting_of(const char *setting, const char *name, size_t length)
+{
+    return strncmp(setting, name, length) == 0 && setting[length] == '=';
+}
+
+// The last setting of a name counts. Passing on a variable that is not set does nothing.
+static bool add_variable(struct command *command, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    const char *setting = text[length] ? text : NULL;
+    for (char **own = environ; !setting && *own; own++)
+        if (is_setting_of(*own, text, length))
+            setting = *own;
+    if (length == 0 || !setting)
+        return length > 0;
+    ARRAY_FOR_EACH (earlier, command->environment) {
+        if (is_setting_of(*earlier, text, length)) {
+            *earlier = setting;
+            return true;
+        }
+    }
+    ARRAY_PUSH(command->environment, setting);
+    return true;
+}
+
+static bool set_write_limit(pnacl_instance_options *instance, const char *text)
+{
+    uint64_t size;
+    if (!parse_size(text, &size))
+        return false;
+    instance->max_write = size ? size : PNACL_NO_WRITES;
+    return true;
+}
+
+static bool set_mode(pnacl_module_options *module, const char *text)
+{
+    module->mode = PNACL_MODE_AOT;
+    return strcmp(text, "aot") == 0;
+}
+
+// Returns null, or what the option takes instead of this value.
+static const char *apply_option(struct command *command, int option, const char *value)
+{
+    static const char seconds[] = "a positive number of seconds", size[] = "a size such as 64M";
+    pnacl_instance_options *instance = &command->instance;
+    switch (option) {
+    case OPTION_DIR:
+    case OPTION_RO_DIR:
+        return add_folder(command, value, option == OPTION_RO_DIR) ? NULL : "HOST or HOST:GUEST";
+    case 'E': return add_variable(command, value) ? NULL : "NAME or NAME=VALUE";
+    case OPTION_TIMEOUT: return parse_duration(value, &instance->timeout) ? NULL : seconds;
+    case OPTION_CPU_TIME: return parse_duration(value, &instance->cpu_time) ? NULL : seconds;
+    case OPTION_MAX_WRITE: return set_write_limit(instance, value) ? NULL : size;
+    case OPTION_MEMORY:
+        return parse_size(value, &instance->memory) && instance->memory ? NULL : size;
+    case OPTION_MAX_THREADS:
+        return parse_count(value, &instance->max_threads) ? NULL : "a positive number";
+    case OPTION_MODE: return set_mode(&command->module, value) ? NULL : "aot";
+    case OPTION_TRANSLATE_TIMEOUT:
+        return parse_duration(value, &command->module.translation_timeout) ? NULL : seconds;
+    case OPTION_CWD: instance->working_folder = value; return NULL;
+    case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
+    case OPTION_IMAGE: command->module.is_image = true; return NULL;
+    case OPTION_REPORT: command->report_path = value; return NULL;
+    default: return NULL;
+    }
+}
+
+static const char *name_of(int option)
+{
+    const struct option *found = options;
+    while (found->val != option)
+        found++;
+    return found->name;
+}
+
+int parse_command(int count, char **words, struct command *command)
+{
+    *command = (struct command){.module.size = sizeof command->module,
+                                .instance.size = sizeof command->instance};
+    for (int option; (option = getopt_long(count, words, "+E:h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return print_help(help);
+        if (option == OPTION_VERSION)
+            return print_version();
+        if (option == '?')
+            return suggest_help();
+        const char *expected = apply_option(command, option, optarg);
+        if (expected)
+            return usage_error("--%s takes %s, not '%s'", name_of(option), expected, optarg);
+    }
+    if (optind >= count)
+        return usage_error("give a pexe to run");
+    command->path = words[optind];
+    command->instance.arguments = (const char *const *)&words[optind];
+    ARRAY_PUSH(command->environment, NULL);
+    command->instance.environment = command->environment.items;
+    command->instance.folders = command->folders.items;
+    command->instance.folder_count = command->folders.count;
+    for (int number = 0; number < (int)COUNT_OF(command->instance.streams); number++)
+        command->instance.streams[number] =
+            (pnacl_stream){.kind = PNACL_STREAM_DESCRIPTOR, .descriptor = number};
+    return GO_ON;
+}

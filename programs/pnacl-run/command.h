@@ -1,0 +1,19 @@
+// pnacl-run's command line.
+#pragma once
+
+#include "base/memory.h"
+#include "runtime/pnacl.h"
+
+#define GO_ON (-1) // in place of an exit status
+
+struct command {
+    const char *path; // of the pexe or the image
+    const char *report_path;
+    pnacl_module_options module;
+    pnacl_instance_options instance;
+    ARRAY(pnacl_folder) folders;
+    ARRAY(const char *) environment;
+};
+
+// Returns GO_ON, or the exit status once it has printed help or a complaint.
+int parse_command(int count, char **words, struct command *command);

@@ -1,0 +1,116 @@
+// pnacl-run: runs a pexe in a sandbox, as a client of libpnacl.
+#include "base/common.h"
+#include "base/status.h"
+#include "programs/pnacl-run/command.h"
+#include "programs/pnacl-run/report.h"
+#include "programs/pnacl-run/signals.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+
+// The module and the instance last until the process ends, so a late signal finds them whole.
+struct run {
+    struct command command;
+    struct progress progress;
+    int report;
+    pnacl_module *module;
+    pnacl_instance *instance;
+    pnacl_error error;
+};
+
+// Otherwise a file of ours would take a closed stream's number, and the guest would get it.
+static bool open_standard_streams(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDWR) != number)
+            return false;
+    return true;
+}
+
+static pnacl_outcome outcome_of_error(const pnacl_error *error)
+{
+    return (pnacl_outcome){
+        .ending = error->kind == PNACL_ERROR_REFUSED ? PNACL_REFUSED : PNACL_FAILED,
+        .message = error->message,
+    };
+}
+
+static pnacl_outcome execute(struct run *run)
+{
+    struct command *command = &run->command;
+    command->module.progress = progress_show;
+    command->module.progress_context = &run->progress;
+    run->module = pnacl_module_load_file(command->path, &command->module, &run->error);
+    progress_clear(&run->progress);
+    if (run->module)
+        run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
+    if (!run->instance)
+        return outcome_of_error(&run->error);
+    signals_direct_to(run->instance);
+    return *pnacl_instance_wait(run->instance, PNACL_FOREVER);
+}
+
+static int exit_status_of(const pnacl_outcome *outcome)
+{
+    switch (outcome->ending) {
+    case PNACL_EXITED: return outcome->exit_status;
+    case PNACL_TRAPPED: return STATUS_TRAPPED;
+    case PNACL_LIMITED: return STATUS_LIMIT;
+    case PNACL_KILLED: return 128 + outcome->signal;
+    case PNACL_REFUSED: return STATUS_REFUSED;
+    default: return STATUS_FAILED;
+    }
+}
+
+// It stays one line, the backtrace too.
+static void explain(const char *path, const pnacl_outcome *outcome)
+{
+    fprintf(stderr, "pnacl-run: %s: %s", path, outcome->message);
+    if (outcome->backtrace && outcome->backtrace[0])
+        for (size_t depth = 1; outcome->backtrace[depth]; depth++)
+            fprintf(stderr, "%s%s", depth == 1 ? ", called from " : " < ",
+                    outcome->backtrace[depth]);
+    if (outcome->limits_hit & PNACL_LIMIT_MEMORY)
+        fputs("; it had reached the memory limit", stderr);
+    if (outcome->limits_hit & PNACL_LIMIT_THREADS)
+        fputs("; it had reached the thread limit", stderr);
+    fputc('\n', stderr);
+}
+
+static int fail_to_report(const char *path)
+{
+    fprintf(stderr, "pnacl-run: cannot write the report to %s: %m\n", path);
+    return STATUS_FAILED;
+}
+
+static int finish(const struct run *run, pnacl_outcome outcome)
+{
+    int received = signals_received();
+    if (received && outcome.ending == PNACL_KILLED)
+        outcome.signal = received;
+    // As a native program would, it ends without a word at Ctrl-C or a closed pipe.
+    bool passes_signal = outcome.ending == PNACL_KILLED && (received || outcome.signal == SIGPIPE);
+    int status = exit_status_of(&outcome);
+    if (run->report >= 0 && !report_write(run->report, status, run->module, &outcome))
+        status = fail_to_report(run->command.report_path);
+    if (passes_signal)
+        die_by_signal(outcome.signal);
+    if (outcome.ending != PNACL_EXITED)
+        explain(run->command.path, &outcome);
+    return status;
+}
+
+int main(int count, char **words)
+{
+    static struct run run = {.report = -1};
+    if (!open_standard_streams())
+        return STATUS_FAILED;
+    int status = parse_command(count, words, &run.command);
+    if (status != GO_ON)
+        return status;
+    signals_install(&run.progress);
+    if (run.command.report_path && (run.report = report_open(run.command.report_path)) < 0)
+        return fail_to_report(run.command.report_path);
+    return finish(&run, execute(&run));
+}

@@ -1,0 +1,33 @@
+#include "programs/shared/progress.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define QUIET_MILLISECONDS 1000
+#define UPDATE_MILLISECONDS 100
+
+void progress_show(void *context, double fraction_done)
+{
+    struct progress *progress = context;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    int64_t now = time.tv_sec * INT64_C(1000) + time.tv_nsec / 1000000;
+    if (!progress->next_update)
+        progress->next_update = now + QUIET_MILLISECONDS;
+    if (now < progress->next_update || !isatty(STDERR_FILENO))
+        return;
+    progress->next_update = now + UPDATE_MILLISECONDS;
+    progress->is_shown = true;
+    fprintf(stderr, "\rtranslating: %3d%%", (int)(100 * fraction_done));
+}
+
+void progress_clear(struct progress *progress)
+{
+    static const char blank[] = "\r                 \r";
+    if (progress->is_shown)
+        write_all(STDERR_FILENO, blank, strlen(blank));
+    progress->is_shown = false;
+}

@@ -1,0 +1,27 @@
+// What the public functions share: options that grow from release to release, and errors.
+#pragma once
+
+#include "base/error.h"
+#include "runtime/pnacl.h"
+
+// An error, and whose fault it is.
+struct failure {
+    struct error error;
+    pnacl_error_kind kind; // zero is PNACL_ERROR_SYSTEM
+};
+
+// For `return REFUSE(failure, ...)`. Plain FAIL on its error blames the system.
+#define REFUSE(failure, ...)                                                                       \
+    ((failure)->kind = PNACL_ERROR_REFUSED, FAIL(&(failure)->error, __VA_ARGS__))
+#define MISUSE(failure, ...)                                                                       \
+    ((failure)->kind = PNACL_ERROR_USAGE, FAIL(&(failure)->error, __VA_ARGS__))
+
+// Hands a failure to the caller, who may not want it.
+void failure_export(const struct failure *failure, pnacl_error *error);
+
+// Copies the caller's options, which begin with their size and may be null, older or newer.
+bool options_import(void *options, size_t size, const void *given, struct failure *failure);
+
+// Copies hostile text that may lack its terminator. What is not a printable character in UTF-8
+// becomes '?'. The two may be the same buffer.
+void text_copy_printable(char *target, size_t capacity, const char *source, size_t size);

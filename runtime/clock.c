@@ -1,0 +1,47 @@
+#include "runtime/clock.h"
+
+#include <errno.h>
+
+#define LONGEST_SLEEP 86400.0
+
+double clock_read(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static struct timespec to_timespec(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    return (struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+}
+
+struct timespec clock_time_until(double deadline)
+{
+    double seconds = deadline - clock_now();
+    return to_timespec(seconds > LONGEST_SLEEP ? LONGEST_SLEEP : seconds > 0 ? seconds : 0);
+}
+
+int poll_until(struct pollfd *descriptors, nfds_t count, double deadline)
+{
+    for (;;) {
+        struct timespec pause = clock_time_until(deadline);
+        int ready = ppoll(descriptors, count, isinf(deadline) ? NULL : &pause, NULL);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return ready;
+        if (clock_now() >= deadline)
+            return 0;
+    }
+}
+
+bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
+{
+    double now = clock_now();
+    if (now >= deadline)
+        return false;
+    struct timespec end =
+        to_timespec(deadline < now + LONGEST_SLEEP ? deadline : now + LONGEST_SLEEP);
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &end);
+    return true;
+}

@@ -1,0 +1,31 @@
+// Times are seconds. A deadline is on the monotonic clock, and INFINITY if there is none.
+#pragma once
+
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <time.h>
+
+// 0 if the clock's process has gone.
+double clock_read(clockid_t clock);
+
+static inline double clock_now(void)
+{
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+// A negative time never passes.
+static inline double clock_deadline_after(double seconds)
+{
+    return seconds >= 0 ? clock_now() + seconds : (double)INFINITY;
+}
+
+// How long to sleep towards a deadline. It is cut to a day, so the sleeper must check the clock.
+struct timespec clock_time_until(double deadline);
+
+// As poll, and carries on after signals. Returns 0 only once the deadline has passed.
+int poll_until(struct pollfd *descriptors, nfds_t count, double deadline);
+
+// Waits once, and perhaps for less. Returns false, at once, if the deadline has passed.
+bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline);

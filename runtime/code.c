@@ -1,0 +1,37 @@
+#include "runtime/code.h"
+
+#include "protocol/cpu.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static struct image_header header_of(struct bytes code)
+{
+    struct image_header header = {0};
+    memcpy(&header, code.data, code.size < sizeof header ? code.size : sizeof header);
+    return header;
+}
+
+bool code_is_whole(struct bytes code)
+{
+    uint32_t size = header_of(code).size;
+    return size >= sizeof(struct image_header) && size <= code.size &&
+           code.size <= IMAGE_SIZE_LIMIT;
+}
+
+bool code_runs_here(struct bytes code, struct error *reason)
+{
+    struct image_header header = header_of(code);
+    if (header.code_version != IMAGE_CODE_VERSION)
+        return FAIL(reason, "the image has code version %" PRIu32 ", and this runtime needs %u",
+                    header.code_version, IMAGE_CODE_VERSION);
+    if (header.target != cpu_host_target())
+        return FAIL(reason, "the image is for %s, and this machine is %s",
+                    cpu_target_name(header.target), cpu_target_name(cpu_host_target()));
+    uint64_t missing = header.cpu_features & ~cpu_host_features();
+    if (!missing)
+        return true;
+    const char *feature = cpu_feature_name(header.target, (unsigned)__builtin_ctzll(missing));
+    return FAIL(reason, "the image needs a processor feature that this machine lacks (%s)",
+                feature ? feature : "one that this release does not know");
+}

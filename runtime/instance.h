@@ -1,0 +1,43 @@
+// One run of a module: a sandbox process, and the monitor thread that serves it.
+#pragma once
+
+#include "runtime/module.h"
+#include "runtime/outcome.h"
+#include "runtime/stream.h"
+#include "runtime/view.h"
+
+struct pnacl_instance {
+    pnacl_module *module;
+    struct process process;
+    struct stream streams[3];
+    double start_time, timeout, cpu_time;
+    _Atomic enum verdict verdict;
+
+    // The monitor's, which releases them when the sandbox ends.
+    struct view view;
+    int channel, lifeline;
+    struct sandbox_control *control;
+    size_t control_size;
+
+    bool has_monitor;
+    pthread_t monitor;
+
+    pthread_mutex_t lock; // guards the rest
+    pthread_cond_t changed;
+    bool has_ended;
+    int end_event; // made when the application first asks for it
+    struct outcome outcome;
+};
+
+// Kills the sandbox. The first verdict stands. Safe in a signal handler.
+void instance_end(pnacl_instance *instance, enum verdict verdict);
+
+// Starts the sandbox process.
+bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *options,
+                     struct failure *failure);
+
+// Releases what only a live sandbox needs.
+void instance_disconnect(pnacl_instance *instance);
+
+// The monitor thread: serves the sandbox, enforces the time limits and publishes the outcome.
+void *instance_monitor(void *instance);

@@ -1,0 +1,194 @@
+#include "runtime/loader_process.h"
+
+#include "protocol/image.h"
+#include "runtime/clock.h"
+#include "runtime/code.h"
+#include "runtime/memory_file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#define PROGRAM "pnacl-loader"
+#define SECONDS_PER_MIB 120.0  // about ten times what the slowest real pexes need on one core
+#define PROGRESS_INTERVAL 0.25 // seconds
+
+bool loader_is_installed(const char *helpers)
+{
+    char path[PATH_MAX + sizeof PROGRAM];
+    snprintf(path, sizeof path, "%s/" PROGRAM, helpers);
+    return access(path, F_OK) == 0;
+}
+
+bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *failure)
+{
+    if ((unsigned)level > PNACL_O3)
+        return MISUSE(failure, "there is no optimisation level %u", level);
+    *number = (level == PNACL_LEVEL_DEFAULT ? PNACL_O2 : level) - PNACL_O0;
+    return true;
+}
+
+static bool spawn(struct loader *loader, const char *helpers, struct bytes input,
+                  const struct loader_request *request, struct error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return FAIL_ERRNO(error, "cannot make the loader's channel");
+    loader->channel = ends[0];
+    AUTO_CLOSE int far_channel = ends[1];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return FAIL_ERRNO(error, "cannot make the loader's pipe");
+    loader->complaints = ends[0];
+    AUTO_CLOSE int far_complaints = ends[1];
+    AUTO_CLOSE int input_file = memory_file_from("pnacl-input", input);
+    if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0)
+        return FAIL_ERRNO(error, "cannot make the loader's files");
+    if (send(loader->channel, request, sizeof *request, MSG_NOSIGNAL) < 0)
+        return FAIL_ERRNO(error, "cannot send the loader its request");
+    const int descriptors[] = {
+        [STDIN_FILENO] = -1,
+        [STDOUT_FILENO] = -1,
+        [STDERR_FILENO] = far_complaints,
+        [LOADER_CHANNEL_DESCRIPTOR] = far_channel,
+        [LOADER_INPUT_DESCRIPTOR] = input_file,
+        [LOADER_OUTPUT_DESCRIPTOR] = loader->output,
+    };
+    return process_start(&loader->process, helpers, PROGRAM, descriptors, COUNT_OF(descriptors),
+                         error);
+}
+
+bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
+                  const struct loader_request *request, struct failure *failure)
+{
+    *loader =
+        (struct loader){.process.descriptor = -1, .channel = -1, .output = -1, .complaints = -1};
+    if (input.size > LOADER_INPUT_LIMIT)
+        return REFUSE(failure, "is larger than the limit of %u MiB", LOADER_INPUT_LIMIT / MIB);
+    if (!loader_is_installed(helpers))
+        return FAIL(&failure->error, "no translator is installed: there is no %s/" PROGRAM,
+                    helpers);
+    return spawn(loader, helpers, input, request, &failure->error);
+}
+
+// Keeps the start of the text, and drops the rest.
+static void read_complaint(struct loader *loader)
+{
+    char text[4096];
+    ssize_t size = read(loader->complaints, text, sizeof text);
+    if (size == 0)
+        close_descriptor(&loader->complaints);
+    for (ssize_t at = 0; at < size && loader->complaint_size < sizeof loader->complaint - 1; at++)
+        loader->complaint[loader->complaint_size++] = text[at];
+}
+
+static bool explain_death(struct loader *loader, struct failure *failure)
+{
+    struct process_ending ending = process_reap(&loader->process);
+    read_complaint(loader);
+    loader->complaint[strcspn(loader->complaint, "\n")] = 0;
+    const char *separator = loader->complaint[0] ? ": " : "";
+    if (ending.status == 127) // from the dynamic linker
+        return FAIL(&failure->error, "cannot start the loader%s%s", separator, loader->complaint);
+    if (ending.signal)
+        return REFUSE(failure, "it crashed the loader (%s)%s%s",
+                      sigdescr_np(ending.signal) ?: "unknown signal", separator, loader->complaint);
+    return REFUSE(failure, "the loader gave up on it%s%s", separator, loader->complaint);
+}
+
+enum step {
+    STEP_GO_ON,
+    STEP_DONE,
+    STEP_FAILED
+};
+
+static enum step receive(struct loader *loader, double *fraction_done, struct failure *failure)
+{
+    struct loader_message message;
+    ssize_t size = recv(loader->channel, &message, sizeof message, MSG_DONTWAIT | MSG_TRUNC);
+    if (size <= 0) {
+        if (size == 0 || (errno != EAGAIN && errno != EINTR))
+            close_descriptor(&loader->channel);
+        return STEP_GO_ON;
+    }
+    bool is_valid = size == sizeof message && message.kind <= LOADER_FAILED;
+    if (is_valid && message.kind == LOADER_DONE)
+        return STEP_DONE;
+    if (is_valid && message.kind == LOADER_PROGRESS) {
+        if (message.total > 0 && message.done <= message.total)
+            *fraction_done = (double)message.done / message.total;
+        return STEP_GO_ON;
+    }
+    if (is_valid)
+        error_set(&failure->error, "%.*s", (int)sizeof message.text, message.text);
+    else
+        error_set(&failure->error, "the loader sent a malformed message");
+    if (!is_valid || message.kind == LOADER_REFUSED)
+        failure->kind = PNACL_ERROR_REFUSED;
+    return STEP_FAILED;
+}
+
+bool loader_await(struct loader *loader, const pnacl_module_options *options, double seconds,
+                  struct failure *failure)
+{
+    double deadline = clock_now() + seconds, fraction_done = 0;
+    for (double now; (now = clock_now()) < deadline;) {
+        if (options->progress)
+            options->progress(options->progress_context, fraction_done);
+        struct pollfd events[] = {{.fd = loader->channel, .events = POLLIN},
+                                  {.fd = loader->complaints, .events = POLLIN},
+                                  {.fd = loader->process.descriptor, .events = POLLIN}};
+        if (poll_until(events, COUNT_OF(events), now + PROGRESS_INTERVAL) < 0)
+            return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
+        if (events[1].revents)
+            read_complaint(loader);
+        if (events[0].revents) {
+            enum step step = receive(loader, &fraction_done, failure);
+            if (step != STEP_GO_ON)
+                return step == STEP_DONE;
+        } else if (events[2].revents) {
+            return explain_death(loader, failure);
+        }
+    }
+    return REFUSE(failure, "translating it took more than the limit of %g seconds", seconds);
+}
+
+void loader_stop(struct loader *loader)
+{
+    if (loader->process.descriptor >= 0) {
+        process_kill(&loader->process);
+        process_reap(&loader->process);
+    }
+    close_descriptor(&loader->process.descriptor);
+    close_descriptor(&loader->channel);
+    close_descriptor(&loader->output);
+    close_descriptor(&loader->complaints);
+}
+
+static bool read_product(int output, enum loader_product kind, struct contents *product,
+                         struct failure *failure)
+{
+    lseek(output, 0, SEEK_SET);
+    if (!read_all(output, IMAGE_SIZE_LIMIT, product, &failure->error))
+        return REFUSE(failure, "its translation %s", failure->error.message);
+    if (kind != LOADER_IMAGE || code_is_whole((struct bytes){product->data, product->size}))
+        return true;
+    free(product->data);
+    *product = (struct contents){0};
+    return REFUSE(failure, "the loader made a malformed image of it");
+}
+
+bool loader_translate(const char *helpers, struct bytes input, const struct loader_request *request,
+                      const pnacl_module_options *options, struct contents *product,
+                      struct failure *failure)
+{
+    double seconds = options->translation_timeout > 0
+                         ? options->translation_timeout
+                         : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input.size / MIB));
+    struct loader loader;
+    bool done = loader_start(&loader, helpers, input, request, failure) &&
+                loader_await(&loader, options, seconds, failure);
+    AUTO_CLOSE int output = take_descriptor(&loader.output);
+    loader_stop(&loader);
+    return done && read_product(output, request->product, product, failure);
+}

@@ -1,0 +1,19 @@
+// A translated pexe, shared by its instances.
+#pragma once
+
+#include "runtime/pnacl.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+struct pnacl_module {
+    atomic_uint references; // the application's, and one for each instance
+    int code;               // the sealed code image
+    unsigned processors;
+    bool was_cached;
+    double translation_seconds;
+    char helpers[PATH_MAX];
+};
+
+// pnacl_module_free releases the reference.
+pnacl_module *module_retain(pnacl_module *module);

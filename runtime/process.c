@@ -1,0 +1,136 @@
+#include "runtime/process.h"
+
+#include "base/common.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <sys/pidfd.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+// These functions return 0 or an error number, as posix_spawn does.
+
+// A source whose number is an earlier target is overwritten before its turn, so it is copied.
+static int arrange_descriptors(posix_spawn_file_actions_t *actions, const int *descriptors,
+                               int count, int *copies)
+{
+    for (int target = 0; target < count; target++) {
+        int source = descriptors[target];
+        if (source >= 0 && source < target && descriptors[source] != source) {
+            source = copies[target] = fcntl(source, F_DUPFD_CLOEXEC, count);
+            if (source < 0)
+                return errno;
+        }
+        int cause = source >= 0
+                        ? posix_spawn_file_actions_adddup2(actions, source, target)
+                        : posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
+        if (cause)
+            return cause;
+    }
+    return posix_spawn_file_actions_addclosefrom_np(actions, count);
+}
+
+// The terminal sends its signals to the whole process group. What they mean is up to the host.
+static void arrange_signals(posix_spawnattr_t *attributes)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGQUIT);
+    sigaddset(&signals, SIGHUP);
+    posix_spawnattr_setsigmask(attributes, &signals);
+    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+}
+
+static int spawn(pid_t *id, char *path, const int *descriptors, int count)
+{
+    int copies[PROCESS_DESCRIPTOR_LIMIT];
+    for (size_t index = 0; index < COUNT_OF(copies); index++)
+        copies[index] = -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    arrange_signals(&attributes);
+    int cause = arrange_descriptors(&actions, descriptors, count, copies);
+    if (!cause)
+        cause =
+            posix_spawn(id, path, &actions, &attributes, (char *[]){path, NULL}, (char *[]){NULL});
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    for (size_t index = 0; index < COUNT_OF(copies); index++)
+        close_descriptor(&copies[index]);
+    return cause;
+}
+
+static int watch(struct process *process)
+{
+    process->descriptor = pidfd_open(process->id, 0);
+    if (process->descriptor >= 0)
+        return 0;
+    int cause = errno;
+    if (cause == ESRCH) {
+        // The application ignores SIGCHLD or reaps all its children, and this one was quick.
+        process->descriptor = eventfd(1, EFD_CLOEXEC);
+        return process->descriptor < 0 ? errno : 0;
+    }
+    kill(process->id, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(process->id, NULL, 0));
+    return cause;
+}
+
+bool process_start(struct process *process, const char *folder, const char *name,
+                   const int *descriptors, int count, struct error *error)
+{
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    *process = (struct process){.descriptor = -1};
+    int cause = spawn(&process->id, path, descriptors, count);
+    errno = cause ? cause : watch(process);
+    return errno == 0 || FAIL_ERRNO(error, "cannot start %s", path);
+}
+
+void process_kill(const struct process *process)
+{
+    int saved = errno;
+    pidfd_send_signal(process->descriptor, SIGKILL, NULL, 0);
+    errno = saved;
+}
+
+static double to_seconds(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+struct process_ending process_reap(const struct process *process)
+{
+    siginfo_t information;
+    struct rusage usage; // the C library's waitid does not offer this
+    if (TEMP_FAILURE_RETRY(
+            syscall(SYS_waitid, P_PIDFD, process->descriptor, &information, WEXITED, &usage)) != 0)
+        return (struct process_ending){.status = -1};
+    bool exited = information.si_code == CLD_EXITED;
+    return (struct process_ending){
+        .status = exited ? information.si_status : -1,
+        .signal = exited ? 0 : information.si_status,
+        .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
+        .peak_resident = (uint64_t)usage.ru_maxrss * KIB,
+    };
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, struct error *error)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int cause = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return cause == 0 || FAIL_ERRNO(error, "cannot start a thread");
+}
