@@ -11,7 +11,6 @@
 enum part {
     PART_NONE,
     PART_VERSION,
-    PART_ABBREVIATIONS,
     PART_TYPES,
     PART_FUNCTIONS,
     PART_GLOBALS,
@@ -177,9 +176,10 @@ static bool read_block(struct module_reader *reader, uint64_t id)
     struct bit_reader *bits = &reader->bits;
     struct pexe_module *module = reader->module;
     switch (id) {
-    case BLOCK_INFO:
-        return begin_part(reader, PART_ABBREVIATIONS) &&
-               bit_reader_read_info(bits, &module->encoding->info);
+    case BLOCK_INFO: // compressed files have it before the version
+        if (reader->part > PART_VERSION)
+            return FAIL(reader->error, "shared abbreviations must come before the types");
+        return bit_reader_read_info(bits, &module->encoding->info);
     case BLOCK_TYPES: return begin_part(reader, PART_TYPES) && read_types(bits, module);
     case BLOCK_GLOBALS: return begin_part(reader, PART_GLOBALS) && read_globals(bits, module);
     case BLOCK_SYMBOLS: return begin_part(reader, PART_NAMES) && read_names(bits, module);
