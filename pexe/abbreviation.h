@@ -43,3 +43,7 @@ struct field {
     enum field_encoding encoding;
     uint64_t value; // the literal, or the width
 };
+
+// How a record is laid out after ABBREVIATION_NONE.
+static const struct field UNABBREVIATED_FIELDS[] = {
+    {FIELD_VARIABLE, OPERAND_WIDTH}, {FIELD_ARRAY, 0}, {FIELD_VARIABLE, OPERAND_WIDTH}};

@@ -84,10 +84,8 @@ static bool read_array(struct bit_reader *reader, const struct field *element)
 
 static const struct field *find_abbreviation(const struct open_block *block, uint64_t id)
 {
-    static const struct field unabbreviated[] = {
-        {FIELD_VARIABLE, OPERAND_WIDTH}, {FIELD_ARRAY, 0}, {FIELD_VARIABLE, OPERAND_WIDTH}};
     if (id == ABBREVIATION_NONE)
-        return unabbreviated;
+        return UNABBREVIATED_FIELDS;
     uint64_t index = id - ABBREVIATION_FIRST_DEFINED;
     if (index < block->inherited_count)
         return &block->inherited->fields.items[block->inherited->starts.items[index]];

@@ -236,6 +236,13 @@ static inline uint32_t pexe_first_local_id(const struct pexe_module *module)
     return (uint32_t)(module->functions.count + module->globals.count);
 }
 
+// Of a function or a global; null if it has none.
+static inline const char *pexe_name_of(const struct pexe_module *module, uint32_t id)
+{
+    return id < module->functions.count ? module->functions.items[id].name
+                                        : module->globals.items[id - module->functions.count].name;
+}
+
 static inline enum pexe_type pexe_type_of(const struct pexe_body *body, uint32_t id)
 {
     return id < body->first_value_id ? PEXE_I32

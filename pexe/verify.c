@@ -6,16 +6,21 @@
 
 #include <string.h>
 
+void pexe_make_printable(char *text)
+{
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
 struct pexe_printable pexe_printable(const char *text)
 {
     struct pexe_printable result = {0};
-    size_t length = 0;
-    for (; text[length] && length < sizeof result.text - sizeof "..."; length++) {
-        bool is_plain = text[length] >= ' ' && text[length] <= '~';
-        result.text[length] = (char)(is_plain ? text[length] : '?');
-    }
+    size_t length = strnlen(text, sizeof result.text - sizeof "...");
+    memcpy(result.text, text, length);
     if (text[length])
         memcpy(result.text + length, "...", sizeof "...");
+    pexe_make_printable(result.text);
     return result;
 }
 

@@ -32,3 +32,4 @@ struct pexe_printable {
 };
 
 struct pexe_printable pexe_printable(const char *text);
+void pexe_make_printable(char *text); // in place, and of any length

@@ -1,0 +1,9 @@
+# The tools over the pexe format.
+
+PEXE_TOOLS := $(addprefix $(BUILD)/bin/,pnacl-abicheck pnacl-finalize)
+programs: $(PEXE_TOOLS)
+
+$(BUILD)/bin/pnacl-finalize: LIBRARIES = $(LLVM_LIBRARIES)
+$(PEXE_TOOLS): $(BUILD)/bin/%: $(BUILD)/objects/programs/%.o $(call objects,programs/shared) \
+                               $(call archives,pexe sandbox base)
+	$(link)

@@ -1,0 +1,139 @@
+// The child answers through a pipe with its output or its error, and says which by its status.
+#include "programs/shared/job.h"
+
+#include "base/status.h"
+#include "pexe/limits.h"
+#include "pexe/verify.h"
+#include "sandbox/confine.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define MAX_OUTPUT_SIZE ((size_t)GIB)
+
+// LLVM ends the process with small statuses of its own.
+enum {
+    CHILD_SUCCEEDED = 100,
+    CHILD_REFUSED,
+    CHILD_NOT_CONFINED,
+};
+
+enum {
+    READ_END,
+    WRITE_END
+};
+
+static const struct confinement limits = {.memory = 4 * GIB, .cpu_seconds = 600};
+
+static _Noreturn void reply(int descriptor, const void *data, size_t size, int status)
+{
+    _exit(write_all(descriptor, data, size) ? status : STATUS_FAILED);
+}
+
+static _Noreturn void run_child(const struct job *job, struct bytes input, int lifeline, int answer)
+{
+    struct error error;
+    struct contents output = {0};
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    if (!die_with_pipe(lifeline, &error) || !confine(limits, &error))
+        reply(answer, error.message, strlen(error.message), CHILD_NOT_CONFINED);
+    if (!job->run(job->options, input, &output, &error))
+        reply(answer, error.message, strlen(error.message), CHILD_REFUSED);
+    reply(answer, output.data, output.size, CHILD_SUCCEEDED);
+}
+
+static void take_message(struct contents answer, struct error *error)
+{
+    error_set(error, "%s", (const char *)answer.data);
+    pexe_make_printable(error->message);
+}
+
+static int judge_child(int ending, struct contents answer, struct error *error)
+{
+    int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : -1;
+    if (status == CHILD_SUCCEEDED)
+        return 0;
+    if (status == CHILD_REFUSED || status == CHILD_NOT_CONFINED)
+        take_message(answer, error);
+    else if (status == STATUS_REFUSED)
+        error_set(error, "the file needs more memory than is allowed");
+    else if (WIFEXITED(ending))
+        error_set(error, "the file made its parser give up, with status %d", status);
+    else if (WTERMSIG(ending) == SIGXCPU)
+        error_set(error, "the file takes over %u seconds to process", limits.cpu_seconds);
+    else
+        error_set(error, "the file crashed its parser (%s)", strsignal(WTERMSIG(ending)));
+    return status == CHILD_NOT_CONFINED ? STATUS_FAILED : STATUS_REFUSED;
+}
+
+// The pipes stay clear of the standard descriptors, even if the tool started without those.
+static bool open_pipe(int ends[2])
+{
+    if (pipe(ends))
+        return false;
+    for (int i = READ_END; i <= WRITE_END; i++) {
+        AUTO_CLOSE int first = ends[i];
+        ends[i] = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
+    return ends[READ_END] >= 0 && ends[WRITE_END] >= 0;
+}
+
+static int run_confined(const struct job *job, struct bytes input, struct contents *output,
+                        struct error *error)
+{
+    int lifeline[2], answer[2], ending = 0;
+    signal(SIGCHLD, SIG_DFL); // were it ignored, the child's status would be lost
+    pid_t child = open_pipe(lifeline) && open_pipe(answer) ? fork() : -1;
+    if (child < 0) {
+        error_set_errno(error, "cannot start a process");
+        return STATUS_FAILED;
+    }
+    if (child == 0) {
+        close(lifeline[WRITE_END]);
+        close(answer[READ_END]);
+        run_child(job, input, lifeline[READ_END], answer[WRITE_END]);
+    }
+    close(lifeline[READ_END]);
+    close(answer[WRITE_END]);
+    bool answered = read_all(answer[READ_END], MAX_OUTPUT_SIZE, output, error);
+    if (!answered)
+        kill(child, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
+    close(lifeline[WRITE_END]);
+    close(answer[READ_END]);
+    if (answered)
+        return judge_child(ending, *output, error);
+    error_add_context(error, "the result");
+    return STATUS_REFUSED;
+}
+
+static bool read_input(const char *path, struct contents *input, struct error *error)
+{
+    size_t limit = (size_t)PEXE_MAX_FILE_SIZE;
+    return strcmp(path, "-") ? read_file(path, limit, input, error)
+                             : read_all(STDIN_FILENO, limit, input, error);
+}
+
+int run_job(const struct job *job)
+{
+    struct error error;
+    struct contents input = {0}, output = {0};
+    const char *subject = job->input_path;
+    int status = read_input(job->input_path, &input, &error)
+                     ? run_confined(job, (struct bytes){input.data, input.size}, &output, &error)
+                     : STATUS_REFUSED;
+    if (status == 0 && job->output_path &&
+        !write_file(job->output_path, (struct bytes){output.data, output.size}, 0666, &error)) {
+        subject = job->output_path;
+        status = STATUS_FAILED;
+    }
+    if (status)
+        fprintf(stderr, "%s: %s: %s\n", program_invocation_short_name, subject, error.message);
+    free(input.data);
+    free(output.data);
+    return status;
+}
