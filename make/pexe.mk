@@ -1,6 +1,6 @@
 # The tools over the pexe format.
 
-PEXE_TOOLS := $(addprefix $(BUILD)/bin/,pnacl-abicheck pnacl-finalize)
+PEXE_TOOLS := $(addprefix $(BUILD)/bin/,pnacl-abicheck pnacl-dis pnacl-finalize)
 programs: $(PEXE_TOOLS)
 
 $(BUILD)/bin/pnacl-finalize: LIBRARIES = $(LLVM_LIBRARIES)

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "base/file.h"
+#include "pexe/target.h"
 
 #include <llvm-c/Types.h>
-
-#define PEXE_TRIPLE "le32-unknown-nacl"
-#define PEXE_DATA_LAYOUT "e-p:32:32-i64:64-v128:32-n32"
 
 // Parses LLVM assembly or bitcode and runs LLVM's verifier. Anything else is refused with what it
 // is. The caller disposes of the module.
