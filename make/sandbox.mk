@@ -29,4 +29,4 @@ $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -c $< -o $@
 
-$(BUILD)/tests/unit/filter_test: $(call archives,sandbox)
+$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox)
