@@ -4,14 +4,18 @@ SANDBOX := $(BUILD)/libexec/pnacl/pnacl-sandbox
 programs: $(SANDBOX)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
-SANDBOX_LINKING ?= -static-pie
+# On ARMv7 the kernel would put a position-independent program's heap in the guest's memory.
+ARMV7_LINKING := -static -Wl,-Ttext-segment=0x50000000
+SANDBOX_LINKING = $(if $(filter arm%,$(shell $(CC) -dumpmachine)),$(ARMV7_LINKING),-static-pie)
 $(SANDBOX): LIBRARIES = $(SANDBOX_LINKING) $(SANDBOX_LIBRARIES) -lm
 $(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox protocol base)
 	$(link)
 
-$(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: COMPILE_FLAGS += -ftls-model=initial-exec
+$(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: \
+    COMPILE_FLAGS += -ftls-model=initial-exec -funwind-tables
 
-$(BUILD)/objects/sandbox.a: $(call objects,sandbox) $(BUILD)/objects/generated/filters.o sandbox/.
+$(BUILD)/objects/sandbox.a: $(call objects,sandbox sandbox/processors) sandbox/. \
+                            $(BUILD)/objects/generated/filters.o
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)
 

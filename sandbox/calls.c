@@ -95,8 +95,9 @@ static void call_pointer(uint32_t pointer, const union guest_slot *arguments, ui
     if (closure) {
         *result = call_closure(closure, arguments, count);
     } else if (code_find_callable(pointer, &callable)) {
-        PROCESSOR_ENTER(&current_thread->state);
+        void *outer = processor_enter(&current_thread->state);
         callable.adapter(callable.code, arguments, count, result);
+        processor_leave(outer);
     } else {
         trap_with_detail(TRAP_BAD_CALL, "pointer 0x%08x", pointer);
     }

@@ -109,22 +109,22 @@ const struct image_unit *code_next_unit(const struct image_unit *previous)
     return !previous || unit > previous ? unit : NULL;
 }
 
-bool code_find_function(uintptr_t address, uint32_t *function)
+const struct image_unit *code_find_unit(uintptr_t address, uint32_t *routine)
 {
     uintptr_t offset = address - (uintptr_t)image.data;
     if (offset >= image.size)
-        return false;
+        return NULL;
     for (const struct image_unit *unit = NULL; (unit = code_next_unit(unit));) {
         struct bytes table = code_bytes(unit->symbols);
         const struct image_symbol *symbols = (const struct image_symbol *)table.data;
         for (size_t index = 0; index < table.size / sizeof *symbols; index++) {
             if (offset - symbols[index].code.offset < symbols[index].code.size) {
-                *function = symbols[index].routine;
-                return *function < code_header()->function_count;
+                *routine = symbols[index].routine;
+                return unit;
             }
         }
     }
-    return false;
+    return NULL;
 }
 
 const char *code_function_name(uint32_t function)

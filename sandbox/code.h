@@ -20,8 +20,8 @@ struct callable {
 // False unless the pointer is to one of the pexe's functions that can be called through one.
 bool code_find_callable(uint32_t pointer, struct callable *callable);
 
-// False unless the address is in one of the pexe's functions, as opposed to glue or the runtime.
-bool code_find_function(uintptr_t address, uint32_t *function);
+// Null unless the address is in one of the image's routines.
+const struct image_unit *code_find_unit(uintptr_t address, uint32_t *routine);
 
 // Empty if the pexe kept none.
 const char *code_function_name(uint32_t function);

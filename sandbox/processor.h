@@ -1,11 +1,13 @@
-// What differs between processors. Each file in sandbox/processors/ defines:
+// What differs between processors. Each header in sandbox/processors/ defines:
 //
 //   GUEST_MEMORY_END, RESERVATION_END  the end of guest memory, and of the unmapped guard above it
-//   MAIN_NATIVE_STACK_SIZE, THREAD_NATIVE_STACK_SIZE
+//   MAIN_NATIVE_STACK_SIZE, THREAD_NATIVE_STACK_SIZE, NATIVE_GUARD_SIZE
 //   SYSCALL_FUTEX, SYSCALL_FSTAT       the calls that take 64-bit times, and 64-bit sizes
-//   processor_adopt_thread(state)      lets translated code on this thread find its state
-//   PROCESSOR_ENTER(state)             comes first in a function that calls translated code
+//   processor_adopt_thread(state)      prepares this thread, and its state, for translated code
+//   processor_enter(state)             comes before a call to translated code; its result goes to
+//   processor_leave(outer)             afterwards
 //   processor_add_unwind_table(table)  makes a unit of the image known to the unwinder
+//   processor_note_fault(context)      lets the unwinder start from a signal's context
 #pragma once
 
 #include "base/common.h"
@@ -16,4 +18,8 @@
 
 #if defined(__x86_64__)
 #include "sandbox/processors/x86_64.h"
+#elif defined(__aarch64__)
+#include "sandbox/processors/aarch64.h"
+#else
+#include "sandbox/processors/armv7.h"
 #endif

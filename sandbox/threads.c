@@ -17,7 +17,6 @@
 #define HELPER_STACK_SIZE (8 * MIB)
 #define SMALLEST_STACK_SIZE (256 * KIB)
 #define SIGNAL_STACK_SIZE (64 * KIB)
-#define GUARD_SIZE (64 * KIB)
 
 // More than the C library takes from the top of a new thread's stack.
 #define THREAD_OVERHEAD (32 * KIB)
@@ -72,7 +71,7 @@ bool thread_is_stack_guard(uintptr_t address)
         return false;
     if (address < GUEST_MEMORY_END)
         return current_thread->id == 0 && address - main_guest_guard < GUEST_PAGE_SIZE;
-    return current_thread->native_limit - address <= THREAD_OVERHEAD + GUARD_SIZE;
+    return current_thread->native_limit - address <= THREAD_OVERHEAD + NATIVE_GUARD_SIZE;
 }
 
 static _Noreturn void fail_for_lack_of_memory(void)
@@ -99,11 +98,11 @@ static stack_t make_main_native_stack(void)
     size_t size = stack_size(MAIN_NATIVE_STACK_SIZE, 8);
     if (!charge_memory(size))
         fail_for_lack_of_memory();
-    char *guard = mmap(NULL, GUARD_SIZE + size, PROT_READ | PROT_WRITE,
+    char *guard = mmap(NULL, NATIVE_GUARD_SIZE + size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (guard == MAP_FAILED || mprotect(guard, GUARD_SIZE, PROT_NONE) != 0)
+    if (guard == MAP_FAILED || mprotect(guard, NATIVE_GUARD_SIZE, PROT_NONE) != 0)
         end_with_errno("make a stack");
-    return (stack_t){.ss_sp = guard + GUARD_SIZE, .ss_size = size};
+    return (stack_t){.ss_sp = guard + NATIVE_GUARD_SIZE, .ss_size = size};
 }
 
 void threads_start(void (*body)(void))
@@ -148,7 +147,7 @@ static bool start_native_thread(void *(*body)(void *), void *argument, size_t si
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setstacksize(&attributes, size);
-    pthread_attr_setguardsize(&attributes, GUARD_SIZE);
+    pthread_attr_setguardsize(&attributes, NATIVE_GUARD_SIZE);
     int error = pthread_create(&thread, &attributes, body, argument);
     pthread_attr_destroy(&attributes);
     return error == 0;

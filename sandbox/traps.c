@@ -26,7 +26,8 @@ static _Unwind_Reason_Code record_frame(struct _Unwind_Context *context, void *a
     if (!interrupted)
         address--; // a call that never returns may be its function's last instruction
     struct sandbox_frame *frame = &status->frames[status->frame_count];
-    if (code_find_function(address, &frame->function)) {
+    if (code_find_unit(address, &frame->function) &&
+        frame->function < code_header()->function_count) {
         snprintf(frame->name, sizeof frame->name, "%s", code_function_name(frame->function));
         status->frame_count++;
     }
@@ -68,7 +69,7 @@ void trap_at_address(uint32_t address)
 
 static void handle_fault(int signal, siginfo_t *information, void *context)
 {
-    (void)context;
+    processor_note_fault(context);
     uintptr_t address = (uintptr_t)information->si_addr;
     if (signal == SIGILL)
         trap_with_detail(TRAP_UNREACHABLE, "illegal instruction");
