@@ -25,7 +25,7 @@ __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *allocate_text(const char *
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ARRAY_FOR_EACH(item, array)                                                                \
-    for (__typeof__((array).items) item = (array).items;                                           \
+    for (__typeof__(&*(array).items) item = (array).items;                                         \
          item && item < (array).items + (array).count; item++)
 
 __attribute__((returns_nonnull)) static inline void *array_make_room(void *items, size_t count,

@@ -21,11 +21,18 @@ enum loader_product {
     LOADER_LOWERED_IR
 };
 
+// Reports that the loader writes to its standard error.
+enum {
+    LOADER_SHOW_PASSES = 1,
+    LOADER_TIME_PASSES = 2
+};
+
 struct loader_request {
     uint32_t product; // enum loader_product
     uint32_t target;  // enum image_target
     uint32_t level;   // 0 to 3
     uint32_t threads;
+    uint32_t diagnostics;
     char cpu[64]; // as LLVM names it; empty for this machine's, or for another target's baseline
 };
 

@@ -1,0 +1,29 @@
+// Turns routines of a verified pexe into LLVM IR in which nothing is undefined.
+#pragma once
+
+#include "translator/program.h"
+
+// The symbols that lowered code imports besides routines.
+#define SYMBOL_IMAGE "image"
+extern const struct runtime_symbol runtime_symbols[]; // ends with a null name
+
+// Stands for address zero while the optimiser runs, which sees guest memory as this one array.
+#define SYMBOL_GUEST_MEMORY "guest_memory"
+
+// Ends the symbol of code that belongs to a routine but is not its entry.
+#define BODY_SUFFIX "$body"
+
+// Where lowered code finds the table of struct image_routine.
+#define ROUTINE_TABLE_OFFSET ((uint32_t)align_up(sizeof(struct image_header), 16))
+
+// What is compiled together, into one object.
+struct unit {
+    uint32_t first_routine, routine_count;
+    unsigned level;
+    bool counts_heat;    // baseline code for the JIT, which reports where its time goes
+    uint32_t loop_block; // if not zero, the one function is entered at the top of this loop
+};
+
+void lower_unit(const struct program *program, const struct unit *unit, LLVMModuleRef module);
+
+bool body_calls_setjmp(const struct pexe_module *module, const struct pexe_body *body);

@@ -1,0 +1,16 @@
+// Divides a program into units. The division depends on the pexe alone, never on a clock or on the
+// number of threads, so the same input gives the same image.
+#pragma once
+
+#include "translator/lower/lower.h"
+
+typedef ARRAY(struct unit) unit_list;
+
+// With `is_whole`, each stretch of routines of one level is a single unit, however large.
+unit_list plan_units(const struct program *program, unsigned level, bool is_whole);
+
+// The highest level, up to `wanted`, that LLVM can reach for this routine in reasonable time.
+unsigned plan_level(const struct program *program, uint32_t routine, unsigned wanted);
+
+// In instructions.
+uint32_t plan_size(const struct program *program, const struct unit *unit);
