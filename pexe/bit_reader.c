@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 static struct open_block *current_block(struct bit_reader *reader)
 {
     return &reader->blocks[reader->depth];
@@ -19,21 +21,30 @@ uint64_t bit_reader_bits_left(const struct bit_reader *reader)
     return reader->offset < end ? end - reader->offset : 0;
 }
 
+// Apart from read_fixed, so that its window can stay in a register.
+__attribute__((cold, noinline)) static uint64_t load_tail(struct bytes file, uint64_t byte)
+{
+    uint64_t window = 0;
+    if (byte < file.size)
+        memcpy(&window, file.data + byte, (size_t)(file.size - byte));
+    return window;
+}
+
 // The width is at most 32.
-static inline uint64_t read_fixed(struct bit_reader *reader, unsigned width)
+ALWAYS_INLINE uint64_t read_fixed(struct bit_reader *reader, unsigned width)
 {
     uint64_t byte = reader->offset / 8, window = 0;
     if (byte + sizeof window <= reader->file.size)
         memcpy(&window, reader->file.data + byte, sizeof window);
-    else if (byte < reader->file.size)
-        memcpy(&window, reader->file.data + byte, (size_t)(reader->file.size - byte));
+    else
+        window = load_tail(reader->file, byte);
     window = le64toh(window) >> reader->offset % 8;
     reader->offset += width;
     return window & ((UINT64_C(1) << width) - 1);
 }
 
 // The top bit of each chunk says that another follows. The width is at least 2.
-static inline uint64_t read_variable(struct bit_reader *reader, unsigned width)
+ALWAYS_INLINE uint64_t read_variable(struct bit_reader *reader, unsigned width)
 {
     uint64_t more = UINT64_C(1) << (width - 1), value = 0;
     for (unsigned shift = 0; shift < 64; shift += width - 1) {
@@ -46,7 +57,7 @@ static inline uint64_t read_variable(struct bit_reader *reader, unsigned width)
     return 0;
 }
 
-static inline uint64_t read_field(struct bit_reader *reader, const struct field *field)
+ALWAYS_INLINE uint64_t read_field(struct bit_reader *reader, const struct field *field)
 {
     if (field->encoding == FIELD_LITERAL)
         return field->value;

@@ -12,7 +12,7 @@ bool pexe_parse_llvm(LLVMContextRef context, struct bytes file, LLVMModuleRef *m
                      struct error *error);
 
 struct pexe_finalize_options {
-    bool keep_names; // of functions; by default only _start and the intrinsics have one
+    bool keep_names; // by default only _start and the intrinsics have one
 };
 
 // Writes a valid, ABI-shaped module (see docs/pexe.md) as a pexe that pexe_read accepts. The module

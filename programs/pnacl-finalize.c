@@ -10,7 +10,7 @@ static const char help[] =
     "Writes LLVM assembly or bitcode that keeps to the PNaCl ABI as a pexe.\n"
     "\n"
     "  -o, --output OUT   the pexe to write\n"
-    "      --keep-names   keep the names of functions, for backtraces (also --no-strip-syms)\n"
+    "      --keep-names   keep all names, as for backtraces (also --no-strip-syms)\n"
     "      --help, --version\n"
     "\n"
     "IN and OUT may be - for the standard streams. `pnacl-opt` brings other IR into the ABI.\n";

@@ -70,7 +70,7 @@ static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, boo
     return true;
 }
 
-static bool declare_globals(struct importer *importer, LLVMModuleRef llvm)
+static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool keep_names)
 {
     for (LLVMValueRef source = LLVMGetFirstGlobal(llvm); source;
          source = LLVMGetNextGlobal(source)) {
@@ -80,7 +80,8 @@ static bool declare_globals(struct importer *importer, LLVMModuleRef llvm)
         if (pexe_is_reserved_name(name_of(source)))
             return FAIL(importer->error, "the ABI has no %s", pexe_printable(name_of(source)).text);
         id_map_add(&importer->ids, source, pexe_first_local_id(&importer->module));
-        ARRAY_PUSH(importer->module.globals, (struct pexe_global){0});
+        char *name = keep_names && *name_of(source) ? allocate_text("%s", name_of(source)) : NULL;
+        ARRAY_PUSH(importer->module.globals, (struct pexe_global){.name = name});
     }
     return true;
 }
@@ -153,7 +154,8 @@ bool pexe_finalize(LLVMModuleRef module, struct pexe_finalize_options options,
     *pexe = (struct contents){0};
     bool ok = check_module(&importer, module) &&
               declare_functions(&importer, module, options.keep_names) &&
-              declare_globals(&importer, module) && import_and_write(&importer, module, pexe);
+              declare_globals(&importer, module, options.keep_names) &&
+              import_and_write(&importer, module, pexe);
     pexe_free(&importer.module);
     free(importer.ids.slots);
     LLVMDisposeTargetData(importer.layout);

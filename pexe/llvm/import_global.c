@@ -126,6 +126,7 @@ bool import_global(struct importer *importer, LLVMValueRef variable, struct pexe
         return FAIL(importer->error, "the globals take more than %" PRIu64 " GiB",
                     PEXE_MAX_GLOBALS_SIZE / GIB);
     *global = (struct pexe_global){
+        .name = global->name,
         .alignment = LLVMGetAlignment(variable),
         .is_constant = LLVMIsGlobalConstant(variable),
         .first_initializer = (uint32_t)importer->module.initializers.count,

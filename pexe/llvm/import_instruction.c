@@ -106,21 +106,23 @@ static bool import_call(struct body_importer *state, LLVMValueRef source)
     LLVMValueRef callee = LLVMGetCalledValue(source);
     if (LLVMIsAInlineAsm(callee))
         return FAIL(state->error, "inline assembly is outside the ABI");
-    if (!add_operand(state, callee) ||
-        !import_signature(state->importer, LLVMGetCalledFunctionType(source), &call->detail))
+    if (!add_operand(state, callee))
         return false;
     call->is_tail_call = LLVMIsTailCall(source);
 
     uint32_t id = state->body->operands.items[call->first_operand];
-    bool takes_alignment = false;
-    if (id < module->functions.count && LLVMIsAGlobalValue(callee)) {
-        const struct pexe_function *function = &module->functions.items[id];
-        takes_alignment = function->intrinsic >= PEXE_MEMCPY && function->intrinsic <= PEXE_MEMSET;
-        if (function->signature == call->detail || takes_alignment) {
-            call->opcode = PEXE_CALL;
-            call->detail = function->signature;
-        }
-    }
+    const struct pexe_function *function =
+        id < module->functions.count && LLVMIsAGlobalValue(callee) ? &module->functions.items[id]
+                                                                   : NULL;
+    bool takes_alignment =
+        function && function->intrinsic >= PEXE_MEMCPY && function->intrinsic <= PEXE_MEMSET;
+    if (takes_alignment)
+        call->detail = function->signature;
+    else if (!import_signature(state->importer, LLVMGetCalledFunctionType(source), &call->detail))
+        return false;
+    if (function && function->signature == call->detail)
+        call->opcode = PEXE_CALL;
+
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
     for (unsigned i = 0; i < LLVMGetNumArgOperands(source); i++) {
         if (LLVMGetCallSiteEnumAttribute(source, i + 1, by_value))

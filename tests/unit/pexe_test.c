@@ -1,0 +1,127 @@
+// The bitstream, and the bodies that LLVM would never let pnacl-finalize write.
+#include "pexe/bit_reader.h"
+#include "pexe/writer.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static struct bytes written(const struct bit_writer *writer)
+{
+    return (struct bytes){(uint8_t *)writer->words.items, writer->words.count * sizeof(uint32_t)};
+}
+
+static void records_survive_every_abbreviation(void **state)
+{
+    (void)state;
+    uint64_t records[2000][6], seed = 1;
+    struct bit_writer writer = {0};
+    bit_writer_share(&writer, (const struct block_format *[]){&function_format}, 1);
+    bit_writer_enter(&writer, &function_format);
+    for (size_t i = 0; i < COUNT_OF(records); i++) {
+        for (size_t j = 0; j < COUNT_OF(records[i]); j++) {
+            seed = seed * 6364136223846793005U + 1;
+            records[i][j] = j ? seed >> (i % 7 ? 62 : i % 64) : (seed >> 32) % 45;
+        }
+        bit_writer_record(&writer, records[i], 1 + i % 6);
+    }
+    bit_writer_leave(&writer);
+
+    struct error error;
+    struct entry entry;
+    struct block_info info = {0};
+    struct bit_reader reader = bit_reader_at(written(&writer), 0, &info, &error);
+    assert_true(bit_reader_next(&reader, &entry) && bit_reader_read_info(&reader, &info));
+    assert_true(bit_reader_next(&reader, &entry) && bit_reader_enter(&reader, BLOCK_FUNCTION));
+    for (size_t i = 0; i < COUNT_OF(records); i++) {
+        assert_true(bit_reader_next(&reader, &entry));
+        assert_int_equal(entry.code, records[i][0]);
+        assert_int_equal(entry.count, i % 6);
+        assert_memory_equal(entry.operands, &records[i][1], entry.count * sizeof(uint64_t));
+    }
+    assert_true(bit_reader_next(&reader, &entry) && entry.kind == ENTRY_END);
+    bit_reader_free(&reader);
+    block_info_free(&info);
+    free(writer.words.items);
+}
+
+// Records of `void _start(i32)`, each ended by a comma: see pexe/wire.h for the codes. The types
+// are 0 void, 1 i32, 2 i1. Values 0 and 1 are _start and its argument. A null reason means valid.
+static const struct {
+    const char *records, *reason;
+} bodies[] = {
+    {"1 1, 2 1 1 0, 10,", NULL},
+    {"1 2, 10, 43 2 1, 2 0 0 0, 10,", NULL}, // unreachable code may use its own result
+    {"1 1, 43 2 1, 2 0 0 0, 10,", "does not dominate"},
+    {"1 3, 28 1 1 32, 11 1 2 1, 2 2 2 0, 11 2, 2 1 1 0, 10,", "does not dominate"},
+    {"1 1, 2 0 1 0, 10,", "before its type is declared"},
+    {"1 1, 2 1 9 0, 10,", "is not defined"},
+    {"1 1, 43 2 2, 2 1 1 0, 10,", "declared as i1"},
+    {"1 1, 11 0,", "branch to the entry block"},
+    {"1 1, 11 1,", "block 1 does not exist"},
+    {"1 2, 11 1,", "no terminator"},
+    {"1 1, 10, 10,", "outside the declared blocks"},
+    {"1 2, 11 1 1 1, 10,", "condition must be i1"},
+    {"1 2, 11 1, 16 1, 10,", "a phi has 0 values"},
+    {"1 2, 11 1, 16 1 2 1, 10,", "more often than it branches"},
+    {"1 2, 11 1, 2 1 1 0, 16 1 2 0, 10,", "phis must come first"},
+    {"1 2, 28 1 1 32, 11 1 1 1, 16 1 4 0 6 0, 10,", "different values"},
+    {"1 2, 12 1 1 1 2 1 1 4 1 1 1 4 1, 10,", "case 2 twice"},
+    {"1 1, 20 1 3 1, 10,", "cannot have alignment 4"},
+    {"1 1, 3 1 1 0, 10,", "cannot turn i32 into i32"},
+    {"1 1, 34 0 2, 10,", "0 arguments for 1"},
+    {"1 1, 34 0 1 1, 10,", "must name a function"},
+    {"1 1, 10 1,", "result must be void"},
+    {"1 1, 4 1, 10,", "instruction 4 is outside"},
+};
+
+static void write_block(struct writer *writer, enum wire_block id, const char *records)
+{
+    struct block_format format = {.id = id};
+    bit_writer_enter(&writer->bits, &format);
+    for (char *rest; *records; records = rest + (*rest == ',')) {
+        add_value(writer, strtoull(records, &rest, 10));
+        if (*rest == ',')
+            end_record(writer);
+    }
+    bit_writer_leave(&writer->bits);
+}
+
+static void bodies_are_judged(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        struct writer writer = {0};
+        for (size_t j = 0; j < PEXE_HEADER_SIZE; j++)
+            bit_writer_put(&writer.bits, (uint8_t)PEXE_HEADER[j], 8);
+        bit_writer_enter(&writer.bits, &module_format);
+        WRITE_RECORD(&writer.bits, RECORD_VERSION, WIRE_MODULE_VERSION);
+        write_block(&writer, BLOCK_TYPES, "2, 7 32, 7 1, 21 0 0 1,");
+        WRITE_RECORD(&writer.bits, RECORD_FUNCTION, 3, 0, 0, WIRE_EXTERNAL_LINKAGE);
+        write_block(&writer, BLOCK_SYMBOLS, "1 0 95 115 116 97 114 116,");
+        write_block(&writer, BLOCK_FUNCTION, bodies[i].records);
+        bit_writer_leave(&writer.bits);
+
+        struct error error = {"accepted"};
+        struct pexe_module module;
+        bool accepted = pexe_read(written(&writer.bits), &module, &error);
+        if (bodies[i].reason ? !strstr(error.message, bodies[i].reason) ||
+                                   !strstr(error.message, "function 0 (_start): byte ")
+                             : !accepted)
+            fail_msg("%s %s", bodies[i].records, error.message);
+        pexe_free(&module);
+        free(writer.bits.words.items);
+        free(writer.record.items);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(records_survive_every_abbreviation),
+        cmocka_unit_test(bodies_are_judged),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
