@@ -48,15 +48,15 @@ static bool import_compare(struct body_importer *state, LLVMValueRef source)
 // LLVM lets a lane index have any width.
 static bool import_lane_access(struct body_importer *state, LLVMValueRef source)
 {
-    if (!add_operands(state, source))
-        return false;
-    struct pexe_body *body = state->body;
-    const struct pexe_value *lane =
-        pexe_local_value(body, body->operands.items[body->operands.count - 1]);
-    if (lane && lane->kind == PEXE_CONSTANT && lane->bits <= UINT32_MAX) {
-        body->operands.count--;
-        add_constant_operand(state, (uint32_t)lane->bits);
-    }
+    unsigned last = (unsigned)LLVMGetNumOperands(source) - 1;
+    for (unsigned i = 0; i < last; i++)
+        if (!add_operand(state, LLVMGetOperand(source, i)))
+            return false;
+    LLVMValueRef lane = LLVMGetOperand(source, last);
+    if (!LLVMIsAConstantInt(lane) || LLVMGetIntTypeWidth(LLVMTypeOf(lane)) > 64 ||
+        LLVMConstIntGetZExtValue(lane) > UINT32_MAX)
+        return add_operand(state, lane);
+    add_constant_operand(state, (uint32_t)LLVMConstIntGetZExtValue(lane));
     return true;
 }
 
