@@ -110,7 +110,7 @@ static void allow_computing(scmp_filter_ctx context)
 void add_sandbox_policy(scmp_filter_ctx context)
 {
     allow_computing(context);
-    allow(context, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync"), always);
+    allow(context, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"), always);
     allow(context, NAMES("ioctl"), equals(1, TCGETS));
     allow(context, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
 
