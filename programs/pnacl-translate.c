@@ -26,6 +26,8 @@ static const char help[] =
     "  -threads N           by default one for each processor\n"
     "  -translate-timeout SECONDS\n"
     "                       by default 120, and as many more for each MiB of input\n"
+    "  -debug-pass=Structure, -time-passes\n"
+    "                       list LLVM's passes, or time them, on standard error\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 on success, 125 for wrong usage or a failure, 126 if the file is refused.\n";
@@ -74,11 +76,23 @@ static int apply_option(struct command *command, int option)
         if (!parse_duration(optarg, &command->module.translation_timeout))
             return usage_error("-translate-timeout takes positive seconds, not '%s'", optarg);
         break;
+    case 'P': command->translate.time_passes = true; break;
+    case 'D':
+        if (strcmp(optarg, "Structure") != 0)
+            return usage_error("-debug-pass takes Structure, not '%s'", optarg);
+        command->translate.show_passes = true;
+        break;
     case 'h': return print_help(help);
     case 'V': return print_version();
     default: return suggest_help();
     }
     return GO_ON;
+}
+
+static void print_log(void *context, const char *text)
+{
+    progress_clear(context);
+    fputs(text, stderr);
 }
 
 static int parse_command(int count, char **words, struct command *command)
@@ -90,6 +104,8 @@ static int parse_command(int count, char **words, struct command *command)
         {"threads", required_argument, NULL, 't'},
         {"translate-timeout", required_argument, NULL, 'T'},
         {"allow-llvm-bitcode-input", no_argument, NULL, 'b'},
+        {"debug-pass", required_argument, NULL, 'D'},
+        {"time-passes", no_argument, NULL, 'P'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {0},
@@ -99,6 +115,8 @@ static int parse_command(int count, char **words, struct command *command)
         if (status != GO_ON)
             return status;
     }
+    if (command->translate.show_passes || command->translate.time_passes)
+        command->module.log = print_log;
     if (count - optind != 1)
         return usage_error("give one input file");
     command->input = words[optind];
@@ -142,7 +160,8 @@ int main(int count, char **words)
     struct command command = {
         .module = {.size = sizeof command.module,
                    .progress = progress_show,
-                   .progress_context = &progress},
+                   .progress_context = &progress,
+                   .log_context = &progress},
         .translate = {.size = sizeof command.translate, .module = &command.module},
     };
     signal(SIGCHLD, SIG_DFL); // if it is ignored, nobody learns how the loader ended

@@ -37,10 +37,11 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
         return FAIL_ERRNO(error, "cannot make the loader's channel");
     loader->channel = ends[0];
     AUTO_CLOSE int far_channel = ends[1];
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL_ERRNO(error, "cannot make the loader's pipe");
     loader->complaints = ends[0];
     AUTO_CLOSE int far_complaints = ends[1];
+    fcntl(loader->complaints, F_SETFL, O_NONBLOCK);
     AUTO_CLOSE int input_file = memory_file_from("pnacl-input", input);
     if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0)
         return FAIL_ERRNO(error, "cannot make the loader's files");
@@ -71,8 +72,22 @@ bool loader_start(struct loader *loader, const char *helpers, struct bytes input
     return spawn(loader, helpers, input, request, &failure->error);
 }
 
-// Keeps the start of the text, and drops the rest.
-static void read_complaint(struct loader *loader)
+static void log_text(const pnacl_module_options *options, const char *text, size_t size)
+{
+    char line[256];
+    for (size_t length; size > 0; text += length, size -= length) {
+        length = size < sizeof line ? size : sizeof line - 1;
+        const char *newline = memchr(text, '\n', length);
+        length = newline ? (size_t)(newline + 1 - text) : length;
+        text_copy_printable(line, sizeof line, text, length);
+        if (newline)
+            line[length - 1] = '\n';
+        options->log(options->log_context, line);
+    }
+}
+
+// Keeps the start of the text, in case the loader dies. Returns whether there may be more.
+static bool read_complaint(struct loader *loader, const pnacl_module_options *options)
 {
     char text[4096];
     ssize_t size = read(loader->complaints, text, sizeof text);
@@ -80,12 +95,16 @@ static void read_complaint(struct loader *loader)
         close_descriptor(&loader->complaints);
     for (ssize_t at = 0; at < size && loader->complaint_size < sizeof loader->complaint - 1; at++)
         loader->complaint[loader->complaint_size++] = text[at];
+    if (size > 0 && options->log)
+        log_text(options, text, (size_t)size);
+    return size > 0;
 }
 
-static bool explain_death(struct loader *loader, struct failure *failure)
+static bool explain_death(struct loader *loader, const pnacl_module_options *options,
+                          struct failure *failure)
 {
     struct process_ending ending = process_reap(&loader->process);
-    read_complaint(loader);
+    read_complaint(loader, options);
     loader->complaint[strcspn(loader->complaint, "\n")] = 0;
     const char *separator = loader->complaint[0] ? ": " : "";
     if (ending.status == 127) // from the dynamic linker
@@ -140,14 +159,14 @@ bool loader_await(struct loader *loader, const pnacl_module_options *options, do
                                   {.fd = loader->process.descriptor, .events = POLLIN}};
         if (poll_until(events, COUNT_OF(events), now + PROGRESS_INTERVAL) < 0)
             return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
-        if (events[1].revents)
-            read_complaint(loader);
+        if (events[1].revents && read_complaint(loader, options))
+            continue;
         if (events[0].revents) {
             enum step step = receive(loader, &fraction_done, failure);
             if (step != STEP_GO_ON)
                 return step == STEP_DONE;
         } else if (events[2].revents) {
-            return explain_death(loader, failure);
+            return explain_death(loader, options, failure);
         }
     }
     return REFUSE(failure, "translating it took more than the limit of %g seconds", seconds);

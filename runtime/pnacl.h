@@ -72,6 +72,9 @@ typedef struct pnacl_module_options {
     // Called now and then by the loading thread while it waits for a translation.
     void (*progress)(void *context, double fraction_done);
     void *progress_context;
+    // Receives what the translator prints, in pieces with no control character but newline.
+    void (*log)(void *context, const char *text);
+    void *log_context;
 } pnacl_module_options;
 
 // The input is a pexe, or PNaCl bitcode that has not been finalized. The bytes are copied.
@@ -101,7 +104,8 @@ typedef struct pnacl_translate_options {
     const char *target; // "x86-64", "aarch64" or "armv7"; by default this machine's
     const char *cpu;    // as LLVM names it; by default this machine's, or the target's baseline
     unsigned threads;   // by default one for each processor
-    const pnacl_module_options *module; // for the level, the helpers, the timeout and progress
+    const pnacl_module_options *module; // for the level, the helpers, the timeout and the callbacks
+    bool show_passes, time_passes;      // has LLVM log its passes, or the time that each takes
 } pnacl_translate_options;
 
 // Returns the product, for free(). The cache is not used.

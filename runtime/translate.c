@@ -24,6 +24,8 @@ static bool make_request(const pnacl_translate_options *options, struct loader_r
         .product = products[options->product],
         .target = target,
         .threads = options->threads ? options->threads : processors_available(),
+        .diagnostics = (options->show_passes ? LOADER_SHOW_PASSES : 0U) |
+                       (options->time_passes ? LOADER_TIME_PASSES : 0U),
     };
     if (options->cpu && (size_t)snprintf(request->cpu, sizeof request->cpu, "%s", options->cpu) >=
                             sizeof request->cpu)
