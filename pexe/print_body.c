@@ -38,7 +38,7 @@ static uint64_t widen_float(uint32_t bits)
     };
     float narrow;
     memcpy(&narrow, &bits, sizeof narrow);
-    double wide = isnan(narrow) ? copysign(INFINITY, narrow) : narrow;
+    double wide = isnan(narrow) ? copysignf(INFINITY, narrow) : narrow;
     uint64_t result, fraction = isnan(narrow) ? bits % (1U << FLOAT_FRACTION_BITS) : 0;
     memcpy(&result, &wide, sizeof result);
     return result | fraction << (DOUBLE_FRACTION_BITS - FLOAT_FRACTION_BITS);

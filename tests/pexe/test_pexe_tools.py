@@ -1,6 +1,7 @@
 """pnacl-finalize, pnacl-abicheck and pnacl-dis."""
 import gzip
 import random
+import resource
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,9 @@ def test_finalize_refuses(outside, inside, reason):
 
 def test_a_crash_in_llvm_is_a_refusal():
     nested = b"@g = global " + b"{" * 5_000_000
-    expect_refusal(tool("pnacl-finalize", "-", "-o", "out", stdin=nested), "")
+    result = tool("pnacl-finalize", "-", "-o", "out", stdin=nested,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20)))
+    expect_refusal(result, "crashed its parser")
 
 
 def test_deeply_nested_loops():

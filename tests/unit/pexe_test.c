@@ -1,5 +1,7 @@
 // The bitstream, and the bodies that LLVM would never let pnacl-finalize write.
 #include "pexe/bit_reader.h"
+#include "pexe/body.h"
+#include "pexe/flow.h"
 #include "pexe/writer.h"
 
 #include <setjmp.h>
@@ -117,11 +119,47 @@ static void bodies_are_judged(void **state)
     }
 }
 
+// The blocks that the entry reaches without going through `avoided`, as a bit for each.
+static uint32_t reach(const struct pexe_body *body, uint32_t avoided)
+{
+    uint32_t reached = avoided != 0;
+    for (size_t round = 0; round < body->blocks.count; round++)
+        for (size_t i = 0; i < body->edges.count; i++)
+            if (reached >> i / 2 & 1 && body->edges.items[i].block != avoided)
+                reached |= 1U << body->edges.items[i].block;
+    return reached;
+}
+
+static void dominators_match_their_definition(void **state)
+{
+    (void)state;
+    unsigned seed = 1;
+    for (uint32_t round = 0; round < 3000; round++) {
+        uint32_t count = 2 + round % 20;
+        struct pexe_body body = {0};
+        for (uint32_t block = 0; block < count; block++) {
+            for (int i = 0; i < 2; i++)
+                ARRAY_PUSH(body.edges, (struct pexe_edge){(uint32_t)rand_r(&seed) % count, 0});
+            pexe_append_instruction(
+                &body, (struct pexe_instruction){.opcode = PEXE_BRANCH, .first_edge = 2 * block});
+        }
+        struct pexe_flow flow = pexe_analyze_flow(&body);
+        for (uint32_t above = 0; above < count; above++) {
+            uint32_t reached = reach(&body, above);
+            for (uint32_t below = 0; below < count; below++)
+                assert_int_equal(pexe_dominates(&flow, above, below), !(reached >> below & 1));
+        }
+        pexe_free_flow(&flow);
+        pexe_free_body(&body);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_survive_every_abbreviation),
         cmocka_unit_test(bodies_are_judged),
+        cmocka_unit_test(dominators_match_their_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
