@@ -1,0 +1,67 @@
+# The SDK: pnacl-cc and the C library.
+
+SYSROOT := $(BUILD)/lib/pnacl
+GUEST_FLAGS := $(shell sed '/^\#/d' sdk/clang.cfg)
+
+# What a rule that runs pnacl-cc depends on.
+SDK_HEADERS := $(patsubst sdk/%,$(SYSROOT)/%,$(wildcard sdk/include/*.h sdk/include/*/*.h))
+SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK_HEADERS) \
+         $(SYSROOT)/lib/libc.a \
+         $(patsubst %,$(SYSROOT)/lib/lib%.a,m pthread dl rt util crypt resolv atomic)
+
+.PHONY: sdk sdk-c demo test-real-programs
+sdk: sdk-c ## build the compilers and their libraries
+sdk-c: $(SDK_C) ## build only pnacl-cc and the C library
+
+MUSL := $(BUILD)/sdk/musl
+LIBC_FLAGS := $(GUEST_FLAGS) -O2 -ffreestanding -nostdinc \
+              $(addprefix -isystem ,sdk/libc/arch $(MUSL)/src/include $(MUSL)/src/internal \
+                                    sdk/include $(SYSROOT)/include)
+PORT_FLAGS := -std=gnu17 -D_GNU_SOURCE -include features.h -include unistd.h -I. $(WARNINGS) $(if $(CI),-Werror)
+
+$(MUSL)/prepared: sdk/libc/prepare-musl $(wildcard sdk/libc/arch/bits/*) | $(BUILD)/packages.stamp
+	sdk/libc/prepare-musl $(MUSL) $(SYSROOT)/include
+	@touch $@
+
+$(SYSROOT)/lib/libc.a: export LIBC_FLAGS := $(LIBC_FLAGS)
+$(SYSROOT)/lib/libc.a: export PORT_FLAGS := $(PORT_FLAGS)
+$(SYSROOT)/lib/libc.a: $(MUSL)/prepared sdk/clang.cfg $(wildcard sdk/libc/*.* sdk/libc/*/*.[ch])
+	@mkdir -p $(@D)
+	$(MAKE) -f sdk/libc/libc.mk MUSL=$(MUSL) OBJECTS=$(BUILD)/sdk/libc ARCHIVE=$@
+	@touch $@
+
+# Everything is in libc.a, but build files ask for these by name.
+$(SYSROOT)/lib/lib%.a:
+	@mkdir -p $(@D)
+	@echo '!<arch>' >$@
+
+$(SYSROOT)/%: sdk/% $(MUSL)/prepared
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(BUILD)/tidy/sdk/libc/%: TIDY_FLAGS = $(LIBC_FLAGS) $(PORT_FLAGS)
+$(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libc/*.c sdk/libc/*/*.c)): $(MUSL)/prepared
+
+# For clang-tidy on a guest program, whose stamp depends on $(GUEST_HEADERS).
+GUEST_TIDY_FLAGS := $(GUEST_FLAGS) --sysroot=$(SYSROOT)
+GUEST_HEADERS := $(MUSL)/prepared $(SDK_HEADERS)
+
+$(BUILD)/bin/pnacl-cc: LIBRARIES = $(LLVM_LIBRARIES) -lstdc++
+$(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,sdk/driver programs/shared) \
+                       $(call archives,translator pexe sandbox base)
+	$(link)
+
+demo: $(BUILD)/examples/sandbox.pexe programs ## build an example from C, and run it
+	$(BUILD)/bin/pnacl-run --ro-dir examples:/examples $<
+
+$(BUILD)/examples/%.pexe: examples/%.c $(SDK_C)
+	@mkdir -p $(@D)
+	$(BUILD)/bin/pnacl-cc -O2 $< -o $@
+
+test-real-programs: test-inputs ## compare SQLite and bzip2 as pexes with their native builds
+	scripts/install-packages make/optional/real-programs.packages
+	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
+
+GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,examples/sandbox.c $(wildcard tests/sdk/libc/*.c))
+$(GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
+$(GUEST_STAMPS): $(GUEST_HEADERS)

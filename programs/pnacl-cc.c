@@ -1,0 +1,67 @@
+// The C compiler, and under the name pnacl-c++ the C++ compiler.
+#include "pexe/finalize.h"
+#include "programs/shared/usage.h"
+#include "sdk/driver/compile.h"
+#include "sdk/driver/link.h"
+
+#include <err.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: pnacl-cc [OPTION]... FILE...\n"
+    "Compile and link a pexe. The options are cc's, and those not listed go to clang.\n"
+    "\n"
+    "  -o FILE            write FILE instead of a.out\n"
+    "  -c, -S, -E         stop at an object, at LLVM assembly, or after preprocessing\n"
+    "  -O0 ... -O3, -Os   optimise each file, and then the whole program\n"
+    "  -g                 keep the names of functions, for trap reports\n"
+    "  -s                 drop them even so\n"
+    "  -L FOLDER, -lNAME  link what is needed from FOLDER/libNAME.a\n"
+    "  -r                 join objects into one object\n"
+    "  -Wl,OPTION         --whole-archive, --wrap=SYMBOL, --undefined=SYMBOL, ...\n"
+    "  --emit=bitcode     write the program as LLVM bitcode, not yet simplified\n"
+    "  --emit=text        write the same as LLVM assembly\n"
+    "  @FILE              read more options from FILE\n"
+    "      --help         print this help\n"
+    "      --version      print the version\n";
+
+// The SDK is in lib/pnacl, beside the folder that holds this program.
+static bool find_sysroot(char **sysroot, struct error *error)
+{
+    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        return FAIL_ERRNO(error, "cannot find this program's own path");
+    *sysroot = allocate_text("%s/lib/pnacl", dirname(dirname(program)));
+    AUTO_FREE char *configuration = allocate_text("%s/clang.cfg", *sysroot);
+    return access(configuration, R_OK) == 0 ||
+           FAIL(error, "%s holds no SDK: `make sdk` builds it", *sysroot);
+}
+
+static int report(const struct error *error)
+{
+    if (error->message[0])
+        warnx("error: %s", error->message);
+    return EXIT_FAILURE;
+}
+
+int main(int count, char **arguments)
+{
+    struct error error;
+    struct command_line line = {.is_cxx = strstr(program_invocation_short_name, "++")};
+    if (!parse_command_line(count, arguments, &line, &error))
+        return report(&error);
+    if (line.action == ACTION_HELP)
+        return print_help(help);
+    if (line.action == ACTION_VERSION)
+        return print_version();
+    if (line.action == ACTION_PRINT_TARGET)
+        return puts(PEXE_TRIPLE) < 0;
+
+    AUTO_FREE char *sysroot = NULL;
+    bool has_worked = find_sysroot(&sysroot, &error) &&
+                      (line.action == ACTION_LINK ? link_program(&line, sysroot, &error)
+                                                  : become_clang(&line, sysroot, &error));
+    return has_worked ? EXIT_SUCCESS : report(&error);
+}

@@ -1,0 +1,23 @@
+// The named things in a module: functions, variables and aliases.
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+// Gives the first for a null `global`, and null after the last.
+LLVMValueRef next_global(LLVMModuleRef module, LLVMValueRef global);
+
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+    for (LLVMValueRef global = NULL; ((global) = next_global(module, global));)
+
+LLVMValueRef find_global(LLVMModuleRef module, const char *name);
+const char *name_of(LLVMValueRef value);
+
+// Whether other objects can name it.
+bool is_shared_symbol(LLVMValueRef global);
+
+// Whether the module leaves its definition to another.
+bool is_reference(LLVMValueRef global);
+
+// Gives a C++ symbol as it is written in the source. The result is for free().
+char *readable_name(const char *symbol);

@@ -1,0 +1,40 @@
+# Builds libc.a from musl and the port. make/sdk.mk runs this once musl is unpacked, since only then
+# can its files be listed.
+
+.DELETE_ON_ERROR:
+
+# What makes no sense in a sandbox.
+LEFT_OUT := aio/% ipc/% mq/% linux/% ldso/% time/timer_% process/fexecve process/_Fork \
+            mman/mremap mman/shm_open thread/sem_open thread/sem_unlink thread/pthread_%name_np \
+            thread/__tls_get_addr thread/__set_thread_area env/__stack_chk_fail env/__reset_tls
+# What the port replaces.
+LEFT_OUT += env/__libc_start_main env/__init_tls malloc/% select/% setjmp/% signal/sig%jmp \
+            signal/sigsetjmp_tail unistd/pause process/fork misc/getrusage time/times stdlib/qsort_nr \
+            $(addprefix thread/,clone __unmapself __syscall_cp syscall_cp default_attr \
+                                pthread_cancel pthread_getattr_np) \
+            $(addprefix math/,sqrt sqrtf sqrt_data fabs fabsf) \
+            $(addprefix string/,memcpy memmove memset memchr memcmp bcmp strlen strchrnul strcmp \
+                                strncmp stpcpy strrchr explicit_bzero)
+KEPT := malloc/reallocarray malloc/memalign malloc/posix_memalign \
+        $(addprefix linux/,brk sbrk chroot fallocate flock getdents getrandom gettid prlimit \
+                           setgroups settimeofday sysinfo utimes wait3 wait4)
+
+MUSL_FILES := $(patsubst $(MUSL)/src/%.c,%,$(wildcard $(MUSL)/src/*/*.c))
+MUSL_OBJECTS := $(patsubst %,$(OBJECTS)/musl/%.o,$(sort $(filter-out $(LEFT_OUT),$(MUSL_FILES)) $(KEPT)))
+PORT_OBJECTS := $(patsubst sdk/libc/%.c,$(OBJECTS)/port/%.o,$(wildcard sdk/libc/*.c sdk/libc/*/*.c))
+
+# A linker takes the first member that defines a symbol. So the port comes before musl, but
+# cancellation after its weak stand-ins.
+CANCEL := $(OBJECTS)/port/system/cancel.o
+$(ARCHIVE): $(filter-out $(CANCEL),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(CANCEL) sdk/libc/libc.mk
+	@rm -f $@
+	@llvm-ar-19 qcs $@ $(filter %.o,$^)
+
+$(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg
+	@mkdir -p $(@D)
+	@clang-19 $(LIBC_FLAGS) -std=c99 -D_XOPEN_SOURCE=700 -w -c $< -o $@
+
+$(OBJECTS)/port/%.o: sdk/libc/%.c $(MUSL)/prepared sdk/clang.cfg \
+                     $(wildcard sdk/include/*.h sdk/libc/*.h sdk/libc/*/*.h)
+	@mkdir -p $(@D)
+	@clang-19 $(LIBC_FLAGS) $(PORT_FLAGS) -c $< -o $@
