@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 
-#define PEXE_MAX_FILE_SIZE (256 * MIB)
+#define PEXE_MAX_FILE_SIZE (MIB << 8)   // 256 MiB
 #define PEXE_MAX_GLOBALS_SIZE (2 * GIB) // of all globals, with the padding between them
 
 enum {
