@@ -3,11 +3,12 @@
 SANDBOX := $(BUILD)/libexec/pnacl/pnacl-sandbox
 programs: $(SANDBOX)
 
-# It is static so that it starts fast, and needs no file once it has been executed.
-# On ARMv7 the kernel would put a position-independent program's heap in the guest's memory.
+# ARMv7's C library has no static PIE, and the fixed address must be above guest memory.
 ARMV7_LINKING := -static -Wl,-Ttext-segment=0x50000000
-SANDBOX_LINKING = $(if $(filter arm%,$(shell $(CC) -dumpmachine)),$(ARMV7_LINKING),-static-pie)
-$(SANDBOX): LIBRARIES = $(SANDBOX_LINKING) $(SANDBOX_LIBRARIES) -lm
+STATIC_LINKING = $(if $(filter arm%,$(shell $(CC) -dumpmachine)),$(ARMV7_LINKING),-static-pie)
+
+# It is static so that it starts fast, and needs no file once it has been executed.
+$(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
 $(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox protocol base)
 	$(link)
 

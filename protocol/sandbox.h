@@ -1,5 +1,5 @@
 // How the host runs the sandbox, libexec/pnacl/pnacl-sandbox, with no arguments, no environment and
-// default signal actions.
+// default signal actions. Signals that are blocked stay so, and must not include those of faults.
 //
 // The host writes a struct sandbox_control and starts the process. It then answers requests (see
 // protocol/broker.h) and watches the clock until the process ends, and reads the status back. The

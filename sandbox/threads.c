@@ -119,7 +119,6 @@ void threads_start(void (*body)(void))
     getcontext(&context);
     context.uc_stack = make_main_native_stack();
     context.uc_link = NULL;
-    sigemptyset(&context.uc_sigmask); // whatever the host's thread had blocked
     thread.native_limit = (uintptr_t)context.uc_stack.ss_sp;
     makecontext(&context, body, 0);
     setcontext(&context);
