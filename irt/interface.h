@@ -13,6 +13,11 @@ struct irt_interface {
     size_t count;
 };
 
+// Null if none of the arrays has it.
+const struct irt_interface *irt_find_interface(const struct irt_interface *const *arrays,
+                                               size_t count, const char *name);
+void irt_write_table(const struct irt_interface *interface, uint32_t table);
+
 // The function that a guest gets as AT_SYSINFO.
 runtime_function irt_query;
 
@@ -40,4 +45,4 @@ void irt_before_exit(void (*hook)(void));
 _Noreturn void irt_start_guest(void);
 
 extern const struct irt_interface irt_basic[], irt_fdio[], irt_filename[], irt_memory[],
-    irt_thread[];
+    irt_pepper[], irt_thread[];

@@ -32,7 +32,6 @@ enum broker_operation {
 
 // A service has a descriptor and a protocol of its own, and costs nothing until a guest uses it.
 enum broker_service {
-    BROKER_SERVICE_PEPPER,
     BROKER_SERVICE_CALLS, // between a guest and the application that embeds it
 };
 

@@ -18,6 +18,7 @@ static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options
         .process.descriptor = -1,
         .timeout = options->timeout,
         .cpu_time = options->cpu_time,
+        .frames.folder = -1,
         .channel = -1,
         .lifeline = -1,
         .lock = PTHREAD_MUTEX_INITIALIZER,

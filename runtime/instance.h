@@ -15,6 +15,7 @@ struct pnacl_instance {
 
     // The monitor's, which releases them when the sandbox ends.
     struct view view;
+    struct frames frames;
     int channel, lifeline;
     struct sandbox_control *control;
     size_t control_size;

@@ -34,7 +34,7 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
     const char *folder = instance->view.working_folder;
     const char *const folders[] = {folder[0] ? folder : "/", NULL};
     uint64_t size = measure_strings(arguments) + measure_strings(options->environment) +
-                    measure_strings(folders);
+                    measure_strings(options->attributes) + measure_strings(folders);
     if (size > SANDBOX_STRINGS_LIMIT)
         return MISUSE(failure, "the arguments and the environment take more than %u MiB",
                       SANDBOX_STRINGS_LIMIT / MIB);
@@ -50,12 +50,14 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .thread_limit = options->max_threads ? options->max_threads : SANDBOX_UNLIMITED,
         .write_limit = options->max_write ? options->max_write : SANDBOX_UNLIMITED,
         .strings_size = (uint32_t)size,
+        .pepper = pepper_settings_from(options, &instance->view),
     };
     if (options->max_write == PNACL_NO_WRITES)
         settings->write_limit = 0;
     char *end = instance->control->strings;
     settings->argument_count = append_strings(&end, arguments);
     settings->environment_count = append_strings(&end, options->environment);
+    settings->attribute_count = append_strings(&end, options->attributes);
     append_strings(&end, folders);
     return true;
 }
@@ -92,6 +94,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
 {
     AUTO_CLOSE int channel = -1, lifeline = -1, control = -1;
     if (!check_streams(options, failure) || !view_open(&instance->view, options, failure) ||
+        !frames_open(&instance->frames, options, failure) ||
         !make_control(instance, options, &control, failure) ||
         !make_connections(instance, &channel, &lifeline, &failure->error))
         return false;
@@ -112,6 +115,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
 void instance_disconnect(pnacl_instance *instance)
 {
     view_close(&instance->view);
+    frames_close(&instance->frames);
     close_descriptor(&instance->channel);
     close_descriptor(&instance->lifeline);
     if (instance->control)

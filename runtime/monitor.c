@@ -14,6 +14,8 @@
 static int act(pnacl_instance *instance, const struct broker_request *request,
                struct broker_reply *reply, int *descriptor)
 {
+    if (request->operation == BROKER_OPEN_FRAME || request->operation == BROKER_KEEP_FRAME)
+        return frames_act(&instance->frames, request, descriptor);
     return broker_act(&instance->view, request, reply, descriptor);
 }
 

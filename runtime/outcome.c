@@ -137,6 +137,8 @@ void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
         .peak_resident = evidence->process.peak_resident,
         .bytes_written = status->bytes_written,
         .peak_threads = status->peak_threads,
+        .frames = status->pepper.frames,
+        .missing_interfaces = missing_interfaces_copy(&outcome->missing, &status->pepper),
     };
     // A guest that has finished is not late, but lost output or a bad message spoils any ending.
     if (status->ending != SANDBOX_RUNNING && evidence->verdict < VERDICT_BUFFER_FULL)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/sandbox.h"
+#include "runtime/pepper.h"
 #include "runtime/pnacl.h"
 #include "runtime/process.h"
 
@@ -29,6 +30,7 @@ struct outcome {
     struct error message;
     const char *backtrace[SANDBOX_BACKTRACE_LIMIT + 1];
     struct sandbox_frame frames[SANDBOX_BACKTRACE_LIMIT];
+    struct missing_interfaces missing;
 };
 
 // The outcome starts as zeros.

@@ -161,6 +161,15 @@ typedef struct pnacl_instance_options {
     uint64_t memory;      // bytes; past them, mmap fails
     uint64_t max_write;   // bytes, to all streams and files; PNACL_NO_WRITES allows none
     uint32_t max_threads; // at one time, with the first; past them, thread_create fails
+
+    // For a Pepper module. Each line of its standard input is a message to it, as JSON, and each
+    // message from it is a line of its standard output.
+    bool text_messages;               // lines are strings, not JSON
+    bool last_frame_only;             // each saved frame replaces the one before
+    const char *const *attributes;    // null-terminated NAME=VALUE strings, as of an <embed>
+    const char *frames_folder;        // for a PNG of each frame; it is made if need be
+    uint32_t frame_count;             // the module exits with status 0 after this many frames
+    uint32_t view_width, view_height; // by default 640 and 480
 } pnacl_instance_options;
 
 #define PNACL_NO_WRITES UINT64_MAX
@@ -198,6 +207,8 @@ typedef struct pnacl_outcome {
     uint64_t peak_resident;
     uint64_t bytes_written;
     uint32_t peak_threads;
+    uint32_t frames;                       // that a Pepper module painted
+    const char *const *missing_interfaces; // that it asked for in vain; null-terminated
 } pnacl_outcome;
 
 // Starts the guest, and does not wait for it. The options need not outlive the call.

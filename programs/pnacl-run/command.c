@@ -25,6 +25,15 @@ static const char help[] =
     "  --memory SIZE            past this, mmap fails\n"
     "  --max-threads N          past this, starting a thread fails\n"
     "\n"
+    "Pepper modules (FILE may be an .nmf manifest; messages are lines of JSON on standard input\n"
+    "and output; files and URLs come from the folder granted as /):\n"
+    "  --text                   messages are plain lines\n"
+    "  --attr NAME=VALUE        set an attribute of the <embed> element\n"
+    "  --size WxH               the size of the view; by default 640x480\n"
+    "  --frames DIR             save each frame that the module paints as a PNG\n"
+    "  --last-frame             keep only the newest of them\n"
+    "  --frame-count N          end the run after N frames\n"
+    "\n"
     "Translation:\n"
     "  --mode aot               translate all of the file before it starts\n"
     "  --no-cache               neither read nor write the cache\n"
@@ -53,6 +62,12 @@ enum {
     OPTION_NO_CACHE,
     OPTION_IMAGE,
     OPTION_TRANSLATE_TIMEOUT,
+    OPTION_TEXT,
+    OPTION_ATTR,
+    OPTION_SIZE,
+    OPTION_FRAMES,
+    OPTION_LAST_FRAME,
+    OPTION_FRAME_COUNT,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -71,6 +86,12 @@ static const struct option options[] = {
     {"no-cache", no_argument, NULL, OPTION_NO_CACHE},
     {"image", no_argument, NULL, OPTION_IMAGE},
     {"translate-timeout", required_argument, NULL, OPTION_TRANSLATE_TIMEOUT},
+    {"text", no_argument, NULL, OPTION_TEXT},
+    {"attr", required_argument, NULL, OPTION_ATTR},
+    {"size", required_argument, NULL, OPTION_SIZE},
+    {"frames", required_argument, NULL, OPTION_FRAMES},
+    {"last-frame", no_argument, NULL, OPTION_LAST_FRAME},
+    {"frame-count", required_argument, NULL, OPTION_FRAME_COUNT},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -131,7 +152,32 @@ static bool set_mode(pnacl_module_options *module, const char *text)
     return strcmp(text, "aot") == 0;
 }
 
-// Returns null, or what the option takes instead of this value.
+static bool set_view_size(pnacl_instance_options *instance, const char *text)
+{
+    size_t length = strcspn(text, "xX");
+    AUTO_FREE char *width = allocate_text("%.*s", (int)length, text);
+    return text[length] && parse_count(width, &instance->view_width) &&
+           parse_count(text + length + 1, &instance->view_height);
+}
+
+// These two return null, or what the option takes instead of this value.
+static const char *apply_pepper_option(struct command *command, int option, const char *value)
+{
+    pnacl_instance_options *instance = &command->instance;
+    switch (option) {
+    case OPTION_ATTR:
+        ARRAY_PUSH(command->attributes, value);
+        return strcspn(value, "=") ? NULL : "NAME=VALUE";
+    case OPTION_SIZE: return set_view_size(instance, value) ? NULL : "a size such as 800x600";
+    case OPTION_FRAME_COUNT:
+        return parse_count(value, &instance->frame_count) ? NULL : "a positive number";
+    case OPTION_TEXT: instance->text_messages = true; return NULL;
+    case OPTION_FRAMES: instance->frames_folder = value; return NULL;
+    case OPTION_LAST_FRAME: instance->last_frame_only = true; return NULL;
+    default: return NULL;
+    }
+}
+
 static const char *apply_option(struct command *command, int option, const char *value)
 {
     static const char seconds[] = "a positive number of seconds", size[] = "a size such as 64M";
@@ -155,7 +201,7 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
     case OPTION_IMAGE: command->module.is_image = true; return NULL;
     case OPTION_REPORT: command->report_path = value; return NULL;
-    default: return NULL;
+    default: return apply_pepper_option(command, option, value);
     }
 }
 
@@ -184,10 +230,14 @@ int parse_command(int count, char **words, struct command *command)
     }
     if (optind >= count)
         return usage_error("give a pexe to run");
+    if (command->instance.last_frame_only && !command->instance.frames_folder)
+        return usage_error("--last-frame needs --frames DIR");
     command->path = words[optind];
     command->instance.arguments = (const char *const *)&words[optind];
     ARRAY_PUSH(command->environment, NULL);
     command->instance.environment = command->environment.items;
+    ARRAY_PUSH(command->attributes, NULL);
+    command->instance.attributes = command->attributes.items;
     command->instance.folders = command->folders.items;
     command->instance.folder_count = command->folders.count;
     for (int number = 0; number < (int)COUNT_OF(command->instance.streams); number++)

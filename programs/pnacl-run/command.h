@@ -7,12 +7,13 @@
 #define GO_ON (-1) // in place of an exit status
 
 struct command {
-    const char *path; // of the pexe or the image
+    const char *path; // of the pexe, its manifest or the image
     const char *report_path;
     pnacl_module_options module;
     pnacl_instance_options instance;
     ARRAY(pnacl_folder) folders;
     ARRAY(const char *) environment;
+    ARRAY(const char *) attributes;
 };
 
 // Returns GO_ON, or the exit status once it has printed help or a complaint.

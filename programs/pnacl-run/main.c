@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "programs/pnacl-run/command.h"
+#include "programs/pnacl-run/manifest.h"
 #include "programs/pnacl-run/report.h"
 #include "programs/pnacl-run/signals.h"
 
@@ -41,7 +42,9 @@ static pnacl_outcome execute(struct run *run)
     struct command *command = &run->command;
     command->module.progress = progress_show;
     command->module.progress_context = &run->progress;
-    run->module = pnacl_module_load_file(command->path, &command->module, &run->error);
+    const char *path = manifest_resolve(command->path, &run->error);
+    if (path)
+        run->module = pnacl_module_load_file(path, &command->module, &run->error);
     progress_clear(&run->progress);
     if (run->module)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
@@ -63,6 +66,18 @@ static int exit_status_of(const pnacl_outcome *outcome)
     }
 }
 
+static bool lacked_interfaces(const pnacl_outcome *outcome)
+{
+    return outcome->missing_interfaces && outcome->missing_interfaces[0];
+}
+
+// A Pepper module that lacks an interface seldom fails outright: more often it just does nothing.
+static bool needs_explaining(const pnacl_outcome *outcome)
+{
+    return outcome->ending != PNACL_EXITED ||
+           (lacked_interfaces(outcome) && (outcome->exit_status || !outcome->frames));
+}
+
 // It stays one line, the backtrace too.
 static void explain(const char *path, const pnacl_outcome *outcome)
 {
@@ -75,6 +90,10 @@ static void explain(const char *path, const pnacl_outcome *outcome)
         fputs("; it had reached the memory limit", stderr);
     if (outcome->limits_hit & PNACL_LIMIT_THREADS)
         fputs("; it had reached the thread limit", stderr);
+    for (size_t index = 0; lacked_interfaces(outcome) && outcome->missing_interfaces[index];
+         index++)
+        fprintf(stderr, "%s%s", index ? ", " : "; it asked for missing Pepper interfaces: ",
+                outcome->missing_interfaces[index]);
     fputc('\n', stderr);
 }
 
@@ -96,7 +115,7 @@ static int finish(const struct run *run, pnacl_outcome outcome)
         status = fail_to_report(run->command.report_path);
     if (passes_signal)
         die_by_signal(outcome.signal);
-    if (outcome.ending != PNACL_EXITED)
+    if (needs_explaining(&outcome))
         explain(run->command.path, &outcome);
     return status;
 }

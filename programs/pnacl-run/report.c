@@ -33,15 +33,21 @@ static json_t *describe_limits(unsigned limits_hit)
     return list;
 }
 
+// A null-terminated list, or null for an empty one.
+static json_t *describe_names(const char *const *names)
+{
+    json_t *list = json_array();
+    for (; names && *names; names++)
+        json_array_append_new(list, json_string(*names));
+    return list;
+}
+
 static json_t *describe_trap(const pnacl_outcome *outcome)
 {
     if (outcome->ending != PNACL_TRAPPED)
         return json_null();
-    json_t *backtrace = json_array();
-    for (const char *const *name = outcome->backtrace; *name; name++)
-        json_array_append_new(backtrace, json_string(*name));
     return json_pack("{s:s, s:s?, s:o}", "kind", outcome->trap, "function", outcome->backtrace[0],
-                     "backtrace", backtrace);
+                     "backtrace", describe_names(outcome->backtrace));
 }
 
 static json_t *describe(int exit_status, const pnacl_module *module, const pnacl_outcome *outcome)
@@ -66,6 +72,8 @@ static json_t *describe(int exit_status, const pnacl_module *module, const pnacl
         {"peak_resident_bytes", json_integer((json_int_t)outcome->peak_resident)},
         {"peak_threads", json_integer(outcome->peak_threads)},
         {"bytes_written", json_integer((json_int_t)outcome->bytes_written)},
+        {"frames", json_integer(outcome->frames)},
+        {"missing_interfaces", describe_names(outcome->missing_interfaces)},
     };
     json_t *report = json_object();
     for (size_t index = 0; index < COUNT_OF(fields); index++)

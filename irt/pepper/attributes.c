@@ -1,0 +1,71 @@
+#include "irt/pepper/attributes.h"
+
+#include "irt/pepper/heap.h"
+#include "sandbox/control.h"
+
+#include <argz.h>
+#include <stdio.h>
+#include <string.h>
+
+#define DEFAULT_COUNT 4
+
+// The user's attribute after this one, or the first after null.
+static const char *next_given(const char *text)
+{
+    struct bytes given = control_attributes();
+    return argz_next((const char *)given.data, given.size, text);
+}
+
+static void store_text(uint32_t array, uint32_t index, const char *text, size_t size)
+{
+    uint32_t address = heap_must_allocate((uint32_t)size + 1);
+    copy_to_guest(address, text, size);
+    copy_to_guest(array + index * (uint32_t)sizeof address, &address, sizeof address);
+}
+
+static void add(struct attributes *attributes, const char *name, size_t length, const char *value)
+{
+    store_text(attributes->names, attributes->count, name, length);
+    store_text(attributes->values, attributes->count++, value, strlen(value));
+}
+
+// HTML ignores the case of a name.
+static void add_default(struct attributes *attributes, const char *name, const char *value)
+{
+    size_t length = strlen(name);
+    for (const char *text = NULL; (text = next_given(text));) {
+        if (strcspn(text, "=") == length && strncasecmp(text, name, length) == 0)
+            return;
+    }
+    add(attributes, name, length, value);
+}
+
+static void add_default_number(struct attributes *attributes, const char *name, uint32_t number)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%u", number);
+    add_default(attributes, name, text);
+}
+
+struct attributes attributes_create(void)
+{
+    uint32_t argument_count = control_settings()->argument_count;
+    uint32_t slots = DEFAULT_COUNT + argument_count + control_settings()->attribute_count + 1;
+    struct attributes attributes = {.names = heap_must_allocate(slots * (uint32_t)sizeof slots),
+                                    .values = heap_must_allocate(slots * (uint32_t)sizeof slots)};
+    const char *argument = (const char *)control_strings().data;
+    add_default(&attributes, "src", argument_count ? argument : "");
+    add_default(&attributes, "type", "application/x-pnacl");
+    add_default_number(&attributes, "width", control_settings()->pepper.width);
+    add_default_number(&attributes, "height", control_settings()->pepper.height);
+    for (uint32_t index = 0; index < argument_count; index++, argument += strlen(argument) + 1) {
+        char name[16];
+        snprintf(name, sizeof name, "ARG%u", index);
+        add_default(&attributes, name, argument);
+    }
+    for (const char *text = NULL; (text = next_given(text));) {
+        size_t length = strcspn(text, "=");
+        add(&attributes, text, length, text[length] ? text + length + 1 : "");
+    }
+    return attributes;
+}

@@ -1,0 +1,154 @@
+#include "irt/pepper/files.h"
+
+#include "irt/paths.h"
+#include "irt/pepper/heap.h"
+#include "irt/pepper/loop.h"
+#include "sandbox/broker.h"
+#include "sandbox/waits.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    FILE_TYPE_REGULAR,
+    FILE_TYPE_DIRECTORY,
+    FILE_TYPE_OTHER
+};
+
+#define FURTHEST_TIME 1e15 // in seconds
+
+static void destroy_file_ref(void *object)
+{
+    record_free(((struct file_ref *)object)->path);
+}
+
+const struct object_class file_ref_class = {.size = sizeof(struct file_ref),
+                                            .destroy = destroy_file_ref};
+
+struct file_ref *file_ref_new(enum file_system_type type, const char *path)
+{
+    struct file_ref *ref = object_new(&file_ref_class);
+    ref->type = type;
+    ref->path = record_text(path);
+    return ref;
+}
+
+int32_t result_from_errno(int error)
+{
+    switch (error) {
+    case 0: return PP_OK;
+    case ENOENT: return PP_FILE_NOT_FOUND;
+    case EEXIST: return PP_FILE_EXISTS;
+    case EISDIR: return PP_NOT_A_FILE;
+    case EACCES:
+    case EPERM:
+    case EROFS: return PP_NO_ACCESS;
+    case ENOSPC:
+    case EDQUOT: return PP_NO_SPACE;
+    case EFBIG: return PP_FILE_TOO_BIG;
+    case ENOMEM: return PP_NO_MEMORY;
+    default: return PP_FAILED;
+    }
+}
+
+void set_request(struct broker_request *request, enum broker_operation kind, const char *path)
+{
+    *request = (struct broker_request){.operation = kind};
+    snprintf(request->path, sizeof request->path, "%s", path);
+}
+
+int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat)
+{
+    struct broker_request request;
+    struct broker_reply reply;
+    set_request(&request, BROKER_OPEN, path);
+    request.flags = flags;
+    request.mode = 0666;
+    AUTO_CLOSE int file = -1;
+    int error = broker_call(&request, &reply, &file);
+    if (!error)
+        error = stat_descriptor(file, stat);
+    if (!error && S_ISDIR(stat->mode) && !(flags & BROKER_OPEN_DIRECTORY))
+        error = EISDIR;
+    if (!error)
+        *descriptor = take_descriptor(&file);
+    return error;
+}
+
+int stat_path(const char *path, struct broker_stat *stat)
+{
+    struct broker_request request;
+    struct broker_reply reply = {0};
+    set_request(&request, BROKER_STAT, path);
+    int error = broker_call(&request, &reply, NULL);
+    *stat = reply.stat;
+    return error;
+}
+
+static struct broker_time time_from(double seconds)
+{
+    double whole = floor(seconds);
+    double nanoseconds = fmin((seconds - whole) * 1e9, 1e9 - 1);
+    return (struct broker_time){(int64_t)whole, (int64_t)nanoseconds};
+}
+
+int32_t touch_file(const struct file_ref *ref, double accessed, double modified)
+{
+    if (ref->type == FILE_SYSTEM_EXTERNAL)
+        return PP_NO_ACCESS;
+    if (!(fabs(accessed) < FURTHEST_TIME && fabs(modified) < FURTHEST_TIME))
+        return PP_BAD_ARGUMENT;
+    struct broker_request request;
+    set_request(&request, BROKER_UTIMES, ref->path);
+    request.times[0] = time_from(accessed);
+    request.times[1] = time_from(modified);
+    return result_from_errno(ask_broker(&request));
+}
+
+int32_t read_at(int descriptor, int64_t offset, void *buffer, int32_t size)
+{
+    ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor, buffer, (size_t)size, offset));
+    return count < 0 ? result_from_errno(errno) : (int32_t)count;
+}
+
+uint32_t file_type_of(uint32_t mode)
+{
+    return S_ISREG(mode)   ? FILE_TYPE_REGULAR
+           : S_ISDIR(mode) ? FILE_TYPE_DIRECTORY
+                           : FILE_TYPE_OTHER;
+}
+
+static double seconds_of(struct broker_time time)
+{
+    return (double)time.seconds + (double)time.nanoseconds / NANOSECONDS_PER_SECOND;
+}
+
+void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_system_type type)
+{
+    struct {
+        int64_t size;
+        uint32_t type, system_type;
+        double created, accessed, modified;
+    } info = {S_ISDIR(stat->mode) ? 0 : stat->size,
+              file_type_of(stat->mode),
+              type,
+              seconds_of(stat->changed),
+              seconds_of(stat->accessed),
+              seconds_of(stat->modified)};
+    copy_to_guest(address, &info, sizeof info);
+}
+
+bool give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size)
+{
+    struct {
+        uint32_t function, user_data;
+    } allocator;
+    copy_from_guest(output, &allocator, sizeof allocator);
+    if (!allocator.function)
+        return false;
+    uint32_t address = CALL_UNLOCKED(allocator.function, slot_i32(allocator.user_data),
+                                     slot_i32(count), slot_i32(item_size));
+    if (address && count)
+        copy_to_guest(address, items, (size_t)count * item_size);
+    return address || !count;
+}

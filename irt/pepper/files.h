@@ -1,0 +1,41 @@
+// Pepper's files. Every file system is the folder that was granted as the guest's "/".
+#pragma once
+
+#include "irt/pepper/objects.h"
+#include "protocol/broker.h"
+
+enum file_system_type {
+    FILE_SYSTEM_INVALID,
+    FILE_SYSTEM_EXTERNAL, // a download, which can only be read
+    FILE_SYSTEM_PERSISTENT,
+    FILE_SYSTEM_TEMPORARY,
+};
+
+struct file_ref {
+    struct object object;
+    enum file_system_type type;
+    char *path; // absolute, and shorter than BROKER_PATH_SIZE
+};
+
+extern const struct object_class file_ref_class;
+struct file_ref *file_ref_new(enum file_system_type type, const char *path);
+
+void set_request(struct broker_request *request, enum broker_operation kind, const char *path);
+
+// These return 0 or an errno. The flags are BROKER_OPEN's; a folder opens only if they ask for one.
+int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat);
+int stat_path(const char *path, struct broker_stat *stat);
+
+// These return a pp_result, or a count of bytes.
+int32_t result_from_errno(int error);
+int32_t touch_file(const struct file_ref *ref, double accessed, double modified);
+int32_t read_at(int descriptor, int64_t offset, void *buffer, int32_t size);
+
+// Stores a PP_FileInfo.
+void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_system_type type);
+
+// Asks the PP_ArrayOutput at `output` for room, with the lock released, and fills it.
+bool give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size);
+
+// The PP_FileType for a stat mode.
+uint32_t file_type_of(uint32_t mode);

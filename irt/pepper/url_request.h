@@ -1,0 +1,13 @@
+// What a module wants to fetch.
+#pragma once
+
+#include "irt/pepper/var.h"
+
+// The properties that matter to a fetch from a folder. The others are only checked.
+struct url_request {
+    struct object object;
+    struct value url, method; // strings, or undefined
+    bool stream_to_file, record_download, record_upload;
+};
+
+extern const struct object_class url_request_class;
