@@ -44,5 +44,5 @@ void irt_before_exit(void (*hook)(void));
 // Calls the guest's _start, and ends the run if that returns.
 _Noreturn void irt_start_guest(void);
 
-extern const struct irt_interface irt_basic[], irt_fdio[], irt_filename[], irt_memory[],
-    irt_pepper[], irt_thread[];
+extern const struct irt_interface irt_basic[], irt_calls[], irt_fdio[], irt_filename[],
+    irt_memory[], irt_pepper[], irt_thread[];

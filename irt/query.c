@@ -3,7 +3,7 @@
 #include <string.h>
 
 static const struct irt_interface *const families[] = {
-    irt_basic, irt_fdio, irt_filename, irt_memory, irt_thread, irt_pepper,
+    irt_basic, irt_calls, irt_fdio, irt_filename, irt_memory, irt_thread, irt_pepper,
 };
 
 const struct irt_interface *irt_find_interface(const struct irt_interface *const *arrays,

@@ -3,13 +3,13 @@
 PREFIX ?= /usr/local
 
 RUNTIME_PARTS := $(call archives,runtime protocol base)
-RUNTIME_LIBRARIES :=
+RUNTIME_LIBRARIES := -lffi
 CLIENT_PARTS := $(patsubst %,$(BUILD)/objects/programs/shared/%.o,progress usage) $(RUNTIME_PARTS)
 
 programs: $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate
 
 # Loading shared libraries would take as long as all the rest of a cached start.
-$(BUILD)/bin/pnacl-run: LIBRARIES = -static-pie -ljansson $(RUNTIME_LIBRARIES)
+$(BUILD)/bin/pnacl-run: LIBRARIES = $(STATIC_LINKING) -ljansson $(RUNTIME_LIBRARIES)
 $(BUILD)/bin/pnacl-run: $(call objects,programs/pnacl-run) $(CLIENT_PARTS)
 	$(link)
 

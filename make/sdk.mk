@@ -48,7 +48,7 @@ GUEST_HEADERS := $(MUSL)/prepared $(SDK_HEADERS)
 
 $(BUILD)/bin/pnacl-cc: LIBRARIES = $(LLVM_LIBRARIES) -lstdc++
 $(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,sdk/driver programs/shared) \
-                       $(call archives,translator pexe sandbox base)
+                       $(call archives,translator pexe sandbox protocol base)
 	$(link)
 
 demo: $(BUILD)/examples/sandbox.pexe programs ## build an example from C, and run it

@@ -21,6 +21,8 @@ static const char help[] =
     "  -L FOLDER, -lNAME  link what is needed from FOLDER/libNAME.a\n"
     "  -r                 join objects into one object\n"
     "  -Wl,OPTION         --whole-archive, --wrap=SYMBOL, --undefined=SYMBOL, ...\n"
+    "  --export=NAME[:SIGNATURE]\n"
+    "                     let an application that embeds the pexe call this function\n"
     "  --emit=bitcode     write the program as LLVM bitcode, not yet simplified\n"
     "  --emit=text        write the same as LLVM assembly\n"
     "  @FILE              read more options from FILE\n"

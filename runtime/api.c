@@ -7,13 +7,14 @@ const char *pnacl_version(void)
     return PNACL_VERSION;
 }
 
-void failure_export(const struct failure *failure, pnacl_error *error)
+bool failure_export(const struct failure *failure, pnacl_error *error)
 {
     if (!error)
-        return;
+        return false;
     error->kind = failure->kind ? failure->kind : PNACL_ERROR_SYSTEM;
     text_copy_printable(error->message, sizeof error->message, failure->error.message,
                         sizeof failure->error.message);
+    return false;
 }
 
 bool options_import(void *options, size_t size, const void *given, struct failure *failure)

@@ -16,8 +16,8 @@ struct failure {
 #define MISUSE(failure, ...)                                                                       \
     ((failure)->kind = PNACL_ERROR_USAGE, FAIL(&(failure)->error, __VA_ARGS__))
 
-// Hands a failure to the caller, who may not want it.
-void failure_export(const struct failure *failure, pnacl_error *error);
+// Hands a failure to the caller, who may not want it. Returns false.
+bool failure_export(const struct failure *failure, pnacl_error *error);
 
 // Copies the caller's options, which begin with their size and may be null, older or newer.
 bool options_import(void *options, size_t size, const void *given, struct failure *failure);

@@ -35,13 +35,28 @@ int poll_until(struct pollfd *descriptors, nfds_t count, double deadline)
     }
 }
 
+static struct timespec next_wake_up(double deadline)
+{
+    double latest = clock_now() + LONGEST_SLEEP;
+    return to_timespec(deadline < latest ? deadline : latest);
+}
+
+bool mutex_lock_until(pthread_mutex_t *lock, double deadline)
+{
+    for (int busy = pthread_mutex_trylock(lock); busy;) {
+        if (clock_now() >= deadline)
+            return false;
+        struct timespec end = next_wake_up(deadline);
+        busy = pthread_mutex_clocklock(lock, CLOCK_MONOTONIC, &end);
+    }
+    return true;
+}
+
 bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
 {
-    double now = clock_now();
-    if (now >= deadline)
+    if (clock_now() >= deadline)
         return false;
-    struct timespec end =
-        to_timespec(deadline < now + LONGEST_SLEEP ? deadline : now + LONGEST_SLEEP);
+    struct timespec end = next_wake_up(deadline);
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &end);
     return true;
 }

@@ -27,5 +27,7 @@ struct timespec clock_time_until(double deadline);
 // As poll, and carries on after signals. Returns 0 only once the deadline has passed.
 int poll_until(struct pollfd *descriptors, nfds_t count, double deadline);
 
+bool mutex_lock_until(pthread_mutex_t *lock, double deadline);
+
 // Waits once, and perhaps for less. Returns false, at once, if the deadline has passed.
 bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline);

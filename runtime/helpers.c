@@ -7,6 +7,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // The shared library, or the program that the static one is linked into.
 static bool find_own_file(char path[static PATH_MAX])
@@ -20,12 +21,23 @@ static bool find_own_file(char path[static PATH_MAX])
     return length > 0;
 }
 
+// For an application in /tmp/build, anyone could make /tmp/libexec.
+static bool is_trusted(const char *folder, const char *own_file)
+{
+    struct stat status, own;
+    return stat(folder, &status) == 0 &&
+           (status.st_uid == 0 || status.st_uid == geteuid() ||
+            (stat(own_file, &own) == 0 && status.st_uid == own.st_uid));
+}
+
 // The file is in PREFIX/bin or PREFIX/lib.
 static bool find_beside_own_file(char folder[static PATH_MAX])
 {
     static const char suffix[] = "/libexec/pnacl";
-    if (!find_own_file(folder))
+    char own_file[PATH_MAX];
+    if (!find_own_file(own_file))
         return false;
+    memcpy(folder, own_file, strlen(own_file) + 1);
     for (int level = 0; level < 2; level++) {
         char *slash = strrchr(folder, '/');
         if (slash)
@@ -35,7 +47,7 @@ static bool find_beside_own_file(char folder[static PATH_MAX])
     if (length + sizeof suffix > PATH_MAX)
         return false;
     memcpy(folder + length, suffix, sizeof suffix);
-    return access(folder, X_OK) == 0;
+    return is_trusted(folder, own_file);
 }
 
 bool find_helpers(const char *chosen, char folder[static PATH_MAX], struct error *error)

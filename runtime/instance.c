@@ -35,7 +35,7 @@ static bool start(pnacl_instance *instance, const pnacl_instance_options *option
 {
     if (!(options->timeout >= 0 && options->cpu_time >= 0))
         return MISUSE(failure, "a time limit is negative or not a number");
-    if (!instance_launch(instance, options, failure))
+    if (!calls_open(instance, options, failure) || !instance_launch(instance, options, failure))
         return false;
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         if (!stream_start(&instance->streams[number], &failure->error))
@@ -121,6 +121,7 @@ void pnacl_instance_free(pnacl_instance *instance)
         process_reap(&instance->process);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_free(&instance->streams[number]);
+    calls_free(instance);
     instance_disconnect(instance);
     close_descriptor(&instance->process.descriptor);
     close_descriptor(&instance->end_event);

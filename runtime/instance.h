@@ -1,6 +1,7 @@
 // One run of a module: a sandbox process, and the monitor thread that serves it.
 #pragma once
 
+#include "runtime/calls.h"
 #include "runtime/module.h"
 #include "runtime/outcome.h"
 #include "runtime/stream.h"
@@ -13,7 +14,10 @@ struct pnacl_instance {
     double start_time, timeout, cpu_time;
     _Atomic enum verdict verdict;
 
-    // The monitor's, which releases them when the sandbox ends.
+    struct calls calls;
+    struct error last_words; // for callers, who cannot wait for the output to be delivered
+
+    // The monitor's.
     struct view view;
     struct frames frames;
     int channel, lifeline;
@@ -37,7 +41,7 @@ void instance_end(pnacl_instance *instance, enum verdict verdict);
 bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *options,
                      struct failure *failure);
 
-// Releases what only a live sandbox needs.
+// Releases what instance_launch made.
 void instance_disconnect(pnacl_instance *instance);
 
 // The monitor thread: serves the sandbox, enforces the time limits and publishes the outcome.

@@ -16,6 +16,8 @@ static int act(pnacl_instance *instance, const struct broker_request *request,
 {
     if (request->operation == BROKER_OPEN_FRAME || request->operation == BROKER_KEEP_FRAME)
         return frames_act(&instance->frames, request, descriptor);
+    if (request->operation == BROKER_CONNECT && request->flags == BROKER_SERVICE_CALLS)
+        return calls_connect(instance, request->mode, descriptor);
     return broker_act(&instance->view, request, reply, descriptor);
 }
 
@@ -90,9 +92,16 @@ static void conclude(pnacl_instance *instance)
         .cpu_time = instance->cpu_time,
     };
     evidence.status = instance->control->status;
+    evidence.verdict = instance->verdict;
+    outcome_judge(&instance->outcome, &evidence);
+    instance->last_words = instance->outcome.message;
+    calls_close(instance);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_finish(&instance->streams[number]);
-    evidence.verdict = instance->verdict;
+    if (instance->verdict != VERDICT_BUFFER_FULL)
+        return;
+    evidence.verdict = VERDICT_BUFFER_FULL; // perhaps only by the last of the output
+    instance->outcome = (struct outcome){0};
     outcome_judge(&instance->outcome, &evidence);
 }
 
@@ -101,7 +110,6 @@ void *instance_monitor(void *argument)
     pnacl_instance *instance = argument;
     serve(instance);
     conclude(instance);
-    instance_disconnect(instance);
     pthread_mutex_lock(&instance->lock);
     instance->has_ended = true;
     if (instance->end_event >= 0)

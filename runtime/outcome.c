@@ -83,6 +83,10 @@ static void describe_verdict(struct outcome *outcome, const struct evidence *evi
         outcome->public.limits_hit |= PNACL_LIMIT_CPU_TIME;
         CONCLUDE(outcome, PNACL_LIMITED, "CPU time limit of %g s reached", evidence->cpu_time);
         break;
+    case VERDICT_CALL_DEADLINE:
+        outcome->public.limits_hit |= PNACL_LIMIT_TIMEOUT;
+        CONCLUDE(outcome, PNACL_LIMITED, "it missed the deadline of a call");
+        break;
     case VERDICT_BUFFER_FULL:
         outcome->public.limits_hit |= PNACL_LIMIT_WRITE;
         CONCLUDE(outcome, PNACL_LIMITED, "write limit reached: the output buffer is full");

@@ -29,6 +29,10 @@ typedef enum pnacl_error_kind {
     PNACL_ERROR_SYSTEM = 1, // the machine or the installation lacks something
     PNACL_ERROR_USAGE,      // an argument or an option is wrong
     PNACL_ERROR_REFUSED,    // the input is unreadable, malformed, outside the ABI or past a limit
+    PNACL_ERROR_ENDED,      // the instance has ended, and pnacl_instance_wait tells how
+    PNACL_ERROR_NOT_FOUND,  // the guest has no function of that name and signature
+    PNACL_ERROR_NO_ROOM,    // the guest's memory limit leaves no room for a buffer
+    PNACL_ERROR_BUSY,       // the deadline passed before anything was done; the instance lives on
 } pnacl_error_kind;
 
 typedef struct pnacl_error {
@@ -127,6 +131,9 @@ typedef enum pnacl_stream_kind {
     PNACL_STREAM_DESCRIPTOR, // the guest gets a duplicate of `descriptor`
     PNACL_STREAM_BUFFER,     // input is a copy of `data`; output is kept for pnacl_instance_output
     PNACL_STREAM_CALLBACK,
+    // Lines, which is how Pepper messages travel. Input comes from pnacl_instance_post. For output,
+    // the callback gets each line whole, with a zero byte in place of its newline.
+    PNACL_STREAM_MESSAGES,
 } pnacl_stream_kind;
 
 // Fills or consumes `bytes`, on a thread that the library keeps for this stream; it may block.
@@ -138,12 +145,24 @@ typedef struct pnacl_stream {
     pnacl_stream_kind kind;
     int descriptor;
     const void *data;
-    // The size of `data`. For output, the most to keep (by default 64 MiB): more ends the instance
-    // with PNACL_LIMIT_WRITE.
+    // The size of `data`. For output, the most to keep, or the longest message (by default 64 MiB):
+    // more ends the instance with PNACL_LIMIT_WRITE.
     size_t size;
     pnacl_stream_callback *callback;
     void *context;
 } pnacl_stream;
+
+// Any C function, cast.
+typedef void (*pnacl_code)(void);
+
+// A function that the guest may call. "Calls", below, explains the signature. It runs on the thread
+// whose call the guest is serving, or else on a thread of the library's, so two may run at once.
+typedef struct pnacl_host_function {
+    const char *name;
+    const char *signature;
+    pnacl_code function;
+    void *context; // for a parameter of type c
+} pnacl_host_function;
 
 typedef struct pnacl_instance_options {
     size_t size;
@@ -170,6 +189,10 @@ typedef struct pnacl_instance_options {
     const char *frames_folder;        // for a PNG of each frame; it is made if need be
     uint32_t frame_count;             // the module exits with status 0 after this many frames
     uint32_t view_width, view_height; // by default 640 and 480
+
+    const pnacl_host_function *host_functions;
+    size_t host_function_count;
+    bool no_calls; // the guest's pnacl_serve fails, instead of waiting for calls
 } pnacl_instance_options;
 
 #define PNACL_NO_WRITES UINT64_MAX
@@ -232,9 +255,79 @@ void pnacl_instance_kill(pnacl_instance *instance);
 // zero byte. Null for another stream, or before the end. It belongs to the instance.
 const char *pnacl_instance_output(pnacl_instance *instance, int stream, size_t *size);
 
+// Sends one line to a standard input of PNACL_STREAM_MESSAGES, waiting up to `seconds` for room. A
+// null message ends the input. If the time runs out in the middle of a message, the instance ends.
+bool pnacl_instance_post(pnacl_instance *instance, const char *message, double seconds,
+                         pnacl_error *error);
+
 // Kills the instance if it still runs, and waits for its callbacks to return. They must not call
 // this.
 void pnacl_instance_free(pnacl_instance *instance);
+
+// Calls -----------------------------------------------------------------------------------------
+//
+// A signature is "RESULT(PARAMETERS)", with a letter for each, and up to 16 parameters in C:
+//
+//     v        no result
+//     i, l     int32_t, int64_t
+//     f, d     float, double
+//     s        const char *. A guest cannot pass null for it, but may be passed or return null.
+//     r, w, u  void * and size_t: bytes for the callee to read, to write, or to update
+//     p        to the guest only: a pointer into a shared buffer, or null
+//     c, h     to a host function only, from the library: its context; the pnacl_instance *
+//
+// Strings and buffers are copied and checked, unless a buffer lies in a shared one. A guest serves
+// one thread's call at a time. A host function may call the guest again, to a depth of 256.
+//
+// `seconds` is a deadline, or PNACL_FOREVER (or 0) for none. It covers the wait for the guest to
+// start and for other threads' calls, and all nested calls. A guest that misses it is killed.
+
+// It belongs to the instance.
+typedef struct pnacl_function pnacl_function;
+
+typedef union pnacl_value {
+    int32_t i32;
+    int64_t i64;
+    float f32;
+    double f64;
+    const char *string;
+    void *pointer;
+    struct {
+        void *data;
+        size_t size;
+    } buffer;
+} pnacl_value;
+
+// Finds an export. The signature must be the guest's, except that where that has p, this may have s
+// or i, and for pi a buffer; a result of p is taken as i. With null, the untrusted guest chooses
+// it.
+pnacl_function *pnacl_function_find(pnacl_instance *instance, const char *name,
+                                    const char *signature, double seconds, pnacl_error *error);
+const char *pnacl_function_signature(const pnacl_function *function);
+
+// There is one argument for each letter. `result` may be null; a string in it is for free().
+bool pnacl_function_call(pnacl_function *function, const pnacl_value *arguments, size_t count,
+                         pnacl_value *result, double seconds, pnacl_error *error);
+
+// The function as a C function, to be cast to its real type. Each call has this deadline. One that
+// fails returns zero, and leaves its error for pnacl_function_check.
+pnacl_code pnacl_function_pointer(pnacl_function *function, double seconds, pnacl_error *error);
+
+// Fails with the first error that calls through pointers have had since the last check.
+bool pnacl_function_check(pnacl_function *function, pnacl_error *error);
+
+// Zeroed memory that the guest maps too, and may change at any moment. It counts against the
+// guest's memory limit, and lasts until it or the instance is freed.
+void *pnacl_shared_create(pnacl_instance *instance, size_t size, double seconds,
+                          pnacl_error *error);
+void pnacl_shared_free(pnacl_instance *instance, void *buffer, double seconds);
+
+// The guest's address for a byte of a shared buffer, to put in a structure; 0 for any other.
+uint32_t pnacl_shared_address(pnacl_instance *instance, const void *pointer);
+
+// Makes the guest's pnacl_serve return, so that it can flush its output and exit. It does not wait
+// for that.
+bool pnacl_instance_finish(pnacl_instance *instance, double seconds, pnacl_error *error);
 
 #pragma GCC visibility pop
 

@@ -13,7 +13,8 @@ struct stream {
     int guest_end, host_end; // -1 unless the library made them
     bool has_thread;
     pthread_t thread;
-    char *kept; // the output buffer
+    pthread_mutex_t posting; // keeps input messages whole
+    char *kept;              // the output buffer, or the start of a message
     size_t kept_size, kept_capacity;
 };
 

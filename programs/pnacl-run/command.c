@@ -41,6 +41,9 @@ static const char help[] =
     "  --translate-timeout SECONDS\n"
     "                           by default 120, and as many more for each MiB of FILE\n"
     "\n"
+    "  --invoke NAME[:SIGNATURE]\n"
+    "                           call one exported function with the arguments, and print its "
+    "result\n"
     "  --report FILE            write the outcome, times and memory use as JSON\n"
     "  --help, --version\n"
     "\n"
@@ -68,6 +71,7 @@ enum {
     OPTION_FRAMES,
     OPTION_LAST_FRAME,
     OPTION_FRAME_COUNT,
+    OPTION_INVOKE,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -92,6 +96,7 @@ static const struct option options[] = {
     {"frames", required_argument, NULL, OPTION_FRAMES},
     {"last-frame", no_argument, NULL, OPTION_LAST_FRAME},
     {"frame-count", required_argument, NULL, OPTION_FRAME_COUNT},
+    {"invoke", required_argument, NULL, OPTION_INVOKE},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -200,6 +205,7 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_CWD: instance->working_folder = value; return NULL;
     case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
     case OPTION_IMAGE: command->module.is_image = true; return NULL;
+    case OPTION_INVOKE: command->function = value; return NULL;
     case OPTION_REPORT: command->report_path = value; return NULL;
     default: return apply_pepper_option(command, option, value);
     }
@@ -234,6 +240,7 @@ int parse_command(int count, char **words, struct command *command)
         return usage_error("--last-frame needs --frames DIR");
     command->path = words[optind];
     command->instance.arguments = (const char *const *)&words[optind];
+    command->instance.no_calls = !command->function;
     ARRAY_PUSH(command->environment, NULL);
     command->instance.environment = command->environment.items;
     ARRAY_PUSH(command->attributes, NULL);

@@ -7,7 +7,8 @@
 #define GO_ON (-1) // in place of an exit status
 
 struct command {
-    const char *path; // of the pexe, its manifest or the image
+    const char *path;     // of the pexe, its manifest or the image
+    const char *function; // to invoke, or null
     const char *report_path;
     pnacl_module_options module;
     pnacl_instance_options instance;

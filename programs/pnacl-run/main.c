@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "programs/pnacl-run/command.h"
+#include "programs/pnacl-run/invoke.h"
 #include "programs/pnacl-run/manifest.h"
 #include "programs/pnacl-run/report.h"
 #include "programs/pnacl-run/signals.h"
@@ -51,6 +52,13 @@ static pnacl_outcome execute(struct run *run)
     if (!run->instance)
         return outcome_of_error(&run->error);
     signals_direct_to(run->instance);
+    if (command->function &&
+        !invoke(run->instance, command->function, command->instance.arguments + 1, &run->error) &&
+        run->error.kind != PNACL_ERROR_ENDED) {
+        pnacl_instance_kill(run->instance);
+        pnacl_instance_wait(run->instance, PNACL_FOREVER);
+        return outcome_of_error(&run->error);
+    }
     return *pnacl_instance_wait(run->instance, PNACL_FOREVER);
 }
 

@@ -99,6 +99,8 @@ static bool parse_linker_word(struct parser *parser, const char *word)
         return take_into(parser, word, &line->library_folders);
     if (matches(word, "-u* --undefined --undefined=* "))
         return take_into(parser, word, &line->required_symbols);
+    if (matches(word, "--export --export=* "))
+        return take_into(parser, word, &line->exports);
     if (matches(word, "--wrap --wrap=* "))
         return take_into(parser, word, &line->wrapped_symbols);
     if (matches(word, "-shared -Bshareable -dynamiclib "))
@@ -226,7 +228,7 @@ static bool parse_word(struct parser *parser, const char *word)
     }
     if (matches(word, "-Wl,* -Xlinker "))
         return parse_linker_options(parser);
-    if (matches(word, "-[lL]* -u -[srz] -shared -dynamiclib "))
+    if (matches(word, "-[lL]* -u -[srz] -shared -dynamiclib --export --export=* "))
         return parse_linker_word(parser, word);
     return parse_own_flag(parser->line, word) || parse_clang_option(parser, word);
 }

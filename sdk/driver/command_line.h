@@ -41,7 +41,7 @@ struct command_line {
 
     enum product product;
     int level; // of optimisation, or -1
-    word_list library_folders, required_symbols, wrapped_symbols;
+    word_list library_folders, required_symbols, wrapped_symbols, exports;
     bool has_debug_option, strips_names, allows_duplicates;
     bool omits_start, omits_libraries, omits_cxx_library;
 };

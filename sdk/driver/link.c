@@ -3,6 +3,7 @@
 #include "pexe/finalize.h"
 #include "sdk/driver/archive.h"
 #include "sdk/driver/compile.h"
+#include "sdk/driver/exports.h"
 #include "sdk/driver/linker.h"
 #include "sdk/driver/program.h"
 #include "sdk/driver/symbols.h"
@@ -81,7 +82,8 @@ static bool add_runtime(struct link *link, struct error *error)
         return false;
     if (!line->omits_libraries && !add_sdk_library(link, "c", error))
         return false;
-    return linker_require(link->linker, "_start", error);
+    return require_exports(link->linker, &line->exports, error) &&
+           linker_require(link->linker, "_start", error);
 }
 
 static bool join_program(struct link *link, struct error *error)
@@ -93,6 +95,8 @@ static bool join_program(struct link *link, struct error *error)
     LLVMValueRef start = find_global(link->program, "_start");
     if (!start || LLVMIsDeclaration(start))
         return FAIL(error, "undefined symbol '_start'");
+    if (!define_exports(link->program, &link->line->exports, error))
+        return false;
     define_main_caller(link->program);
     return true;
 }
