@@ -8,6 +8,8 @@
 //   processor_leave(outer)             afterwards
 //   processor_add_unwind_table(table)  makes a unit of the image known to the unwinder
 //   processor_note_fault(context)      lets the unwinder start from a signal's context
+//   processor_frame_address(frame)     an address inside the instruction that a frame is at; a
+//                                      return address may be past the end of the function
 #pragma once
 
 #include "base/common.h"
@@ -15,6 +17,7 @@
 
 #include <stdbool.h>
 #include <sys/syscall.h>
+#include <unwind.h>
 
 #if defined(__x86_64__)
 #include "sandbox/processors/x86_64.h"

@@ -21,10 +21,7 @@ static _Unwind_Reason_Code record_frame(struct _Unwind_Context *context, void *a
 {
     struct walk *walk = argument;
     struct sandbox_status *status = walk->status;
-    int interrupted = 0;
-    uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
-    if (!interrupted)
-        address--; // a call that never returns may be its function's last instruction
+    uintptr_t address = processor_frame_address(context);
     struct sandbox_frame *frame = &status->frames[status->frame_count];
     if (code_find_unit(address, &frame->function) &&
         frame->function < code_header()->function_count) {

@@ -28,6 +28,8 @@ static scmp_filter_ctx new_context(uint32_t architecture)
     scmp_filter_ctx context = seccomp_init(SCMP_ACT_KILL_PROCESS);
     require(context ? 0 : -ENOMEM, "starting");
     require(seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "action");
+    // The kernel runs a new filter once for each system call, so a binary tree installs faster.
+    require(seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, 2), "binary tree");
     require(seccomp_arch_remove(context, SCMP_ARCH_NATIVE), "architecture");
     require(seccomp_arch_add(context, architecture), "architecture");
     return context;

@@ -19,3 +19,10 @@ static inline void processor_add_unwind_table(struct bytes table)
 
 // The unwind tables are exact at every instruction.
 #define processor_note_fault(context) (void)(context)
+
+static inline uintptr_t processor_frame_address(struct _Unwind_Context *frame)
+{
+    int interrupted = 0;
+    uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+    return interrupted ? address : address - 1;
+}

@@ -57,14 +57,17 @@ bool processor_adopt_thread(struct guest_thread_state *state)
     return true;
 }
 
-// The tables describe a function only after its prologue. If the stack overflowed in the push that
-// begins one, start from its caller.
+// The unwinder takes every address for a return address. And the tables describe a function only
+// after its prologue, so if the stack overflowed in the push that begins one, start from its
+// caller.
 void processor_note_fault(void *context)
 {
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
     if (!(machine->arm_cpsr & THUMB_STATE) &&
         (*(const uint32_t *)machine->arm_pc & PUSH_MASK) == PUSH)
         machine->arm_pc = machine->arm_lr;
+    else
+        machine->arm_pc += 2;
 }
 
 // Replaces the C library's, through which libgcc finds the table for an address.

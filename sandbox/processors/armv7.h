@@ -16,3 +16,4 @@ bool processor_adopt_thread(struct guest_thread_state *state);
 
 #define processor_add_unwind_table(table) (void)(table) // the unwinder asks for them
 void processor_note_fault(void *context);
+#define processor_frame_address(frame) (_Unwind_GetIP(frame) - 1)
