@@ -1,0 +1,8 @@
+// Start-up alone.
+#include <stdio.h>
+
+int main(void)
+{
+    puts("Hello, world!");
+    return 0;
+}
