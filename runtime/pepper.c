@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_WIDTH 640U
-#define DEFAULT_HEIGHT 480U
+#define DEFAULT_SIDE 512U // some modules can paint only a power of two
 
 // A failure shows when the folder is opened.
 static void make_folders(const char *path)
@@ -90,8 +89,8 @@ struct pepper_settings pepper_settings_from(const pnacl_instance_options *option
                  (options->last_frame_only ? PEPPER_LAST_FRAME_ONLY : 0U) |
                  (view_grant_at(view, "") ? PEPPER_HAS_ROOT : 0U),
         .frame_limit = options->frame_count,
-        .width = options->view_width ? options->view_width : DEFAULT_WIDTH,
-        .height = options->view_height ? options->view_height : DEFAULT_HEIGHT,
+        .width = options->view_width ? options->view_width : DEFAULT_SIDE,
+        .height = options->view_height ? options->view_height : DEFAULT_SIDE,
     };
 }
 

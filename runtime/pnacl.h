@@ -188,7 +188,7 @@ typedef struct pnacl_instance_options {
     const char *const *attributes;    // null-terminated NAME=VALUE strings, as of an <embed>
     const char *frames_folder;        // for a PNG of each frame; it is made if need be
     uint32_t frame_count;             // the module exits with status 0 after this many frames
-    uint32_t view_width, view_height; // by default 640 and 480
+    uint32_t view_width, view_height; // by default 512
 
     const pnacl_host_function *host_functions;
     size_t host_function_count;

@@ -179,6 +179,7 @@ static union guest_slot replace_contents(const union guest_slot *arguments)
     if (!graphics || !image ||
         memcmp(&image->size, &graphics->canvas.size, sizeof image->size) != 0)
         return ignore("ReplaceContents");
+    image->is_frame = true;
     drop_commands(graphics);
     return enqueue(
         graphics,

@@ -4,10 +4,31 @@
 #include "irt/pepper/heap.h"
 #include "protocol/pepper.h"
 
+#include <string.h>
+
+// Chrome gave the pixels of a finished frame to the next image like it, uncleared unless asked.
+// Modules count on that to draw over what they drew before, and it saves a mapping for each frame.
+static struct image spare;
+
 static void destroy_image(void *object)
 {
-    struct image *image = object;
-    heap_free(image->address, image_bytes(image->size));
+    const struct image *image = object;
+    const struct image *unwanted = image->is_frame ? &spare : image;
+    heap_free(unwanted->address, image_bytes(unwanted->size));
+    if (image->is_frame)
+        spare = *image;
+}
+
+// Returns 0 if there is no room.
+static uint32_t allocate_pixels(enum pixel_format format, struct pp_size size, bool clear)
+{
+    if (spare.format != format || memcmp(&spare.size, &size, sizeof size) != 0)
+        return heap_allocate(image_bytes(size));
+    uint32_t address = spare.address;
+    spare = (struct image){0};
+    if (clear)
+        memset(must_write(address, image_bytes(size)), 0, image_bytes(size));
+    return address;
 }
 
 const struct object_class image_class = {.size = sizeof(struct image), .destroy = destroy_image};
@@ -38,7 +59,8 @@ static union guest_slot create(const union guest_slot *arguments)
     struct pp_size size;
     uint32_t address;
     if (arguments[0].i32 != THE_INSTANCE || arguments[1].i32 > FORMAT_RGBA ||
-        !read_image_size(arguments[2].i32, &size) || !(address = heap_allocate(image_bytes(size))))
+        !read_image_size(arguments[2].i32, &size) ||
+        !(address = allocate_pixels(arguments[1].i32, size, arguments[3].i32)))
         return slot_i32(0);
     struct image *image = object_new(&image_class);
     image->format = arguments[1].i32;

@@ -14,6 +14,7 @@ struct image {
     enum pixel_format format;
     struct pp_size size;
     uint32_t address;
+    bool is_frame; // it was given to ReplaceContents
 };
 
 // What a Graphics2D shows, outside guest memory.

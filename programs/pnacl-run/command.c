@@ -29,7 +29,7 @@ static const char help[] =
     "and output; files and URLs come from the folder granted as /):\n"
     "  --text                   messages are plain lines\n"
     "  --attr NAME=VALUE        set an attribute of the <embed> element\n"
-    "  --size WxH               the size of the view; by default 640x480\n"
+    "  --size WxH               the size of the view; by default 512x512\n"
     "  --frames DIR             save each frame that the module paints as a PNG\n"
     "  --last-frame             keep only the newest of them\n"
     "  --frame-count N          end the run after N frames\n"

@@ -80,10 +80,10 @@ static bool lacked_interfaces(const pnacl_outcome *outcome)
 }
 
 // A Pepper module that lacks an interface seldom fails outright: more often it just does nothing.
-static bool needs_explaining(const pnacl_outcome *outcome)
+static bool needs_explaining(const struct command *command, const pnacl_outcome *outcome)
 {
-    return outcome->ending != PNACL_EXITED ||
-           (lacked_interfaces(outcome) && (outcome->exit_status || !outcome->frames));
+    bool painted_all = outcome->frames && outcome->frames == command->instance.frame_count;
+    return outcome->ending != PNACL_EXITED || (lacked_interfaces(outcome) && !painted_all);
 }
 
 // It stays one line, the backtrace too.
@@ -123,7 +123,7 @@ static int finish(const struct run *run, pnacl_outcome outcome)
         status = fail_to_report(run->command.report_path);
     if (passes_signal)
         die_by_signal(outcome.signal);
-    if (needs_explaining(&outcome))
+    if (needs_explaining(&run->command, &outcome))
         explain(run->command.path, &outcome);
     return status;
 }

@@ -212,7 +212,7 @@ def test_attributes(module, image):
 
 
 def test_the_first_instance_interface(module):
-    assert replies(module(options=["-E", "OLD_INSTANCE=1"])) == [640, 480]
+    assert replies(module(options=["-E", "OLD_INSTANCE=1"])) == [512, 512]
 
 
 def test_documented_interfaces_exist(module):

@@ -46,7 +46,7 @@ static int filled_image(int format, point extent, uint32_t pixel)
     return image;
 }
 
-// The blue of each frame is its number.
+// The blue of each frame is its number, provided that a new image holds the frame before.
 static void paint_next(void *data, int result)
 {
     CHECK(result == 0);
@@ -54,7 +54,9 @@ static void paint_next(void *data, int result)
         exit(3);
     if (frames && frames == number_attribute("stop_after"))
         return;
-    int image = filled_image(BGRA, size, (uint32_t)++frames % 256);
+    int image = images->create(instance, BGRA, &size, frames++ == 0);
+    for (int index = 0; index < size.x * size.y; index++)
+        images->map(image)[index] = (images->map(image)[index] + 1) % 256;
     graphics->replace(canvas, image);
     core->release(image);
     CHECK(graphics->flush(canvas, (callback){.function = paint_next, .data = data}) == PENDING);
