@@ -3,6 +3,7 @@
 #include "pexe/finalize.h"
 #include "pexe/identify.h"
 #include "protocol/loader.h"
+#include "translator/passes/passes.h"
 
 #include <llvm-c/Core.h>
 #include <sys/mman.h>
@@ -23,7 +24,7 @@ static bool finalize_bitcode(struct bytes *file, struct error *error)
     LLVMModuleRef module;
     struct contents pexe = {0};
     bool is_finalized =
-        pexe_parse_llvm(context, *file, &module, error) &&
+        pexe_parse_llvm(context, *file, &module, error) && passes_simplify_program(module, error) &&
         pexe_finalize(module, (struct pexe_finalize_options){.keep_names = true}, &pexe, error);
     LLVMContextDispose(context);
     *file = (struct bytes){pexe.data, pexe.size};

@@ -9,7 +9,7 @@
 #include <llvm-c/Types.h>
 #include <stddef.h>
 
-// All zeroes is the default.
+// Null, or all zeroes, is the default.
 struct pass_options {
     // Called after each pass, those inside a list too. Returning false ends the run.
     bool (*after_pass)(LLVMModuleRef module, const char *name, void *data, struct error *error);
@@ -41,16 +41,16 @@ bool passes_check_data_layout(LLVMModuleRef module, struct error *error);
 // definitions alive. Nothing else is needed from a library.
 bool passes_declare_library_functions(LLVMModuleRef module);
 
-// Passes by name, for pnacl-opt. The two lists and the levels "O0" to "O3" count as passes.
 struct pass_description {
-    const char *name;          // on the command line, as in "expand-varargs"
-    const char *upstream_name; // as in "ExpandVarArgs", or null if it is not one of PNaCl's
+    const char *name;       // on the command line, as in "expand-varargs"
+    const char *class_name; // as in "ExpandVarArgs"
     const char *summary;
 };
 
-// Returns null past the last one.
+// Describes the passes, the two lists among them. Returns null past the last one.
 const struct pass_description *passes_describe(size_t index);
 
-// Takes either name. Any other is tried as a pipeline of LLVM's own passes.
-bool passes_run_named(LLVMModuleRef module, const char *name, const struct pass_options *options,
+// Takes either name of a pass; any other is tried as a pipeline of LLVM's own passes. The module
+// may be replaced by another in the same context.
+bool passes_run_named(LLVMModuleRef *module, const char *name, const struct pass_options *options,
                       struct error *error);

@@ -1,0 +1,8 @@
+# pnacl-opt, and the tests of the simplification passes.
+
+programs: $(BUILD)/bin/pnacl-opt
+
+$(BUILD)/bin/pnacl-opt: LIBRARIES = $(LLVM_LIBRARIES)
+$(BUILD)/bin/pnacl-opt: $(BUILD)/objects/programs/pnacl-opt.o $(call objects,programs/shared) \
+                        $(call archives,translator pexe sandbox base)
+	$(link)

@@ -1,0 +1,19 @@
+// Attributes, read and written alike on a function and on a call.
+#pragma once
+
+#include <llvm-c/Core.h>
+
+#define FUNCTION_ATTRIBUTES ((unsigned)LLVMAttributeFunctionIndex)
+#define RESULT_ATTRIBUTES 0U
+#define PARAMETER_ATTRIBUTES(number) ((number) + 1U)
+
+// Returns null if it is absent. A call also has those of the function that it names.
+LLVMAttributeRef ir_attribute(LLVMValueRef holder, unsigned index, const char *name);
+
+void ir_add_attribute(LLVMValueRef holder, unsigned index, const char *name, uint64_t value);
+void ir_add_type_attribute(LLVMValueRef holder, unsigned index, const char *name, LLVMTypeRef type);
+void ir_remove_attribute(LLVMValueRef holder, unsigned index, const char *name);
+void ir_clear_attributes(LLVMValueRef holder, unsigned index);
+
+// Leaves out those that a change of signature makes untrue.
+void ir_copy_attributes(LLVMValueRef to, unsigned to_index, LLVMValueRef from, unsigned from_index);
