@@ -30,7 +30,8 @@ bool *flow_reachable_from(const struct flow *flow, uint32_t block);
 // The place just before an instruction that is no phi.
 struct flow_point {
     uint32_t block, instruction;
-    index_list live; // indices in the body's values, rising; constants are left out
+    index_list live;   // indices in the body's values, rising; constants are left out
+    size_t first_slot; // of a setjmp, in its frame
 };
 
 // Fills in `live`. The points must be in the order of their instructions.

@@ -29,7 +29,6 @@ struct lowered_value {
     // Set for a guest alloca that is only loaded and stored, as this type. Its home holds what it
     // would have held, and it has no address.
     enum pexe_type variable_type;
-    uint32_t slot; // in a resumable frame
 };
 
 struct lowered_block {

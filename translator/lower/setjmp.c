@@ -5,12 +5,12 @@
 // again, whose first block then branches to that setjmp and restores them. LLVM sees every edge.
 #include "translator/lower/lowering.h"
 
-// After these come a slot for each site, holding its guest stack pointer or zero if it has not
-// been passed, and then a slot for each argument and each saved value.
+// After the arguments, each site has a slot for its guest stack pointer, which is zero until it is
+// passed, and one for each live value. Sites share none: in a loop, one value differs between them.
 enum {
     HEADER_SLOT,
     RESULT_SLOT,
-    FIRST_SITE_SLOT
+    FIRST_ARGUMENT_SLOT
 };
 _Static_assert(sizeof(struct guest_resumable) <= sizeof(union guest_slot), "the header is a slot");
 
@@ -38,29 +38,28 @@ static void find_sites(struct lowering *lowering)
 }
 
 // Returns the number of slots.
-static uint32_t assign_slots(struct lowering *lowering)
+static size_t assign_slots(struct lowering *lowering)
 {
-    uint32_t count = FIRST_SITE_SLOT + (uint32_t)lowering->points.count;
-    for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
-        lowering->values[i].slot = count++;
-    ARRAY_FOR_EACH (point, lowering->points)
-        ARRAY_FOR_EACH (index, point->live)
-            if (!lowering->values[*index].slot)
-                lowering->values[*index].slot = count++;
+    size_t count = FIRST_ARGUMENT_SLOT + lowering->signature->parameter_count;
+    ARRAY_FOR_EACH (point, lowering->points) {
+        point->first_slot = count;
+        count += 1 + point->live.count;
+    }
     return count;
 }
 
-static void build_wrapper(struct lowering *lowering, LLVMValueRef body, uint32_t slot_count)
+static void build_wrapper(struct lowering *lowering, LLVMValueRef body, size_t slot_count)
 {
     struct emitter *emit = lowering->emit;
     LLVMValueRef wrapper = declare_routine(emit, lowering->routine);
     begin_definition(emit, wrapper);
     LLVMValueRef frame = emit_slots(emit, slot_count);
-    for (size_t i = 0; i < FIRST_SITE_SLOT + lowering->points.count; i++)
-        LLVMBuildStore(emit->builder, LLVMConstNull(emit->types[PEXE_V4I32]),
-                       emit_slot_address(emit, frame, i));
+    LLVMValueRef zero = LLVMConstNull(emit->types[PEXE_V4I32]);
+    LLVMBuildStore(emit->builder, zero, emit_slot_address(emit, frame, HEADER_SLOT));
+    ARRAY_FOR_EACH (point, lowering->points)
+        LLVMBuildStore(emit->builder, zero, emit_slot_address(emit, frame, point->first_slot));
     for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
-        emit_slot_store(emit, emit_slot_address(emit, frame, lowering->values[i].slot),
+        emit_slot_store(emit, emit_slot_address(emit, frame, FIRST_ARGUMENT_SLOT + i),
                         lowering->signature->parameters[i], LLVMGetParam(wrapper, i));
     LLVMValueRef stack_pointer = emit_stack_pointer(emit);
     emit_runtime_call(emit, RUNTIME_RUN_RESUMABLE, emit->types[PEXE_VOID],
@@ -70,9 +69,9 @@ static void build_wrapper(struct lowering *lowering, LLVMValueRef body, uint32_t
                      lowering->signature->result);
 }
 
-static LLVMValueRef slot_of(const struct lowering *lowering, uint32_t index)
+static LLVMValueRef frame_slot(const struct lowering *lowering, size_t index)
 {
-    return emit_slot_address(lowering->emit, lowering->frame, lowering->values[index].slot);
+    return emit_slot_address(lowering->emit, lowering->frame, index);
 }
 
 static LLVMValueRef load_header(struct lowering *lowering, LLVMTypeRef type, size_t offset)
@@ -105,7 +104,7 @@ void begin_resumable_function(struct lowering *lowering)
 
     LLVMPositionBuilderAtEnd(lowering->builder, start);
     for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
-        restore_value(lowering, i, slot_of(lowering, i));
+        restore_value(lowering, i, frame_slot(lowering, FIRST_ARGUMENT_SLOT + i));
     lower_frame(lowering);
 }
 
@@ -130,11 +129,11 @@ LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instructi
     uint32_t own_result = call->result - lowering->body.first_value_id;
     LLVMValueRef site = constant_i32(emit, number + 1);
 
-    LLVMBuildStore(builder, emit_stack_pointer(emit),
-                   emit_slot_address(emit, lowering->frame, FIRST_SITE_SLOT + number));
-    ARRAY_FOR_EACH (index, point->live)
-        if (*index != own_result)
-            save_value(lowering, *index, slot_of(lowering, *index));
+    LLVMBuildStore(builder, emit_stack_pointer(emit), frame_slot(lowering, point->first_slot));
+    for (size_t i = 0; i < point->live.count; i++)
+        if (point->live.items[i] != own_result)
+            save_value(lowering, point->live.items[i],
+                       frame_slot(lowering, point->first_slot + 1 + i));
     fill_jump_buffer(lowering, call, site);
     LLVMBasicBlockRef direct = LLVMGetInsertBlock(builder), after = insert_block(lowering);
     LLVMBuildBr(builder, after);
@@ -142,13 +141,14 @@ LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instructi
     LLVMBasicBlockRef resume = append_block(emit, lowering->function);
     LLVMAddCase(lowering->resume_switch, site, resume);
     LLVMPositionBuilderAtEnd(builder, resume);
-    LLVMValueRef stack_pointer = emit_slot_load(
-        emit, emit_slot_address(emit, lowering->frame, FIRST_SITE_SLOT + number), PEXE_I32);
+    LLVMValueRef stack_pointer =
+        emit_slot_load(emit, frame_slot(lowering, point->first_slot), PEXE_I32);
     trap_if(lowering, LLVMBuildIsNull(builder, stack_pointer, ""), TRAP_BAD_LONGJMP);
     emit_set_stack_pointer(emit, stack_pointer);
-    ARRAY_FOR_EACH (index, point->live)
-        if (*index != own_result)
-            restore_value(lowering, *index, slot_of(lowering, *index));
+    for (size_t i = 0; i < point->live.count; i++)
+        if (point->live.items[i] != own_result)
+            restore_value(lowering, point->live.items[i],
+                          frame_slot(lowering, point->first_slot + 1 + i));
     LLVMValueRef value = load_header(lowering, emit->i32, offsetof(struct guest_resumable, value));
     LLVMBasicBlockRef resumed = LLVMGetInsertBlock(builder);
     LLVMBuildBr(builder, after);
@@ -164,8 +164,7 @@ LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instructi
 void emit_resumable_return(struct lowering *lowering, LLVMValueRef result)
 {
     if (lowering->signature->result != PEXE_VOID)
-        emit_slot_store(lowering->emit,
-                        emit_slot_address(lowering->emit, lowering->frame, RESULT_SLOT),
+        emit_slot_store(lowering->emit, frame_slot(lowering, RESULT_SLOT),
                         lowering->signature->result, result);
     LLVMBuildRetVoid(lowering->builder);
 }
