@@ -1,4 +1,5 @@
 """Builds guests and runs the real programs on them."""
+import hashlib
 import os
 import subprocess
 from dataclasses import dataclass
@@ -61,9 +62,17 @@ def file_check(patterns, text, *options):
 class Runner:
     """Runs guests on this machine. With `level`, it translates ahead at that -O level."""
 
+    images = {}  # each is made once, in the folder of the first test that wants it
+
+    def translate(self, pexe, level):
+        digest = hashlib.sha256(Path(pexe).read_bytes()).hexdigest()[:12]
+        name = f"{Path(pexe).stem}.{digest}.O{level}.image"
+        if name not in self.images or not self.images[name].exists():
+            tool("pnacl-translate", f"-O{level}", pexe, "-o", name).expect_success()
+            self.images[name] = Path(name).resolve()
+        return self.images[name]
+
     def __call__(self, pexe, *arguments, options=(), level=None, stdin=b""):
         if level is not None:
-            image = Path(f"{Path(pexe).stem}.O{level}.image")
-            tool("pnacl-translate", f"-O{level}", pexe, "-o", image).expect_success()
-            pexe, options = image, [*options, "--image"]
+            pexe, options = self.translate(pexe, level), [*options, "--image"]
         return tool("pnacl-run", *options, pexe, *arguments, stdin=stdin)
