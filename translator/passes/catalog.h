@@ -40,7 +40,7 @@ pass_function promote_i1_ops, promote_integers;
 // pointers.c
 pass_function replace_ptrs_with_ints;
 // strip.c
-pass_function strip_attributes, strip_debug_info, strip_metadata, strip_module_flags;
+pass_function lower_invoke, strip_attributes, strip_debug_info, strip_metadata, strip_module_flags;
 // struct_registers.c
 pass_function expand_struct_regs;
 // symbols.c

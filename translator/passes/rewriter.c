@@ -219,9 +219,7 @@ static void redirect_predecessors(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
     }
 }
 
-// Moves what precedes the instruction to a new block, and leaves the builder at its open end. The
-// old block keeps the terminator, so the phis of its successors stay right.
-static LLVMBasicBlockRef split_before(struct rewriter *rewriter, LLVMValueRef instruction)
+LLVMBasicBlockRef ir_split_before(struct rewriter *rewriter, LLVMValueRef instruction)
 {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(rewriter->context, tail, "");
@@ -239,7 +237,7 @@ static LLVMBasicBlockRef split_before(struct rewriter *rewriter, LLVMValueRef in
 
 struct ir_loop ir_begin_loop(struct rewriter *rewriter, LLVMValueRef instruction)
 {
-    struct ir_loop loop = {.before = split_before(rewriter, instruction), .after = instruction};
+    struct ir_loop loop = {.before = ir_split_before(rewriter, instruction), .after = instruction};
     loop.body = LLVMInsertBasicBlockInContext(rewriter->context,
                                               LLVMGetInstructionParent(instruction), "loop");
     LLVMBuildBr(rewriter->builder, loop.body);
@@ -263,7 +261,7 @@ void ir_end_loop(struct rewriter *rewriter, const struct ir_loop *loop, LLVMValu
 void ir_trap_if(struct rewriter *rewriter, LLVMValueRef condition, LLVMValueRef instruction)
 {
     LLVMBasicBlockRef rest = LLVMGetInstructionParent(instruction);
-    split_before(rewriter, instruction);
+    ir_split_before(rewriter, instruction);
     LLVMBasicBlockRef trap = LLVMInsertBasicBlockInContext(rewriter->context, rest, "trap");
     LLVMBuildCondBr(rewriter->builder, condition, trap, rest);
     LLVMPositionBuilderAtEnd(rewriter->builder, trap);

@@ -74,6 +74,10 @@ void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value);
 void ir_position_at_entry(struct rewriter *rewriter, LLVMValueRef function);
 LLVMValueRef ir_current_function(struct rewriter *rewriter);
 
+// Moves what precedes the instruction to a new block, and leaves the builder at its open end. The
+// old block keeps the terminator, so the phis of its successors stay right.
+LLVMBasicBlockRef ir_split_before(struct rewriter *rewriter, LLVMValueRef instruction);
+
 // A loop of one block, which runs at least once, just before an instruction.
 struct ir_loop {
     LLVMBasicBlockRef before, body;

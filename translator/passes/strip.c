@@ -102,6 +102,14 @@ void strip_attributes(struct rewriter *rewriter)
     ir_rewrite_all(rewriter, strip_instruction);
 }
 
+void lower_invoke(struct rewriter *rewriter)
+{
+    ir_run_stock(rewriter, "lower-invoke,simplifycfg");
+    FOR_EACH_FUNCTION (function, rewriter->module)
+        if (LLVMHasPersonalityFn(function))
+            LLVMSetPersonalityFn(function, NULL);
+}
+
 void strip_debug_info(struct rewriter *rewriter)
 {
     LLVMStripModuleDebugInfo(rewriter->module);

@@ -179,8 +179,8 @@ static const struct pass passes[] = {
     {{"lower-expect", "LowerExpectIntrinsic",
       "turn llvm.expect into branch weights (LLVM's)"}, .stock = "lower-expect"},
     {{"lower-invoke", "LowerInvoke",
-      "turn invokes into calls, and delete their landing pads (LLVM's)"},
-     .stock = "lower-invoke,unreachableblockelim"},
+      "turn invokes into calls, and delete their landing pads (LLVM's, and simplifycfg)"},
+     .function = lower_invoke},
     {{"strip-dead-prototypes", "StripDeadPrototypes",
       "delete unused declarations (LLVM's)"}, .stock = "strip-dead-prototypes"},
 };
