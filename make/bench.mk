@@ -2,7 +2,7 @@
 
 .PHONY: bench
 bench: programs ## compare AOT, JIT, native code and WebAssembly; options go in BENCH="..."
-	+$(PYTHON) -B -m benchmarks --build $(BUILD) $(BENCH)
+	$(PYTHON) -B -m benchmarks --build $(BUILD) $(BENCH)
 
 BENCH_BUILD := $(BUILD)/benchmarks
 UPSTREAM := $(BENCH_BUILD)/upstream
@@ -11,7 +11,7 @@ MEASURE := $(BENCH_BUILD)/measure
 $(MEASURE): $(BUILD)/objects/benchmarks/measure.o
 	$(link)
 
-test-inputs: $(MEASURE)
+test-inputs: $(BUILD)/objects/benchmarks/measure.o
 
 $(BENCH_BUILD)/%.installed: make/optional/%.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<
@@ -33,7 +33,9 @@ FILES_sqlite3 := sqlite3
 FILES_bzip2 := blocksort bzlib compress crctable decompress huffman randtable
 FILES_xxhash := xxhash
 
-FLAGS_lua5.4 := -I$(abspath $(UPSTREAM))/lua5.4/src '-Dluai_makeseed(state)=0'
+# Lua would seed its hashes and its sort from addresses and the clock.
+FLAGS_lua5.4 := -I$(abspath $(UPSTREAM))/lua5.4/src '-Dluai_makeseed(state)=0' \
+                '-Dl_randomizePivot()=0'
 FLAGS_sqlite3 := -DSQLITE_OS_OTHER -DSQLITE_THREADSAFE=0 -DSQLITE_TEMP_STORE=3 \
                  -DSQLITE_OMIT_LOAD_EXTENSION
 FLAGS_xxhash := -DXXH_NO_XXH3
@@ -114,7 +116,7 @@ WASM2C_HOST := $(BUILD)/objects/benchmarks/wasm/wasm2c_host.o
 $(WASM2C_HOST): WARNINGS += -Wno-unused-parameter -Wno-missing-prototypes
 $(WASM2C_HOST): | $(BENCH_PACKAGES)
 
-$(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm-scalar/%.wasm | $(WASM2C_HOST) $(MEASURE)
+$(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm-scalar/%.wasm $(WASM2C_HOST) | $(MEASURE)
 	$(measured) sh -ec 'wasm2c $< -n guest -o $@.c; \
 	    echo "Z_guest_instance_t guest_instance;" >>$@.c; \
 	    $(BENCH_CC_native) -w $@.c $(WASM2C_HOST) -lwasm-rt-impl -lm -o $@'

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 #include <wasm-rt.h>
 
@@ -176,6 +177,15 @@ WASI_CALL(path_unlink_file, int folder, uint32_t name, uint32_t length)
 {
     char path[PATH_MAX];
     return unlinkat(folder, load_path(wasi, name, length, path), 0) ? last_error() : WASI_SUCCESS;
+}
+
+WASI_CALL(clock_time_get, int clock, uint64_t precision, uint32_t result)
+{
+    struct timespec time;
+    if (clock_gettime(clock, &time) != 0) // WASI numbers its clocks as Linux does
+        return last_error();
+    uint64_t nanoseconds = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return store(wasi, result, &nanoseconds, sizeof nanoseconds);
 }
 
 WASI_CALL(proc_exit, int status)

@@ -1,0 +1,1 @@
+"""The benchmark harness. docs/benchmark.md describes its use and its method."""

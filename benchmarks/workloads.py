@@ -1,0 +1,43 @@
+"""The programs that are measured."""
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent / "programs"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    rounds: int = 0  # its argument at scale 1; with none, it does the same at every scale
+    arguments: tuple[str, ...] = ()
+    stdin: Path = Path("/dev/null")
+    run_options: tuple[str, ...] = ()  # for pnacl-run
+    uses_files: bool = False
+    wasi_lacks: str = ""
+    is_start_up: bool = False  # too short for a ratio to mean anything
+    is_given: bool = False  # the user's own pexe
+
+    @property
+    def stem(self) -> str:
+        """The name of its files in the build folder."""
+        return f"given/{self.name}" if self.is_given else self.name
+
+    def arguments_at(self, scale: float) -> list[str]:
+        return [str(max(1, round(self.rounds * scale)))] if self.rounds else list(self.arguments)
+
+
+# The rounds take about a second natively on a 2 GHz Xeon.
+WORKLOADS = {workload.name: workload for workload in [
+    Workload("hello", is_start_up=True),
+    Workload("lua", 68, stdin=SOURCES / "lua.lua"),
+    Workload("sqlite", 33),
+    Workload("bzip2", 13),
+    Workload("hash", 78),
+    Workload("raytrace", 125),
+    Workload("matrix", 155),
+    Workload("allocate", 29),
+    Workload("threads", 90, wasi_lacks="threads"),
+    Workload("files", 40, uses_files=True),
+    Workload("containers", 60),
+    Workload("exceptions", 78, wasi_lacks="exceptions"),
+]}
