@@ -11,12 +11,13 @@
 // A failure shows when the folder is opened.
 static void make_folders(const char *path)
 {
-    AUTO_FREE char *copy = strdup(path);
+    char *copy = strdup(path);
     for (char *slash = copy; slash && slash[0] && (slash = strchr(slash + 1, '/'));) {
         *slash = 0;
         mkdir(copy, 0777);
         *slash = '/';
     }
+    free(copy);
     mkdir(path, 0777);
 }
 

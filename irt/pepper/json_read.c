@@ -49,18 +49,20 @@ static json_t *only_member(const json_t *json, const char *key)
 
 static bool convert_buffer(const json_t *json, struct value *value, struct error *error)
 {
-    size_t length = json_string_length(json);
-    AUTO_FREE uint8_t *bytes = malloc(length / 4 * 3 + 3);
+    const char *text = json_string_value(json);
+    size_t length = json_string_length(json), capacity = length / 4 * 3 + 3;
+    uint8_t *bytes = malloc(capacity);
     if (!bytes)
         return FAIL(error, NO_ROOM);
-    int size = b64_pton(json_string_value(json), bytes, length / 4 * 3 + 3);
-    if (size < 0 || strlen(json_string_value(json)) != length)
+    int size = strlen(text) == length ? b64_pton(text, bytes, capacity) : -1;
+    if (size >= 0)
+        *value = buffer_new((uint32_t)size);
+    if (value->type == VAR_BUFFER)
+        copy_to_guest(value->buffer->address, bytes, (size_t)size);
+    free(bytes);
+    if (size < 0)
         return FAIL(error, "\"$bytes\" must hold base64, with its padding");
-    *value = buffer_new((uint32_t)size);
-    if (value->type != VAR_BUFFER)
-        return FAIL(error, NO_ROOM);
-    copy_to_guest(value->buffer->address, bytes, (size_t)size);
-    return true;
+    return value->type == VAR_BUFFER || FAIL(error, NO_ROOM);
 }
 
 static bool convert_string(const char *text, size_t size, struct value *value, struct error *error)

@@ -202,7 +202,7 @@ union guest_slot complete(operation *perform, const struct object_class *class,
         release_task(&task);
         return slot_result(task.result);
     }
-    if (task.result >= 0)
+    if (resource && task.result >= 0)
         resource->pending++;
     loop_post(current_loop, task, 0);
     return slot_result(PP_PENDING);

@@ -175,10 +175,12 @@ union guest_slot object_give(void *object)
 
 void object_release_for_guest(struct object *object)
 {
-    if (!object || !object->guest_references || --object->guest_references)
+    if (!object || !object->guest_references)
         return;
-    object->generation++;
-    object_release(object);
+    if (--object->guest_references == 0) {
+        object->generation++;
+        object_release(object);
+    }
 }
 
 union guest_slot object_is(uint32_t id, const struct object_class *class)

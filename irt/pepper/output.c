@@ -12,8 +12,8 @@ int write_whole(int descriptor, struct bytes bytes)
 {
     int error = 0;
     for (size_t at = 0, done = 0; !error && at < bytes.size; at += done)
-        error = output_write(descriptor, (struct bytes){bytes.data + at, bytes.size - at},
-                             AT_FILE_POSITION, &done);
+        error = output_write_batched(descriptor, (struct bytes){bytes.data + at, bytes.size - at},
+                                     &done);
     return error;
 }
 
