@@ -9,9 +9,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-#define KIB 1024U
-#define MIB (1024U * KIB)
-#define GIB (UINT64_C(1024) * MIB)
+#define KIB (1U << 10)
+#define MIB (1U << 20)
+#define GIB (UINT64_C(1) << 30)
 
 // Bytes that belong to someone else.
 struct bytes {

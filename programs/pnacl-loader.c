@@ -1,6 +1,7 @@
 // The loader process: the only one that parses a pexe or runs LLVM on it. See protocol/loader.h.
 #include "loader/host.h"
 #include "loader/input.h"
+#include "loader/jit.h"
 #include "sandbox/confine.h"
 #include "translator/threads.h"
 #include "translator/translate.h"
@@ -44,8 +45,11 @@ static void *serve(void *data)
     struct loader *loader = data;
     struct error error;
     if (!load_input(LOADER_INPUT_DESCRIPTOR, &loader->module, &error) ||
-        !program_lay_out(&loader->program, &loader->module, &loader->machine, &error) ||
-        !translate(loader, &error))
+        !program_lay_out(&loader->program, &loader->module, &loader->machine, &error))
+        host_conclude(LOADER_REFUSED, &error);
+    if (loader->request.product == LOADER_JIT)
+        jit_serve(&loader->program, &loader->request);
+    if (!translate(loader, &error))
         host_conclude(LOADER_REFUSED, &error);
     host_conclude(LOADER_DONE, NULL);
 }

@@ -31,7 +31,7 @@ struct image_header {
     struct image_range routines; // struct image_routine: the functions, then the glue between them
     struct image_range segments; // struct image_segment
     struct image_range names;    // a uint32_t for each function: a zero-ended name's offset, or 0
-    // struct image_progress, one for each function. Empty unless the JIT made the image. Baseline
+    // struct image_progress, one for each routine. Empty unless the JIT made the image. Baseline
     // code counts in a uint32_t for each function: function N's is 4 * (N + 1) bytes below the
     // image.
     struct image_range progress;
@@ -52,6 +52,7 @@ struct image_loop_entry {
 struct image_progress {
     struct image_loop_entry loop; // replaced in one store
     uint32_t tier;                // enum image_tier
+    uint32_t reserved;
 };
 
 struct image_routine {

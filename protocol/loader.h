@@ -2,9 +2,12 @@
 //
 // The host sends one struct loader_request. The loader answers with progress messages, then with
 // LOADER_DONE or a failure. It exits when the host closes the channel.
+//
+// For LOADER_JIT the output file may already hold an image to carry on from. After LOADER_DONE the
+// loader takes requests and sends LOADER_UPDATE, as protocol/jit.h describes.
 #pragma once
 
-#include <stdint.h>
+#include "protocol/jit.h"
 
 #define LOADER_INPUT_LIMIT (256U << 20)
 
@@ -18,7 +21,8 @@ enum {
 enum loader_product {
     LOADER_IMAGE,
     LOADER_ASSEMBLY,
-    LOADER_LOWERED_IR
+    LOADER_LOWERED_IR,
+    LOADER_JIT
 };
 
 // Reports that the loader writes to its standard error.
@@ -33,6 +37,7 @@ struct loader_request {
     uint32_t level;   // 0 to 3
     uint32_t threads;
     uint32_t diagnostics;
+    uint32_t pinned_tier; // for the JIT: the one enum image_tier to use, or zero
     char cpu[64]; // as LLVM names it; empty for this machine's, or for another target's baseline
 };
 
@@ -41,10 +46,14 @@ enum loader_message_kind {
     LOADER_DONE,
     LOADER_REFUSED, // the input is at fault
     LOADER_FAILED,  // the request or the machine is
+    LOADER_UPDATE,
 };
 
 struct loader_message {
     uint32_t kind;
     uint32_t done, total; // progress, in instructions
-    char text[512];       // the reason for a failure
+    union {
+        char text[512]; // the reason for a failure
+        struct jit_update update;
+    };
 };

@@ -23,6 +23,7 @@ enum {
     // The code image from offset 0, mapped whole: a memfd that is sealed against shrinking and
     // writing (F_SEAL_FUTURE_WRITE will do), or a file that is open only for reading.
     SANDBOX_IMAGE_DESCRIPTOR,
+    SANDBOX_JIT_DESCRIPTOR,  // a SOCK_SEQPACKET socket for protocol/jit.h, if the image grows
     SANDBOX_DESCRIPTOR_COUNT // the sandbox closes all others
 };
 
@@ -73,6 +74,7 @@ struct sandbox_status {
     uint32_t peak_threads;
     uint64_t peak_memory; // as counted against the limit; the resident peak is in wait's rusage
     uint64_t bytes_written;
+    uint64_t code_address;
     uint32_t trap; // enum trap_kind
     uint32_t frame_count;
     char message[256]; // for a trap, empty or a detail such as "address 0x00000010"

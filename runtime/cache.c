@@ -46,7 +46,7 @@ static uint64_t find_size(const pnacl_module_options *options)
     return text && parse_size(text, &size) ? size : DEFAULT_SIZE;
 }
 
-void cache_locate(struct cache_entry *entry, const pnacl_module_options *options,
+void cache_locate(struct cache_entry *entry, const pnacl_module_options *options, bool is_for_jit,
                   const struct image_file *file)
 {
     entry->path[0] = 0;
@@ -54,8 +54,9 @@ void cache_locate(struct cache_entry *entry, const pnacl_module_options *options
     const char *subfolder, *folder = find_folder(options, &subfolder);
     if (options->no_cache || !folder)
         return;
-    const uint64_t setting[] = {PNACL_TRANSLATOR_HASH, file->level, cpu_host_target(),
-                                cpu_host_features(), cpu_host_model()};
+    const uint64_t setting[] = {
+        PNACL_TRANSLATOR_HASH, file->level,      cpu_host_target(),
+        cpu_host_features(),   cpu_host_model(), is_for_jit ? 1 + (uint64_t)options->tier : 0};
     XXH128_hash_t key = XXH3_128bits_withSeed(file->input.data, file->input.size,
                                               XXH3_64bits(setting, sizeof setting));
     if (snprintf(entry->path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, subfolder,

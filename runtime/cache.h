@@ -12,8 +12,8 @@ struct cache_entry {
     uint64_t cache_size;
 };
 
-// Chooses the entry for the file's input and level.
-void cache_locate(struct cache_entry *entry, const pnacl_module_options *options,
+// Chooses the entry for the file's input and level. The JIT's code has entries of its own.
+void cache_locate(struct cache_entry *entry, const pnacl_module_options *options, bool is_for_jit,
                   const struct image_file *file);
 
 // On a hit, sets the file's code, which points into `storage`. The caller frees that either way.

@@ -103,6 +103,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
         [SANDBOX_LIFELINE_DESCRIPTOR] = lifeline,
         [SANDBOX_CONTROL_DESCRIPTOR] = control,
         [SANDBOX_IMAGE_DESCRIPTOR] = instance->module->code,
+        [SANDBOX_JIT_DESCRIPTOR] = instance->module->jit_requests,
     };
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         if (!stream_open(&instance->streams[number], &descriptors[number], failure))

@@ -30,7 +30,8 @@ bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *fa
 }
 
 static bool spawn(struct loader *loader, const char *helpers, struct bytes input,
-                  const struct loader_request *request, struct error *error)
+                  struct bytes earlier_image, const struct loader_request *request,
+                  struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -43,7 +44,8 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
     AUTO_CLOSE int far_complaints = ends[1];
     fcntl(loader->complaints, F_SETFL, O_NONBLOCK);
     AUTO_CLOSE int input_file = memory_file_from("pnacl-input", input);
-    if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0)
+    if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0 ||
+        !write_all(loader->output, earlier_image.data, earlier_image.size))
         return FAIL_ERRNO(error, "cannot make the loader's files");
     if (send(loader->channel, request, sizeof *request, MSG_NOSIGNAL) < 0)
         return FAIL_ERRNO(error, "cannot send the loader its request");
@@ -60,7 +62,8 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
 }
 
 bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
-                  const struct loader_request *request, struct failure *failure)
+                  struct bytes earlier_image, const struct loader_request *request,
+                  struct failure *failure)
 {
     *loader =
         (struct loader){.process.descriptor = -1, .channel = -1, .output = -1, .complaints = -1};
@@ -69,7 +72,7 @@ bool loader_start(struct loader *loader, const char *helpers, struct bytes input
     if (!loader_is_installed(helpers))
         return FAIL(&failure->error, "no translator is installed: there is no %s/" PROGRAM,
                     helpers);
-    return spawn(loader, helpers, input, request, &failure->error);
+    return spawn(loader, helpers, input, earlier_image, request, &failure->error);
 }
 
 static void log_text(const pnacl_module_options *options, const char *text, size_t size)
@@ -115,59 +118,50 @@ static bool explain_death(struct loader *loader, const pnacl_module_options *opt
     return REFUSE(failure, "the loader gave up on it%s%s", separator, loader->complaint);
 }
 
-enum step {
-    STEP_GO_ON,
-    STEP_DONE,
-    STEP_FAILED
-};
-
-static enum step receive(struct loader *loader, double *fraction_done, struct failure *failure)
+// A loader that closes its channel has either ended or has no more use.
+bool loader_receive(struct loader *loader, const pnacl_module_options *options,
+                    struct loader_message *message, struct failure *failure)
 {
-    struct loader_message message;
-    ssize_t size = recv(loader->channel, &message, sizeof message, MSG_DONTWAIT | MSG_TRUNC);
+    ssize_t size = recv(loader->channel, message, sizeof *message, MSG_DONTWAIT | MSG_TRUNC);
+    if (size < 0 && errno == ECONNRESET) // it left requests unread, and perhaps its last words
+        size = recv(loader->channel, message, sizeof *message, MSG_DONTWAIT | MSG_TRUNC);
     if (size <= 0) {
-        if (size == 0 || (errno != EAGAIN && errno != EINTR))
-            close_descriptor(&loader->channel);
-        return STEP_GO_ON;
+        process_kill(&loader->process);
+        return explain_death(loader, options, failure);
     }
-    bool is_valid = size == sizeof message && message.kind <= LOADER_FAILED;
-    if (is_valid && message.kind == LOADER_DONE)
-        return STEP_DONE;
-    if (is_valid && message.kind == LOADER_PROGRESS) {
-        if (message.total > 0 && message.done <= message.total)
-            *fraction_done = (double)message.done / message.total;
-        return STEP_GO_ON;
-    }
-    if (is_valid)
-        error_set(&failure->error, "%.*s", (int)sizeof message.text, message.text);
-    else
-        error_set(&failure->error, "the loader sent a malformed message");
-    if (!is_valid || message.kind == LOADER_REFUSED)
-        failure->kind = PNACL_ERROR_REFUSED;
-    return STEP_FAILED;
+    if (size != sizeof *message || message->kind > LOADER_UPDATE)
+        return REFUSE(failure, "the loader sent a malformed message");
+    if (message->kind == LOADER_REFUSED)
+        return REFUSE(failure, "%.*s", (int)sizeof message->text, message->text);
+    return message->kind != LOADER_FAILED ||
+           FAIL(&failure->error, "%.*s", (int)sizeof message->text, message->text);
 }
 
-bool loader_await(struct loader *loader, const pnacl_module_options *options, double seconds,
+bool loader_await(struct loader *loader, const pnacl_module_options *options, size_t input_size,
                   struct failure *failure)
 {
+    double seconds = options->translation_timeout > 0
+                         ? options->translation_timeout
+                         : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
     double deadline = clock_now() + seconds, fraction_done = 0;
     for (double now; (now = clock_now()) < deadline;) {
         if (options->progress)
             options->progress(options->progress_context, fraction_done);
         struct pollfd events[] = {{.fd = loader->channel, .events = POLLIN},
-                                  {.fd = loader->complaints, .events = POLLIN},
-                                  {.fd = loader->process.descriptor, .events = POLLIN}};
+                                  {.fd = loader->complaints, .events = POLLIN}};
         if (poll_until(events, COUNT_OF(events), now + PROGRESS_INTERVAL) < 0)
             return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
         if (events[1].revents && read_complaint(loader, options))
             continue;
-        if (events[0].revents) {
-            enum step step = receive(loader, &fraction_done, failure);
-            if (step != STEP_GO_ON)
-                return step == STEP_DONE;
-        } else if (events[2].revents) {
-            return explain_death(loader, options, failure);
-        }
+        if (!events[0].revents)
+            continue;
+        struct loader_message message;
+        if (!loader_receive(loader, options, &message, failure))
+            return false;
+        if (message.kind == LOADER_DONE)
+            return true;
+        if (message.total > 0 && message.done <= message.total)
+            fraction_done = (double)message.done / message.total;
     }
     return REFUSE(failure, "translating it took more than the limit of %g seconds", seconds);
 }
@@ -184,13 +178,14 @@ void loader_stop(struct loader *loader)
     close_descriptor(&loader->complaints);
 }
 
-static bool read_product(int output, enum loader_product kind, struct contents *product,
+bool loader_read_product(int output, enum loader_product kind, struct contents *product,
                          struct failure *failure)
 {
     lseek(output, 0, SEEK_SET);
     if (!read_all(output, IMAGE_SIZE_LIMIT, product, &failure->error))
         return REFUSE(failure, "its translation %s", failure->error.message);
-    if (kind != LOADER_IMAGE || code_is_whole((struct bytes){product->data, product->size}))
+    if (kind == LOADER_ASSEMBLY || kind == LOADER_LOWERED_IR ||
+        code_is_whole((struct bytes){product->data, product->size}))
         return true;
     free(product->data);
     *product = (struct contents){0};
@@ -201,13 +196,10 @@ bool loader_translate(const char *helpers, struct bytes input, const struct load
                       const pnacl_module_options *options, struct contents *product,
                       struct failure *failure)
 {
-    double seconds = options->translation_timeout > 0
-                         ? options->translation_timeout
-                         : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input.size / MIB));
     struct loader loader;
-    bool done = loader_start(&loader, helpers, input, request, failure) &&
-                loader_await(&loader, options, seconds, failure);
+    bool done = loader_start(&loader, helpers, input, (struct bytes){0}, request, failure) &&
+                loader_await(&loader, options, input.size, failure);
     AUTO_CLOSE int output = take_descriptor(&loader.output);
     loader_stop(&loader);
-    return done && read_product(output, request->product, product, failure);
+    return done && loader_read_product(output, request->product, product, failure);
 }

@@ -15,17 +15,26 @@ struct loader {
     size_t complaint_size;
 };
 
-// Whether or not this succeeds, loader_stop must follow.
+// Whether or not this succeeds, loader_stop must follow. The earlier image is the JIT's, or empty.
 bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
-                  const struct loader_request *request, struct failure *failure);
-
-// Reports progress until LOADER_DONE, for at most `seconds`.
-bool loader_await(struct loader *loader, const pnacl_module_options *options, double seconds,
+                  struct bytes earlier_image, const struct loader_request *request,
                   struct failure *failure);
+
+// Reports progress until LOADER_DONE, for as long as an input of that size may take.
+bool loader_await(struct loader *loader, const pnacl_module_options *options, size_t input_size,
+                  struct failure *failure);
+
+// For a channel that is readable. Fails if the loader has, or if it has ended.
+bool loader_receive(struct loader *loader, const pnacl_module_options *options,
+                    struct loader_message *message, struct failure *failure);
+
+// Reads the output file. An image is checked to be whole.
+bool loader_read_product(int output, enum loader_product kind, struct contents *product,
+                         struct failure *failure);
 
 void loader_stop(struct loader *loader);
 
-// All three steps, for a loader that has one job. An image is checked to be whole.
+// All three steps, for a loader that has one job.
 bool loader_translate(const char *helpers, struct bytes input, const struct loader_request *request,
                       const pnacl_module_options *options, struct contents *product,
                       struct failure *failure);

@@ -2,6 +2,8 @@
 
 #include "runtime/cache.h"
 #include "runtime/clock.h"
+#include "runtime/code.h"
+#include "runtime/jit.h"
 #include "runtime/loader_process.h"
 #include "runtime/memory_file.h"
 #include "runtime/processors.h"
@@ -36,7 +38,7 @@ static bool fetch_or_translate(pnacl_module *module, struct image_file *file,
 {
     struct cache_entry entry;
     struct contents stored, translated = {0};
-    cache_locate(&entry, options, file);
+    cache_locate(&entry, options, false, file);
     module->was_cached = cache_fetch(&entry, file, &stored);
     bool loaded = (module->was_cached || translate(module, file, options, &translated, failure)) &&
                   adopt_code(module, file->code, failure);
@@ -47,12 +49,33 @@ static bool fetch_or_translate(pnacl_module *module, struct image_file *file,
     return loaded;
 }
 
+// Complete code from the cache is better than any that the JIT has left there.
+static bool fetch_or_start_jit(pnacl_module *module, struct image_file *file,
+                               const pnacl_module_options *options, struct failure *failure)
+{
+    struct cache_entry entry;
+    struct contents stored = {0};
+    if (options->mode == PNACL_MODE_AUTOMATIC && !options->tier) {
+        cache_locate(&entry, options, false, file);
+        module->was_cached = cache_fetch(&entry, file, &stored);
+    }
+    bool loaded = module->was_cached
+                      ? adopt_code(module, file->code, failure)
+                      : jit_start(module, file->input, file->level, options, failure);
+    free(stored.data);
+    return loaded;
+}
+
 static bool load_image(pnacl_module *module, struct bytes bytes,
                        const pnacl_module_options *options, struct failure *failure)
 {
     struct image_file file;
     struct error reason;
     enum image_file_state state = image_file_decode(bytes, &file, &reason);
+    if (state == IMAGE_FILE_USABLE && code_header_of(file.code).progress.size > 0) {
+        state = IMAGE_FILE_FOREIGN;
+        error_set(&reason, "the image is the JIT's, and incomplete");
+    }
     if (state == IMAGE_FILE_USABLE)
         return adopt_code(module, file.code, failure);
     if (state == IMAGE_FILE_INVALID)
@@ -67,17 +90,22 @@ static bool load(pnacl_module *module, struct bytes bytes, const pnacl_module_op
                  struct failure *failure)
 {
     struct image_file file = {.input = bytes};
-    if ((unsigned)options->mode > PNACL_MODE_AOT)
+    if ((unsigned)options->mode > PNACL_MODE_AUTOMATIC)
         return MISUSE(failure, "there is no mode %u", options->mode);
+    if ((unsigned)options->tier > PNACL_TIER_OPTIMISED)
+        return MISUSE(failure, "there is no tier %u", options->tier);
     if (!loader_choose_level(options->level, &file.level, failure) ||
         !find_helpers(options->helper_folder, module->helpers, &failure->error))
         return false;
     module->processors = processors_available();
+    module->writes_perf_maps = options->perf_map;
     if (options->is_image)
         return load_image(module, bytes, options, failure);
     if (image_file_has_magic(bytes))
         return REFUSE(failure, "is a translated image, not a pexe; if you trust its origin, "
                                "run it with --image");
+    if (options->mode >= PNACL_MODE_JIT && jit_is_available())
+        return fetch_or_start_jit(module, &file, options, failure);
     return fetch_or_translate(module, &file, options, failure);
 }
 
@@ -89,7 +117,7 @@ static pnacl_module *create(struct bytes bytes, const pnacl_module_options *opti
         error_set_errno(&failure->error, "cannot make a module");
         return NULL;
     }
-    *module = (pnacl_module){.references = 1, .code = -1};
+    *module = (pnacl_module){.references = 1, .code = -1, .jit_requests = -1};
     if (load(module, bytes, options, failure))
         return module;
     pnacl_module_free(module);
@@ -136,6 +164,8 @@ void pnacl_module_free(pnacl_module *module)
 {
     if (!module || atomic_fetch_sub(&module->references, 1) > 1)
         return;
+    jit_stop(module->jit);
+    close_descriptor(&module->jit_requests);
     close_descriptor(&module->code);
     free(module);
 }
@@ -147,5 +177,5 @@ bool pnacl_module_was_cached(const pnacl_module *module)
 
 double pnacl_module_translation_seconds(const pnacl_module *module)
 {
-    return module->translation_seconds;
+    return module->translation_seconds + (double)module->compile_microseconds / 1e6;
 }

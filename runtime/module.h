@@ -12,6 +12,10 @@ struct pnacl_module {
     unsigned processors;
     bool was_cached;
     double translation_seconds;
+    bool writes_perf_maps;
+    struct jit *jit;                       // null if the code is complete
+    int jit_requests;                      // the sandboxes' end of its channel
+    _Atomic uint64_t compile_microseconds; // that the JIT has spent since the module was loaded
     char helpers[PATH_MAX];
 };
 

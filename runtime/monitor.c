@@ -5,6 +5,7 @@
 #include "protocol/channel.h"
 #include "runtime/broker.h"
 #include "runtime/clock.h"
+#include "runtime/perf_map.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -96,6 +97,8 @@ static void conclude(pnacl_instance *instance)
     outcome_judge(&instance->outcome, &evidence);
     instance->last_words = instance->outcome.message;
     calls_close(instance);
+    if (instance->module->writes_perf_maps)
+        perf_map_write(instance->process.id, evidence.status.code_address, instance->module->code);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_finish(&instance->streams[number]);
     if (instance->verdict != VERDICT_BUFFER_FULL)

@@ -45,9 +45,29 @@ typedef struct pnacl_error {
 typedef struct pnacl_module pnacl_module;
 
 typedef enum pnacl_mode {
-    PNACL_MODE_DEFAULT,
-    PNACL_MODE_AOT, // translate all of the pexe before it starts
+    PNACL_MODE_DEFAULT, // as PNACL_MODE_AOT
+    PNACL_MODE_AOT,     // translate all of the pexe before it starts
+    // Verify all of it, but compile each function when it is first called, and again when it is
+    // hot. The module keeps a thread and a loader process until it is freed, and then caches its
+    // code. ARMv7 translates ahead instead.
+    PNACL_MODE_JIT,
+    PNACL_MODE_AUTOMATIC, // a complete translation if the cache has one, or else the JIT
 } pnacl_mode;
+
+typedef enum pnacl_tier {
+    PNACL_TIER_ANY,
+    PNACL_TIER_BASELINE,  // quick to compile
+    PNACL_TIER_OPTIMISED, // at the module's level
+} pnacl_tier;
+
+// The JIT has installed code. Later releases may append to this.
+typedef struct pnacl_tier_event {
+    const char *function; // its name, or "function N"
+    pnacl_tier tier;
+    bool is_loop_entry; // the code takes over calls that are in a long loop
+    double seconds;     // since the module began to load
+    double compile_seconds;
+} pnacl_tier_event;
 
 typedef enum pnacl_level {
     PNACL_LEVEL_DEFAULT, // as PNACL_O2
@@ -76,6 +96,11 @@ typedef struct pnacl_module_options {
     // Called now and then by the loading thread while it waits for a translation.
     void (*progress)(void *context, double fraction_done);
     void *progress_context;
+    pnacl_tier tier; // the only one that the JIT uses
+    // Called on the JIT's thread, which guests may be waiting for, until the module is freed.
+    void (*tier_reached)(void *context, const pnacl_tier_event *event);
+    void *tier_context;
+    bool perf_map; // write /tmp/perf-PID.map for Linux's perf when an instance ends
     // Receives what the translator prints, in pieces with no control character but newline.
     void (*log)(void *context, const char *text);
     void *log_context;
@@ -92,6 +117,7 @@ void pnacl_module_free(pnacl_module *module);
 
 bool pnacl_module_was_cached(const pnacl_module *module);
 // The wall-clock time that translating took; 0 if the code came from an image or from the cache.
+// For the JIT it is the start-up, plus the compiling so far on all threads.
 double pnacl_module_translation_seconds(const pnacl_module *module);
 
 // Translating for later, or for another machine -------------------------------------------------

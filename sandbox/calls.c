@@ -2,6 +2,7 @@
 
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/jit.h"
 #include "sandbox/memory.h"
 #include "sandbox/processor.h"
 #include "sandbox/threads.h"
@@ -189,4 +190,5 @@ void calls_prepare(struct guest_thread_state *state)
     state->calls[RUNTIME_MEMSET] = (uintptr_t)memset;
     state->calls[RUNTIME_FMOD] = (uintptr_t)fmod;
     state->calls[RUNTIME_FMODF] = (uintptr_t)fmodf;
+    jit_prepare(state);
 }

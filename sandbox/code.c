@@ -28,6 +28,25 @@ struct bytes code_bytes(struct image_range range)
     return (struct bytes){image.data + range.offset, range.size};
 }
 
+uint32_t *code_counter(uint32_t function)
+{
+    return (uint32_t *)(void *)image.data - 1 - function;
+}
+
+// Moves the image to just above its counters. perf looks for a map of names only if it believes the
+// memory to be anonymous, and it hears of mmap but not of mremap.
+static void *move_above_counters(void *start, size_t size)
+{
+    const struct image_header *header = start;
+    size_t below =
+        (size_t)align_up(header->function_count * (uint64_t)sizeof(uint32_t), GUEST_PAGE_SIZE);
+    uint8_t *area =
+        mmap(NULL, below + size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED || mprotect(area, below, PROT_READ | PROT_WRITE) != 0)
+        return MAP_FAILED;
+    return mremap(start, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, area + below);
+}
+
 static void map_image(void)
 {
     AUTO_CLOSE int descriptor = SANDBOX_IMAGE_DESCRIPTOR;
@@ -35,9 +54,12 @@ static void map_image(void)
     require(size >= (off_t)sizeof(struct image_header), "is cut short");
     require(size <= IMAGE_SIZE_LIMIT, "is too large");
     void *start = mmap(NULL, (size_t)size, PROT_READ | PROT_EXEC, MAP_SHARED, descriptor, 0);
+    if (start != MAP_FAILED)
+        start = move_above_counters(start, (size_t)size);
     if (start == MAP_FAILED)
         end_with_errno("map the code");
     image = (struct bytes){start, (size_t)size};
+    note_code_address(start);
 }
 
 static void check_header(const struct image_header *header)

@@ -12,6 +12,9 @@ void code_start(void);
 
 const struct image_header *code_header(void);
 
+// Where baseline code counts how hot a function is.
+uint32_t *code_counter(uint32_t function);
+
 struct callable {
     const void *code;
     guest_adapter *adapter;

@@ -106,6 +106,11 @@ void note_limit_hit(uint32_t limit)
     __atomic_fetch_or(&control->status.limits_hit, limit, __ATOMIC_RELAXED);
 }
 
+void note_code_address(const void *image)
+{
+    control->status.code_address = (uintptr_t)image;
+}
+
 bool charge_memory(uint64_t size)
 {
     uint64_t total;

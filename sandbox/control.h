@@ -31,6 +31,7 @@ void refund_write(uint64_t size);
 bool charge_write_if_room(uint64_t size);
 
 void note_limit_hit(uint32_t limit);
+void note_code_address(const void *image);
 
 // The first thread to end the run decides the outcome.
 _Noreturn void end_with_exit(int status);

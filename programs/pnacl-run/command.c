@@ -35,7 +35,13 @@ static const char help[] =
     "  --frame-count N          end the run after N frames\n"
     "\n"
     "Translation:\n"
-    "  --mode aot               translate all of the file before it starts\n"
+    "  --mode aot|jit           translate all of the file first, or each function as it is "
+    "needed;\n"
+    "                           by default jit, unless the cache has a complete translation\n"
+    "  --tier baseline|optimised\n"
+    "                           keep the JIT to one tier\n"
+    "  --tier-log FILE          write which function reached which tier when, as JSON Lines\n"
+    "  --perf-map               let perf name the guest's functions\n"
     "  --no-cache               neither read nor write the cache\n"
     "  --image                  FILE is the output of pnacl-translate\n"
     "  --translate-timeout SECONDS\n"
@@ -62,6 +68,9 @@ enum {
     OPTION_MEMORY,
     OPTION_MAX_THREADS,
     OPTION_MODE,
+    OPTION_TIER,
+    OPTION_TIER_LOG,
+    OPTION_PERF_MAP,
     OPTION_NO_CACHE,
     OPTION_IMAGE,
     OPTION_TRANSLATE_TIMEOUT,
@@ -87,6 +96,9 @@ static const struct option options[] = {
     {"memory", required_argument, NULL, OPTION_MEMORY},
     {"max-threads", required_argument, NULL, OPTION_MAX_THREADS},
     {"mode", required_argument, NULL, OPTION_MODE},
+    {"tier", required_argument, NULL, OPTION_TIER},
+    {"tier-log", required_argument, NULL, OPTION_TIER_LOG},
+    {"perf-map", no_argument, NULL, OPTION_PERF_MAP},
     {"no-cache", no_argument, NULL, OPTION_NO_CACHE},
     {"image", no_argument, NULL, OPTION_IMAGE},
     {"translate-timeout", required_argument, NULL, OPTION_TRANSLATE_TIMEOUT},
@@ -153,8 +165,15 @@ static bool set_write_limit(pnacl_instance_options *instance, const char *text)
 
 static bool set_mode(pnacl_module_options *module, const char *text)
 {
-    module->mode = PNACL_MODE_AOT;
-    return strcmp(text, "aot") == 0;
+    module->mode = strcmp(text, "jit") == 0 ? PNACL_MODE_JIT : PNACL_MODE_AOT;
+    return module->mode == PNACL_MODE_JIT || strcmp(text, "aot") == 0;
+}
+
+static bool set_tier(pnacl_module_options *module, const char *text)
+{
+    module->tier = strcmp(text, "baseline") == 0 ? PNACL_TIER_BASELINE : PNACL_TIER_OPTIMISED;
+    return module->tier == PNACL_TIER_BASELINE || strcmp(text, "optimised") == 0 ||
+           strcmp(text, "optimized") == 0;
 }
 
 static bool set_view_size(pnacl_instance_options *instance, const char *text)
@@ -199,7 +218,10 @@ static const char *apply_option(struct command *command, int option, const char 
         return parse_size(value, &instance->memory) && instance->memory ? NULL : size;
     case OPTION_MAX_THREADS:
         return parse_count(value, &instance->max_threads) ? NULL : "a positive number";
-    case OPTION_MODE: return set_mode(&command->module, value) ? NULL : "aot";
+    case OPTION_MODE: return set_mode(&command->module, value) ? NULL : "aot or jit";
+    case OPTION_TIER: return set_tier(&command->module, value) ? NULL : "baseline or optimised";
+    case OPTION_TIER_LOG: command->tier_log_path = value; return NULL;
+    case OPTION_PERF_MAP: command->module.perf_map = true; return NULL;
     case OPTION_TRANSLATE_TIMEOUT:
         return parse_duration(value, &command->module.translation_timeout) ? NULL : seconds;
     case OPTION_CWD: instance->working_folder = value; return NULL;
@@ -221,8 +243,9 @@ static const char *name_of(int option)
 
 int parse_command(int count, char **words, struct command *command)
 {
-    *command = (struct command){.module.size = sizeof command->module,
-                                .instance.size = sizeof command->instance};
+    *command =
+        (struct command){.module = {.size = sizeof command->module, .mode = PNACL_MODE_AUTOMATIC},
+                         .instance.size = sizeof command->instance};
     for (int option; (option = getopt_long(count, words, "+E:h", options, NULL)) != -1;) {
         if (option == 'h')
             return print_help(help);
@@ -238,6 +261,9 @@ int parse_command(int count, char **words, struct command *command)
         return usage_error("give a pexe to run");
     if (command->instance.last_frame_only && !command->instance.frames_folder)
         return usage_error("--last-frame needs --frames DIR");
+    if (command->module.tier &&
+        (command->module.mode == PNACL_MODE_AOT || command->module.is_image))
+        return usage_error("--tier is for the JIT, so it cannot go with --mode aot or --image");
     command->path = words[optind];
     command->instance.arguments = (const char *const *)&words[optind];
     command->instance.no_calls = !command->function;

@@ -10,6 +10,7 @@ struct command {
     const char *path;     // of the pexe, its manifest or the image
     const char *function; // to invoke, or null
     const char *report_path;
+    const char *tier_log_path;
     pnacl_module_options module;
     pnacl_instance_options instance;
     ARRAY(pnacl_folder) folders;

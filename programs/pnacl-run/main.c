@@ -6,12 +6,12 @@
 #include "programs/pnacl-run/manifest.h"
 #include "programs/pnacl-run/report.h"
 #include "programs/pnacl-run/signals.h"
+#include "programs/pnacl-run/tier_log.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 
-// The module and the instance last until the process ends, so a late signal finds them whole.
 struct run {
     struct command command;
     struct progress progress;
@@ -105,9 +105,9 @@ static void explain(const char *path, const pnacl_outcome *outcome)
     fputc('\n', stderr);
 }
 
-static int fail_to_report(const char *path)
+static int fail_to_write(const char *what, const char *path)
 {
-    fprintf(stderr, "pnacl-run: cannot write the report to %s: %m\n", path);
+    fprintf(stderr, "pnacl-run: cannot write the %s to %s: %m\n", what, path);
     return STATUS_FAILED;
 }
 
@@ -120,11 +120,16 @@ static int finish(const struct run *run, pnacl_outcome outcome)
     bool passes_signal = outcome.ending == PNACL_KILLED && (received || outcome.signal == SIGPIPE);
     int status = exit_status_of(&outcome);
     if (run->report >= 0 && !report_write(run->report, status, run->module, &outcome))
-        status = fail_to_report(run->command.report_path);
+        status = fail_to_write("report", run->command.report_path);
+    if (!passes_signal && needs_explaining(&run->command, &outcome))
+        explain(run->command.path, &outcome);
+
+    // This is when the JIT's code is cached.
+    signals_direct_to(NULL);
+    pnacl_instance_free(run->instance);
+    pnacl_module_free(run->module);
     if (passes_signal)
         die_by_signal(outcome.signal);
-    if (needs_explaining(&run->command, &outcome))
-        explain(run->command.path, &outcome);
     return status;
 }
 
@@ -138,6 +143,8 @@ int main(int count, char **words)
         return status;
     signals_install(&run.progress);
     if (run.command.report_path && (run.report = report_open(run.command.report_path)) < 0)
-        return fail_to_report(run.command.report_path);
+        return fail_to_write("report", run.command.report_path);
+    if (run.command.tier_log_path && !tier_log_open(run.command.tier_log_path, &run.command.module))
+        return fail_to_write("tier log", run.command.tier_log_path);
     return finish(&run, execute(&run));
 }

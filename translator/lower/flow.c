@@ -67,6 +67,7 @@ static void measure_loops(struct flow *flow)
                 end = flow->blocks[*predecessor].position + 1;
         if (end > position) {
             block->loop_size = size_before[end] - size_before[position];
+            block->loop_end = end;
             loops_ending[end - 1]++;
             depth++;
         }

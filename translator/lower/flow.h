@@ -11,6 +11,7 @@ struct flow_block {
     uint32_t position; // in the order, or FLOW_UNREACHED
     // For the top of a loop, the instructions from here to the last block that branches back.
     uint32_t loop_size;
+    uint32_t loop_end;       // the position after that block
     index_list predecessors; // the reachable ones
 };
 

@@ -118,14 +118,28 @@ static void connect_phi(struct lowering *lowering, const struct pexe_instruction
     }
 }
 
+// A phi that has no home is dead.
+static void keep_phi(struct lowering *lowering, const struct pexe_instruction *instruction,
+                     LLVMValueRef phi, LLVMBasicBlockRef source)
+{
+    bool has_home = lowering->values[instruction->result - lowering->body.first_value_id].home;
+    LLVMPositionBuilderBefore(lowering->builder, LLVMGetBasicBlockTerminator(source));
+    LLVMValueRef value =
+        has_home ? use_value(lowering, instruction->result) : LLVMConstNull(LLVMTypeOf(phi));
+    LLVMAddIncoming(phi, &value, &source, 1);
+}
+
 static void connect_phis(struct lowering *lowering, uint32_t number)
 {
     const struct pexe_body *body = &lowering->body;
     const struct pexe_instruction *instruction =
         &body->instructions.items[body->blocks.items[number].first_instruction];
     LLVMValueRef phi = LLVMGetFirstInstruction(lowering->blocks[number].first);
-    for (; instruction->opcode == PEXE_PHI; instruction++, phi = LLVMGetNextInstruction(phi))
+    for (; instruction->opcode == PEXE_PHI; instruction++, phi = LLVMGetNextInstruction(phi)) {
         connect_phi(lowering, instruction, phi);
+        if (lowering->blocks[number].side_entrance)
+            keep_phi(lowering, instruction, phi, lowering->blocks[number].side_entrance);
+    }
 }
 
 // The blocks keep the file's order, but are filled in an order that puts definitions first.
@@ -138,6 +152,8 @@ static void lower_blocks(struct lowering *lowering)
             lowering->blocks[block].first = insert_block(lowering);
     if (start == 0)
         lowering->blocks[0].first = LLVMGetInsertBlock(lowering->builder);
+    else
+        lower_loop_entry_start(lowering);
     ARRAY_FOR_EACH (block, lowering->flow.order)
         if (is_reached[*block])
             lower_block(lowering, *block);

@@ -34,6 +34,7 @@ struct lowered_value {
 struct lowered_block {
     LLVMBasicBlockRef first, last;         // checks split a block
     LLVMValueRef latest_phi, latest_value; // what it last gave to a phi of a successor
+    LLVMBasicBlockRef side_entrance;       // from which a loop entry comes to it
 };
 
 // Builds the IR of one function.
@@ -51,12 +52,13 @@ struct lowering {
 
     LLVMValueRef stack_to_restore; // on return, if the function moves the guest stack pointer
 
-    // Where running code leaves or enters: each loop if it counts heat, the one loop of a loop
-    // entry, or each setjmp.
+    // Where running code leaves or enters: each loop if it counts heat, the loops that a loop
+    // entry passes, or each setjmp.
     ARRAY(struct flow_point) points;
     LLVMValueRef frame;         // the slots that carry live values at those points
     LLVMValueRef resume_switch; // in a function that calls setjmp
     LLVMValueRef reports;       // an alloca: how often this call has reported heat
+    LLVMValueRef is_entering;   // an alloca: whether a loop entry has yet to reach its loop
 };
 
 // emitter.c
@@ -161,4 +163,5 @@ void emit_resumable_return(struct lowering *lowering, LLVMValueRef result);
 // tiers.c
 void begin_counted_function(struct lowering *lowering);
 void begin_loop_entry(struct lowering *lowering);
+void lower_loop_entry_start(struct lowering *lowering);
 void lower_loop_top(struct lowering *lowering, uint32_t instruction);

@@ -97,38 +97,86 @@ static void count_loop(struct lowering *lowering, const struct flow_point *point
     LLVMPositionBuilderAtEnd(builder, next);
 }
 
+// The loop to enter and those round it.
+static void find_enclosing_loops(struct lowering *lowering, uint32_t target)
+{
+    const struct flow *flow = &lowering->flow;
+    AUTO_FREE bool *is_reached = flow_reachable_from(flow, target);
+    uint32_t position = flow->blocks[target].position;
+    for (uint32_t block = 0; block < lowering->body.blocks.count; block++)
+        if (is_reached[block] && flow->blocks[block].position <= position &&
+            position < flow->blocks[block].loop_end)
+            add_loop_point(lowering, block);
+    flow_find_live_values(flow, lowering->points.items, lowering->points.count);
+}
+
 // The baseline caller has made the guest frame, and restores the guest stack pointer.
 void begin_loop_entry(struct lowering *lowering)
 {
     struct emitter *emit = lowering->emit;
-    add_loop_point(lowering, emit->unit->loop_block);
-    const struct flow_point *point = lowering->points.items;
-    flow_find_live_values(&lowering->flow, lowering->points.items, 1);
-
+    find_enclosing_loops(lowering, emit->unit->loop_block);
     struct routine_symbol symbol = program_routine_symbol(emit->program, lowering->routine);
     AUTO_FREE char *name = allocate_text("%s" BODY_SUFFIX, symbol.text);
     lowering->function = declare_function(emit, name, loop_entry_type(lowering));
     begin_definition(emit, lowering->function);
     find_variables(lowering);
-    for (size_t i = 0; i < point->live.count; i++) {
-        give_home(lowering, point->live.items[i]);
-        restore_value(lowering, point->live.items[i],
-                      emit_slot_address(emit, LLVMGetParam(lowering->function, 0), i));
+    ARRAY_FOR_EACH (point, lowering->points)
+        ARRAY_FOR_EACH (index, point->live)
+            give_home(lowering, *index);
+    LLVMValueRef slots = LLVMGetParam(lowering->function, 0);
+    ARRAY_FOR_EACH (point, lowering->points)
+        for (size_t i = 0; point->block == emit->unit->loop_block && i < point->live.count; i++)
+            restore_value(lowering, point->live.items[i], emit_slot_address(emit, slots, i));
+    lowering->is_entering = LLVMBuildAlloca(lowering->builder, emit->types[PEXE_I1], "");
+    LLVMBuildStore(lowering->builder, LLVMConstAllOnes(emit->types[PEXE_I1]),
+                   lowering->is_entering);
+}
+
+// Goes to the top of the outermost loop that begins after `position` in the flow's order. Its phis
+// keep the values that they have.
+static void step_inwards(struct lowering *lowering, uint32_t position)
+{
+    const struct flow_block *blocks = lowering->flow.blocks;
+    uint32_t next = lowering->emit->unit->loop_block;
+    ARRAY_FOR_EACH (point, lowering->points)
+        if (blocks[point->block].position > position &&
+            blocks[point->block].position < blocks[next].position)
+            next = point->block;
+    lowering->blocks[next].side_entrance = LLVMGetInsertBlock(lowering->builder);
+    LLVMBuildBr(lowering->builder, lowering->blocks[next].first);
+}
+
+// Jumping into the middle of a nest would leave LLVM no loops that it can optimise. So the way in
+// leads from the top of each loop to the top of the next, under a flag.
+static void enter_loop(struct lowering *lowering, uint32_t block)
+{
+    const struct emitter *emit = lowering->emit;
+    LLVMBuilderRef builder = lowering->builder;
+    if (block == emit->unit->loop_block) {
+        LLVMBuildStore(builder, LLVMConstNull(emit->types[PEXE_I1]), lowering->is_entering);
+        return;
     }
+    LLVMBasicBlockRef inwards = append_block(emit, lowering->function),
+                      onwards = insert_block(lowering);
+    emit_unlikely_branch(emit,
+                         LLVMBuildLoad2(builder, emit->types[PEXE_I1], lowering->is_entering, ""),
+                         inwards, onwards);
+    LLVMPositionBuilderAtEnd(builder, inwards);
+    step_inwards(lowering, lowering->flow.blocks[block].position);
+    LLVMPositionBuilderAtEnd(builder, onwards);
+}
+
+void lower_loop_entry_start(struct lowering *lowering)
+{
+    step_inwards(lowering, 0);
 }
 
 void lower_loop_top(struct lowering *lowering, uint32_t instruction)
 {
-    const struct unit *unit = lowering->emit->unit;
     const struct flow_point *point =
-        unit->counts_heat || unit->loop_block ? find_point(lowering, instruction) : NULL;
-    if (point && unit->counts_heat) {
+        lowering->reports || lowering->is_entering ? find_point(lowering, instruction) : NULL;
+    if (point && lowering->reports)
         count_loop(lowering, point);
-    } else if (point) {
-        LLVMBasicBlockRef top = insert_block(lowering);
-        LLVMBuildBr(lowering->builder, top);
-        LLVMPositionBuilderAtEnd(lowering->builder, LLVMGetEntryBasicBlock(lowering->function));
-        LLVMBuildBr(lowering->builder, top);
-        LLVMPositionBuilderAtEnd(lowering->builder, top);
-    }
+    else if (point)
+        enter_loop(lowering, point->block);
 }
