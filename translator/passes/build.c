@@ -23,7 +23,7 @@ unsigned ir_mantissa_bits(LLVMTypeRef type)
     case LLVMBFloatTypeKind: return 7;
     case LLVMHalfTypeKind: return 10;
     case LLVMFloatTypeKind: return 23;
-    default: return 52;
+    default: return DOUBLE_MANTISSA;
     }
 }
 
@@ -113,6 +113,13 @@ LLVMValueRef ir_to_bits(struct rewriter *rewriter, LLVMValueRef value)
 LLVMValueRef ir_from_bits(struct rewriter *rewriter, LLVMValueRef bits, LLVMTypeRef type)
 {
     return cast(rewriter, has_pointers(type) ? LLVMIntToPtr : LLVMBitCast, bits, type);
+}
+
+LLVMValueRef ir_power_of_two(struct rewriter *rewriter, LLVMValueRef exponent, int64_t offset)
+{
+    LLVMValueRef biased = ir_binary_constant(rewriter, LLVMAdd, exponent, offset + DOUBLE_BIAS);
+    return ir_from_bits(rewriter, ir_binary_constant(rewriter, LLVMShl, biased, DOUBLE_MANTISSA),
+                        rewriter->double_type);
 }
 
 LLVMValueRef ir_get_lane(struct rewriter *rewriter, LLVMValueRef vector, unsigned lane)

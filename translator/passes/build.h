@@ -16,6 +16,11 @@ static inline bool is_integer(LLVMTypeRef type)
     return is_kind(type, LLVMIntegerTypeKind);
 }
 
+static inline bool is_large_integer(LLVMTypeRef type)
+{
+    return is_integer(type) && LLVMGetIntTypeWidth(type) > 64;
+}
+
 static inline bool is_vector(LLVMTypeRef type)
 {
     return is_kind(type, LLVMVectorTypeKind);
@@ -148,6 +153,14 @@ static inline LLVMValueRef resize_float(struct rewriter *rewriter, LLVMValueRef 
 // Between a float or a pointer and the integer of its size. Integers pass unchanged.
 LLVMValueRef ir_to_bits(struct rewriter *rewriter, LLVMValueRef value);
 LLVMValueRef ir_from_bits(struct rewriter *rewriter, LLVMValueRef bits, LLVMTypeRef type);
+
+enum {
+    DOUBLE_MANTISSA = 52,
+    DOUBLE_BIAS = 1023
+};
+
+// The double 2^(exponent + offset), which must be a normal number. The exponent is an i64.
+LLVMValueRef ir_power_of_two(struct rewriter *rewriter, LLVMValueRef exponent, int64_t offset);
 
 // A scalar stands for itself in every lane.
 LLVMValueRef ir_get_lane(struct rewriter *rewriter, LLVMValueRef vector, unsigned lane);

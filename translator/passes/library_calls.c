@@ -195,10 +195,8 @@ static LLVMValueRef declare_math_function(LLVMModuleRef module, const char *func
         existing = LLVMGetNamedGlobal(module, name.name);
     if (!is_new || (existing && !ir_is_local(existing)))
         return existing;
-    if (existing) { // the program's own static namesake makes way
-        AUTO_FREE char *other = allocate_text("%s.static", name.name);
-        LLVMSetValueName2(existing, other, strlen(other));
-    }
+    if (existing)
+        ir_rename_static(existing);
     // Nothing calls it yet, and linking gives it its real type.
     *is_new = true;
     LLVMTypeRef unknown = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);

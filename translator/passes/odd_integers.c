@@ -22,7 +22,7 @@ static bool is_odd(LLVMTypeRef type)
 
 static bool is_large_and_odd(LLVMTypeRef type)
 {
-    return is_odd(type) && ir_lane_bits(type) > 64;
+    return is_large_integer(type) && is_odd(type);
 }
 
 static LLVMValueRef promote(struct rewriter *rewriter, LLVMValueRef value, unsigned part)

@@ -153,6 +153,12 @@ void ir_take_name(LLVMValueRef to, LLVMValueRef from)
     LLVMSetValueName2(to, name, strlen(name));
 }
 
+void ir_rename_static(LLVMValueRef global)
+{
+    AUTO_FREE char *name = allocate_text("%s.static", ir_name(global));
+    LLVMSetValueName2(global, name, strlen(name));
+}
+
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement)
 {
     if (LLVMGetFirstUse(instruction)) {

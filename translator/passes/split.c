@@ -248,13 +248,54 @@ void split_values(struct rewriter *rewriter, const struct split_rules *rules)
     }
 }
 
-LLVMValueRef split_to_bits(struct rewriter *rewriter, LLVMValueRef whole, unsigned part)
+static LLVMValueRef to_bits(struct rewriter *rewriter, LLVMValueRef whole, unsigned part)
 {
     (void)part;
     return ir_to_bits(rewriter, whole);
 }
 
-LLVMValueRef split_from_bits(struct rewriter *rewriter, LLVMTypeRef type, LLVMValueRef *parts)
+static LLVMValueRef from_bits(struct rewriter *rewriter, LLVMTypeRef type, LLVMValueRef *parts)
 {
     return ir_from_bits(rewriter, *parts, type);
+}
+
+static void split_bits(struct rewriter *rewriter, struct splitter *splitter,
+                       LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+        split_finish(splitter, resize(rewriter, *split_operand(splitter, instruction, 0),
+                                      with_lane_bits(type, ir_lane_bits(type))));
+        break;
+    case LLVMICmp: {
+        LLVMValueRef left = *split_operand(splitter, instruction, 0);
+        LLVMValueRef right = *split_operand(splitter, instruction, 1);
+        split_finish(splitter, ir_repeat(rewriter, instruction, left, right, NULL));
+        break;
+    }
+    case LLVMLoad:
+        if (split_is_unwanted(splitter, type)) {
+            restore_operands(splitter, instruction);
+            LLVMTypeRef bits = with_lane_bits(type, ir_lane_bits(type));
+            split_finish(splitter, ir_load_part(rewriter, instruction, 0, bits));
+        }
+        break;
+    case LLVMStore: LLVMSetOperand(instruction, 0, *split_operand(splitter, instruction, 0)); break;
+    default: break;
+    }
+}
+
+void split_into_bits(struct rewriter *rewriter, bool (*is_unwanted)(LLVMTypeRef type))
+{
+    const struct split_rules rules = {
+        .is_unwanted = is_unwanted,
+        .take_apart = to_bits,
+        .put_together = from_bits,
+        .split = split_bits,
+    };
+    split_values(rewriter, &rules);
 }

@@ -36,6 +36,6 @@ static inline void split_finish(struct splitter *splitter, LLVMValueRef only_par
     *split_result(splitter) = only_part;
 }
 
-// The rules for a type whose one part is the integer of the same size.
-LLVMValueRef split_to_bits(struct rewriter *rewriter, LLVMValueRef whole, unsigned part);
-LLVMValueRef split_from_bits(struct rewriter *rewriter, LLVMTypeRef type, LLVMValueRef *parts);
+// Replaces pointers or floats by integers of their size, where they are only moved, cast without
+// a change of bits, or compared as integers.
+void split_into_bits(struct rewriter *rewriter, bool (*is_unwanted)(LLVMTypeRef type));

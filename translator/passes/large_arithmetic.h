@@ -1,0 +1,7 @@
+// The operations on integers of more than 64 bits that cannot be done a word at a time.
+#pragma once
+
+#include "translator/passes/rewriter.h"
+
+// Rewrites division and conversion to and from floats as simpler operations of the same width.
+instruction_rule simplify_large_operation;
