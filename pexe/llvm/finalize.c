@@ -15,8 +15,8 @@ enum {
 
 static bool fail_in(struct error *error, const char *kind, LLVMValueRef value, uint32_t id)
 {
-    if (*name_of(value))
-        return FAIL_WITHIN(error, "%s %s", kind, pexe_printable(name_of(value)).text);
+    if (*import_name(value))
+        return FAIL_WITHIN(error, "%s %s", kind, pexe_printable(import_name(value)).text);
     return FAIL_WITHIN(error, "%s %u", kind, id);
 }
 
@@ -41,9 +41,9 @@ static bool declare_definition(struct importer *importer, LLVMValueRef source, b
     for (unsigned i = 0; i < LLVMCountParams(source); i++)
         if (LLVMGetEnumAttributeAtIndex(source, i + 1, by_value))
             return FAIL(importer->error, "a byval parameter is outside the ABI");
-    function->is_external = !strcmp(name_of(source), "_start");
-    if (function->is_external || (keep_name && *name_of(source)))
-        function->name = allocate_text("%s", name_of(source));
+    function->is_external = !strcmp(import_name(source), "_start");
+    if (function->is_external || (keep_name && *import_name(source)))
+        function->name = allocate_text("%s", import_name(source));
     return import_signature(importer, LLVMGlobalGetValueType(source), &function->signature);
 }
 
@@ -55,7 +55,7 @@ static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, boo
          source = LLVMGetNextFunction(source)) {
         bool has_body = !LLVMIsDeclaration(source);
         const struct pexe_intrinsic_facts *facts =
-            has_body ? NULL : pexe_find_intrinsic(name_of(source));
+            has_body ? NULL : pexe_find_intrinsic(import_name(source));
         if (!has_body && !facts)
             continue;
         uint32_t id = (uint32_t)module->functions.count;
@@ -77,10 +77,12 @@ static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool 
         const char *section = LLVMGetSection(source);
         if (LLVMIsDeclaration(source) || (section && !strcmp(section, "llvm.metadata")))
             continue;
-        if (pexe_is_reserved_name(name_of(source)))
-            return FAIL(importer->error, "the ABI has no %s", pexe_printable(name_of(source)).text);
+        if (pexe_is_reserved_name(import_name(source)))
+            return FAIL(importer->error, "the ABI has no %s",
+                        pexe_printable(import_name(source)).text);
         id_map_add(&importer->ids, source, pexe_first_local_id(&importer->module));
-        char *name = keep_names && *name_of(source) ? allocate_text("%s", name_of(source)) : NULL;
+        char *name =
+            keep_names && *import_name(source) ? allocate_text("%s", import_name(source)) : NULL;
         ARRAY_PUSH(importer->module.globals, (struct pexe_global){.name = name});
     }
     return true;

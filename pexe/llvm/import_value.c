@@ -10,7 +10,7 @@ enum {
     MAX_EXPRESSION_TERMS = 256
 };
 
-const char *name_of(LLVMValueRef value)
+const char *import_name(LLVMValueRef value)
 {
     size_t length;
     return LLVMGetValueName2(value, &length);
@@ -152,9 +152,9 @@ static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_ty
         folded->has_base = true;
         return id_map_find(&importer->ids, constant, &folded->base) ||
                FAIL(importer->error, "%s %s",
-                    pexe_is_reserved_name(name_of(constant)) ? "the ABI has no"
-                                                             : "undefined symbol",
-                    pexe_printable(name_of(constant)).text);
+                    pexe_is_reserved_name(import_name(constant)) ? "the ABI has no"
+                                                                 : "undefined symbol",
+                    pexe_printable(import_name(constant)).text);
     default: return refuse_expression(folder);
     }
 }

@@ -35,7 +35,7 @@ struct folded {
 bool import_type(LLVMTypeRef llvm_type, enum pexe_type *type, struct error *error);
 bool import_signature(struct importer *importer, LLVMTypeRef llvm_type, uint32_t *index);
 bool fold_constant(const struct importer *importer, LLVMValueRef constant, struct folded *folded);
-const char *name_of(LLVMValueRef value);
+const char *import_name(LLVMValueRef value);
 bool fail_at(struct error *error, LLVMValueRef value); // quotes the value before the message
 
 // import_global.c
