@@ -12,6 +12,7 @@ SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK
 .PHONY: sdk sdk-c demo test-real-programs
 sdk: sdk-c ## build the compilers and their libraries
 sdk-c: $(SDK_C) ## build only pnacl-cc and the C library
+test-inputs: sdk-c
 
 MUSL := $(BUILD)/sdk/musl
 LIBC_FLAGS := $(GUEST_FLAGS) -O2 -ffreestanding -nostdinc \
@@ -46,6 +47,7 @@ $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libc/*.c sdk/libc/*/*.c)): $(M
 GUEST_TIDY_FLAGS := $(GUEST_FLAGS) --sysroot=$(SYSROOT)
 GUEST_HEADERS := $(MUSL)/prepared $(SDK_HEADERS)
 
+programs: $(BUILD)/bin/pnacl-cc
 $(BUILD)/bin/pnacl-cc: LIBRARIES = $(LLVM_LIBRARIES) -lstdc++
 $(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,sdk/driver programs/shared) \
                        $(call archives,translator pexe sandbox protocol base)

@@ -11,6 +11,7 @@
 
 static const char help[] =
     "Usage: pnacl-cc [OPTION]... FILE...\n"
+    "       pnacl-c++ [OPTION]... FILE...\n"
     "Compile and link a pexe. The options are cc's, and those not listed go to clang.\n"
     "\n"
     "  -o FILE            write FILE instead of a.out\n"
@@ -25,6 +26,8 @@ static const char help[] =
     "                     let an application that embeds the pexe call this function\n"
     "  --emit=bitcode     write the program as LLVM bitcode, not yet simplified\n"
     "  --emit=text        write the same as LLVM assembly\n"
+    "  --pnacl-exceptions=flag|sjlj|none\n"
+    "                     how the link implements C++ exceptions; flag is the default\n"
     "  @FILE              read more options from FILE\n"
     "      --help         print this help\n"
     "      --version      print the version\n";

@@ -178,6 +178,12 @@ static bool parse_own_flag(struct command_line *line, const char *word)
         line->product = PRODUCT_BITCODE;
     else if (matches(word, "--emit=text "))
         line->product = PRODUCT_TEXT;
+    else if (matches(word, "--pnacl-exceptions=flag "))
+        line->exceptions = EXCEPTIONS_BY_FLAG;
+    else if (matches(word, "--pnacl-exceptions=sjlj "))
+        line->exceptions = EXCEPTIONS_BY_SETJMP;
+    else if (matches(word, "--pnacl-exceptions=none "))
+        line->exceptions = EXCEPTIONS_NONE;
     else if (matches(word, "-g -g[0-3] -ggdb* -gdwarf* -gline-tables-only "))
         line->has_debug_option = !matches(word, "-g0 -ggdb0 ");
     else if (matches(word, "-nostdlib++ "))
@@ -199,7 +205,10 @@ static bool parse_clang_option(struct parser *parser, const char *word)
         line->action = ACTION_RUN_CLANG;
     if (matches(word, "-O* "))
         line->level = level_of(word);
-    line->verbose |= matches(word, "-v ");
+    if (matches(word, "-fno-exceptions "))
+        line->exceptions = EXCEPTIONS_NONE;
+    else if (matches(word, "-fexceptions ") && line->exceptions == EXCEPTIONS_NONE)
+        line->exceptions = EXCEPTIONS_BY_FLAG;
     ARRAY_PUSH(line->clang_options, word);
     if (!matches(word, clang_options_with_value))
         return true;

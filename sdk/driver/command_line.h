@@ -31,15 +31,21 @@ enum product {
     PRODUCT_TEXT,    // the same as LLVM assembly
 };
 
+enum exception_mode {
+    EXCEPTIONS_BY_FLAG,
+    EXCEPTIONS_BY_SETJMP,
+    EXCEPTIONS_NONE
+};
+
 struct command_line {
     bool is_cxx; // set by the caller
     enum action action;
     ARRAY(struct input) inputs;
     const char *output; // or null
     word_list clang_options;
-    bool verbose;
 
     enum product product;
+    enum exception_mode exceptions;
     int level; // of optimisation, or -1
     word_list library_folders, required_symbols, wrapped_symbols, exports;
     bool has_debug_option, strips_names, allows_duplicates;

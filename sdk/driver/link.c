@@ -80,6 +80,9 @@ static bool add_runtime(struct link *link, struct error *error)
     const struct command_line *line = link->line;
     if (!line->omits_start && !linker_require(link->linker, "main", error))
         return false;
+    if (line->is_cxx && !line->omits_libraries && !line->omits_cxx_library &&
+        !add_sdk_library(link, "c++", error))
+        return false;
     if (!line->omits_libraries && !add_sdk_library(link, "c", error))
         return false;
     return require_exports(link->linker, &line->exports, error) &&

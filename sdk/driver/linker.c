@@ -161,7 +161,7 @@ static void offer(struct linker *linker, const char *name, struct object *member
 static bool define(struct linker *linker, const struct object *object, LLVMValueRef global,
                    struct error *error)
 {
-    struct symbol *symbol = find_symbol(linker, name_of(global));
+    struct symbol *symbol = find_symbol(linker, symbol_name(global));
     symbol->is_defined = true;
     // LLVM would drop these if the module that it joins them to happens not to use them.
     LLVMLinkage linkage = LLVMGetLinkage(global);
@@ -184,10 +184,10 @@ static bool define(struct linker *linker, const struct object *object, LLVMValue
 
 static void require_references(struct linker *linker, LLVMModuleRef module)
 {
-    FOR_EACH_GLOBAL(global, module)
-    if (is_shared_symbol(global) && is_reference(global) &&
-        LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
-        require(linker, name_of(global));
+    FOR_EACH_GLOBAL (global, module)
+        if (is_shared_symbol(global) && is_reference(global) &&
+            LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
+            require(linker, symbol_name(global));
 }
 
 // Reads the symbols of the objects that were taken, which may take more.
@@ -201,10 +201,10 @@ static bool scan_taken(struct linker *linker, struct error *error)
             LLVMGetNamedMetadataNumOperands(object->module, "llvm.dbg.cu") > 0;
         if (linker->line->product != PRODUCT_OBJECT)
             LLVMStripModuleDebugInfo(object->module);
-        FOR_EACH_GLOBAL(global, object->module)
-        if (is_shared_symbol(global) && !is_reference(global) &&
-            !define(linker, object, global, error))
-            return false;
+        FOR_EACH_GLOBAL (global, object->module)
+            if (is_shared_symbol(global) && !is_reference(global) &&
+                !define(linker, object, global, error))
+                return false;
         require_references(linker, object->module);
     }
     return true;
@@ -231,9 +231,9 @@ static bool offer_definitions(struct linker *linker, struct object *member, stru
 {
     if (!parse(linker, member, error))
         return false;
-    FOR_EACH_GLOBAL(global, member->module)
-    if (is_shared_symbol(global) && !is_reference(global))
-        offer(linker, name_of(global), member);
+    FOR_EACH_GLOBAL (global, member->module)
+        if (is_shared_symbol(global) && !is_reference(global))
+            offer(linker, symbol_name(global), member);
     return true;
 }
 

@@ -64,8 +64,8 @@ static bool report_undefined(LLVMValueRef global)
     LLVMValueRef user = is_shared_symbol(global) ? find_user(global) : NULL;
     if (!user)
         return false;
-    AUTO_FREE char *name = readable_name(name_of(global));
-    AUTO_FREE char *user_name = readable_name(name_of(user));
+    AUTO_FREE char *name = readable_name(symbol_name(global));
+    AUTO_FREE char *user_name = readable_name(symbol_name(user));
     if (strcmp(user_name, "__call_main") == 0)
         warnx("error: undefined symbol 'main'");
     else
@@ -100,7 +100,7 @@ static bool report_assembly(LLVMValueRef function)
             const char *text = assembly_in(at);
             if (!text)
                 continue;
-            AUTO_FREE char *name = readable_name(name_of(function));
+            AUTO_FREE char *name = readable_name(symbol_name(function));
             warnx("error: inline assembly \"%.*s\" in '%s' cannot be part of a pexe",
                   first_line_length(text), text, name);
             return true;
@@ -118,8 +118,7 @@ bool check_portable(LLVMModuleRef program, struct error *error)
         return FAIL(error, "assembly \"%.*s\" outside any function cannot be part of a pexe",
                     first_line_length(assembly), assembly);
     unsigned count = 0;
-    FOR_EACH_GLOBAL(global, program)
-    {
+    FOR_EACH_GLOBAL (global, program) {
         if (LLVMIsDeclaration(global))
             count += report_undefined(global);
         else if (LLVMIsAFunction(global))

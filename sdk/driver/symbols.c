@@ -26,7 +26,7 @@ LLVMValueRef find_global(LLVMModuleRef module, const char *name)
     return global ? global : LLVMGetNamedGlobalAlias(module, name, strlen(name));
 }
 
-const char *name_of(LLVMValueRef value)
+const char *symbol_name(LLVMValueRef value)
 {
     size_t length;
     return LLVMGetValueName2(value, &length);
@@ -36,7 +36,7 @@ bool is_shared_symbol(LLVMValueRef global)
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
     return linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
-           strncmp(name_of(global), "llvm.", 5) != 0;
+           strncmp(symbol_name(global), "llvm.", 5) != 0;
 }
 
 bool is_reference(LLVMValueRef global)

@@ -11,7 +11,7 @@ LLVMValueRef next_global(LLVMModuleRef module, LLVMValueRef global);
     for (LLVMValueRef global = NULL; ((global) = next_global(module, global));)
 
 LLVMValueRef find_global(LLVMModuleRef module, const char *name);
-const char *name_of(LLVMValueRef value);
+const char *symbol_name(LLVMValueRef value);
 
 // Whether other objects can name it.
 bool is_shared_symbol(LLVMValueRef global);

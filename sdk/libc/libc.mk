@@ -30,6 +30,10 @@ $(ARCHIVE): $(filter-out $(CANCEL),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(CANCEL) sd
 	@rm -f $@
 	@llvm-ar-19 qcs $@ $(filter %.o,$^)
 
+# These call the program back, and let its C++ exceptions through.
+$(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/system/signals.o musl/stdlib/bsearch.o \
+                        musl/thread/pthread_create.o): LIBC_FLAGS += -fexceptions
+
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg
 	@mkdir -p $(@D)
 	@clang-19 $(LIBC_FLAGS) -std=c99 -D_XOPEN_SOURCE=700 -w -c $< -o $@

@@ -22,7 +22,7 @@ struct calls {
 extern const struct linked_export {
     const char *name, *signature;
     pnacl_code function;
-} __pnacl_linked_exports[] __attribute__((weak));
+} __pnacl_linked_exports[] __attribute__((__weak__));
 
 // The linker calls this in place of a main that the program lacks.
 int __pnacl_main(void);

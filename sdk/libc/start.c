@@ -1,4 +1,5 @@
 // From the entry point to main, and the thread-local storage of every thread.
+#include "outermost.h"
 #include "system/interfaces.h"
 
 #include <elf.h>
@@ -88,13 +89,24 @@ static void set_program_name(char *path)
             __progname = path + 1;
 }
 
-// Not inlined, lest the thread pointer be read before it is set.
-__attribute__((noinline)) static void run_program(int count, char **arguments)
+weak int __call_outermost(int (*function)(void *), void *argument)
 {
+    return function(argument);
+}
+
+static int run_program(void *start)
+{
+    struct start_information *information = start;
     for (uintptr_t entry = (uintptr_t)__init_array_start; entry < (uintptr_t)__init_array_end;
          entry += sizeof *__init_array_start)
         (*(void (**)(void))entry)();
-    exit(__call_main(count, arguments, __environ));
+    exit(__call_main(information->argument_count, information->arguments, __environ));
+}
+
+// Not inlined, lest the thread pointer be read before it is set.
+__attribute__((noinline)) static void start_program(struct start_information *information)
+{
+    __call_outermost(run_program, information);
 }
 
 void _start(struct start_information *information)
@@ -106,5 +118,5 @@ void _start(struct start_information *information)
     set_program_name(count ? information->arguments[0] : "");
     __find_interfaces(find_query(libc.auxv));
     set_up_main_thread(&count);
-    run_program(count, information->arguments);
+    start_program(information);
 }

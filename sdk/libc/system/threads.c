@@ -1,5 +1,6 @@
 // The start and end of a thread. musl holds the thread list's lock during each.
 #include "interfaces.h"
+#include "sdk/libc/outermost.h"
 
 #include <pthread_impl.h>
 #include <stdarg.h>
@@ -17,7 +18,7 @@ struct launch {
 static void launch_thread(void)
 {
     const struct launch *launch = __pthread_self()->result;
-    launch->function(launch->argument);
+    __call_outermost(launch->function, launch->argument);
 }
 
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...)

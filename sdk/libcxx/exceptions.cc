@@ -1,0 +1,139 @@
+// The part of exception handling that libc++abi leaves to an unwinder and a personality routine.
+// The exception passes generate the unwinding; this chooses among a landing pad's clauses.
+#include "cxa_exception.h"
+#include "cxa_handlers.h"
+#include "private_typeinfo.h"
+
+#include <exception>
+#include <stdint.h>
+
+namespace __cxxabiv1
+{
+namespace
+{
+
+// A pad's clauses follow one another, as translator/passes/exceptions.c writes them.
+struct clause {
+    enum : int32_t {
+        CATCH = -1,
+        END = -2
+    };
+    int32_t kind; // or else the number of types that an exception specification allows
+
+    // A catch has one, which is null for `...`.
+    const __shim_type_info *const *types() const
+    {
+        return reinterpret_cast<const __shim_type_info *const *>(this + 1);
+    }
+
+    const clause *next() const
+    {
+        return reinterpret_cast<const clause *>(types() + (kind == CATCH ? 1 : kind));
+    }
+};
+
+enum : intptr_t {
+    SELECTS_NOTHING = 0,
+    SELECTS_ANYTHING = 1,
+    SELECTS_UNEXPECTED = -1
+};
+
+__cxa_exception *header_of(void *exception)
+{
+    return reinterpret_cast<__cxa_exception *>(static_cast<_Unwind_Exception *>(exception) + 1) - 1;
+}
+
+void *thrown_object(__cxa_exception *header)
+{
+    if (__getExceptionClass(&header->unwindHeader) == kOurDependentExceptionClass)
+        return reinterpret_cast<__cxa_dependent_exception *>(header)->primaryException;
+    return header + 1;
+}
+
+// Adjusts `object` to what the handler receives.
+bool catches(const __shim_type_info *handler, const std::type_info *thrown, void *&object)
+{
+    return !handler || handler->can_catch(static_cast<const __shim_type_info *>(thrown), object);
+}
+
+bool allows(const clause *specification, const std::type_info *thrown, void *object)
+{
+    for (int32_t i = 0; i < specification->kind; i++)
+        if (void *adjusted = object; catches(specification->types()[i], thrown, adjusted))
+            return true;
+    return false;
+}
+
+struct catch_scope {
+    explicit catch_scope(void *exception)
+    {
+        __cxa_begin_catch(exception);
+    }
+
+    ~catch_scope()
+    {
+        __cxa_end_catch();
+    }
+};
+
+} // namespace
+
+extern "C" {
+
+// Returns the landing pad's selector. That of a type is its address.
+intptr_t __pnacl_eh_select(void *exception, const clause *clauses)
+{
+    __cxa_exception *header = header_of(exception);
+    for (const clause *at = clauses; at->kind != clause::END; at = at->next()) {
+        void *object = thrown_object(header);
+        if (at->kind != clause::CATCH) {
+            if (allows(at, header->exceptionType, object))
+                continue;
+            header->languageSpecificData = reinterpret_cast<const unsigned char *>(at);
+            return SELECTS_UNEXPECTED;
+        }
+        if (catches(at->types()[0], header->exceptionType, object)) {
+            header->adjustedPtr = object;
+            return at->types()[0] ? reinterpret_cast<intptr_t>(at->types()[0]) : SELECTS_ANYTHING;
+        }
+    }
+    return SELECTS_NOTHING;
+}
+
+// The passes replace this. In a program linked with -fno-exceptions, a throw finds no handler.
+_Unwind_Reason_Code _Unwind_RaiseException(_Unwind_Exception *)
+{
+    return _URC_END_OF_STACK;
+}
+
+void _Unwind_DeleteException(_Unwind_Exception *exception)
+{
+    exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);
+}
+
+// Replaces the C library's. `noexcept` is what ends the program on an uncaught exception.
+int __call_outermost(int (*function)(void *), void *argument) noexcept
+{
+    return function(argument);
+}
+
+// An exception has broken a dynamic exception specification, which C++17 removed.
+[[noreturn]] void __cxa_call_unexpected(void *exception)
+{
+    catch_scope scope(exception);
+    const __cxa_exception *header = header_of(exception);
+    const auto *specification = reinterpret_cast<const clause *>(header->languageSpecificData);
+    try {
+        std::__unexpected(header->unexpectedHandler);
+    } catch (...) {
+        __cxa_exception *replacement = __cxa_get_globals()->caughtExceptions;
+        if (allows(specification, replacement->exceptionType, thrown_object(replacement)))
+            throw;
+        if (std::bad_exception bad; allows(specification, &typeid(bad), &bad))
+            throw std::bad_exception();
+    }
+    std::__terminate(header->terminateHandler);
+}
+
+} // extern "C"
+} // namespace __cxxabiv1
