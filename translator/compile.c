@@ -100,7 +100,8 @@ bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compi
         kind == COMPILE_LOWERED_IR
             ? verify(&compilation) && print(&compilation, output)
             : verify(&compilation) &&
-                  optimise_module(compilation.module, compilation.generator, unit->level, error) &&
+                  optimise_module(compilation.module, machine->target, compilation.generator,
+                                  unit->level, error) &&
                   generate(&compilation, kind == COMPILE_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
                            output);
     LLVMContextDispose(context);

@@ -1,5 +1,6 @@
 #include "translator/optimise.h"
 
+#include "translator/addressing.h"
 #include "translator/llvm_error.h"
 #include "translator/lower/lower.h"
 
@@ -18,7 +19,8 @@
     ",simplifycfg<switch-range-to-icmp;no-keep-loops>,slp-vectorizer,vector-combine"
 #define FINISH                                                                                     \
     COMBINE                                                                                        \
-        ",loop-mssa(licm),loop-sink,div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>"
+    ",loop-mssa(licm),loop-sink,div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>,"    \
+    "loop(loop-reduce)"
 
 static const char *const pipelines[] = {
     NULL,
@@ -45,11 +47,16 @@ static void place_guest_memory(LLVMModuleRef module)
     LLVMDeleteGlobal(memory);
 }
 
-bool optimise_module(LLVMModuleRef module, LLVMTargetMachineRef generator, unsigned level,
-                     struct error *error)
+bool optimise_module(LLVMModuleRef module, const struct target *target,
+                     LLVMTargetMachineRef generator, unsigned level, struct error *error)
 {
     if (pipelines[level] && !run_pipeline(module, generator, pipelines[level], error))
         return false;
+    if (level > 0 && target->address_bits == 64) {
+        fold_addresses(module, target);
+        if (!run_pipeline(module, generator, "adce", error))
+            return false;
+    }
     place_guest_memory(module);
     return true;
 }

@@ -57,4 +57,14 @@ struct target {
     void (*redirect_stub)(uint8_t *code, int32_t distance);
 };
 
+// Whether an offset may be added after an address is widened, where it folds into the access. If
+// the 32-bit sum would have wrapped, both ways end in memory that is never mapped. The margin is
+// for the size of the access.
+static inline bool is_foldable_offset(const struct target *target, int64_t offset)
+{
+    const int64_t margin = 4096;
+    int64_t lowest = target->address_bits == 64 ? margin - (int64_t)GUEST_PAGE_SIZE : 0;
+    return offset >= lowest && offset <= GUEST_FUNCTION_BASE - margin;
+}
+
 extern const struct target target_x86_64, target_aarch64, target_armv7;

@@ -1,14 +1,6 @@
 // Guest addresses, and the plain accesses to them. No access claims to be aligned.
 #include "translator/lower/lowering.h"
 
-// An offset this small can be added after the address is widened, where it folds into the access.
-// If the 32-bit sum would have wrapped, both ways end in memory that is never mapped.
-static bool is_foldable(const struct target *target, int64_t offset)
-{
-    int64_t reach = GUEST_PAGE_SIZE / 2;
-    return offset < reach && offset > (target->address_bits == 64 ? -reach : -1);
-}
-
 // Finds the constant in `base + constant`.
 static bool split_sum(const struct lowering *lowering, uint32_t id, uint32_t *base, int64_t *offset)
 {
@@ -48,7 +40,7 @@ LLVMValueRef lower_address(struct lowering *lowering, uint32_t id)
     int64_t total = 0, offset;
     uint32_t base;
     for (int depth = 0; depth < DEPTH_LIMIT && split_sum(lowering, id, &base, &offset) &&
-                        is_foldable(lowering->emit->target, total + offset);
+                        is_foldable_offset(lowering->emit->target, total + offset);
          depth++) {
         id = base;
         total += offset;
