@@ -32,7 +32,7 @@ union guest_slot irt_query(const union guest_slot *arguments)
             : NULL;
     uint32_t size = interface ? (uint32_t)(interface->count * sizeof(uint32_t)) : 0;
     uint32_t table = arguments[1].i32;
-    if (size > arguments[2].i32 || !guest_writable(table, size))
+    if (!interface || size > arguments[2].i32 || !guest_writable(table, size))
         return slot_i32(0);
     irt_write_table(interface, table);
     return slot_i32(size);

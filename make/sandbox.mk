@@ -35,3 +35,7 @@ $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
 	$(CC) $(COMPILE_FLAGS) -c $< -o $@
 
 $(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox)
+
+SANDBOX_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/sandbox/guests/*.c))
+$(SANDBOX_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
+$(SANDBOX_GUEST_STAMPS): | sdk-c
