@@ -51,6 +51,8 @@ static void *serve(void *data)
         jit_serve(&loader->program, &loader->request);
     if (!translate(loader, &error))
         host_conclude(LOADER_REFUSED, &error);
+    if (loader->request.diagnostics & LOADER_TIME_PASSES)
+        LLVMShutdown(); // which prints the times
     host_conclude(LOADER_DONE, NULL);
 }
 

@@ -71,13 +71,14 @@ struct guest_jump_buffer {
 // The arithmetic that ARMv7 leaves to its C library.
 #define RUNTIME_ARMV7_HELPERS(X)                                                                   \
     X(RUNTIME_IDIV, __aeabi_idiv)                                                                  \
-    X(RUNTIME_UIDIV, __aeabi_uidiv) X(RUNTIME_IDIVMOD, __aeabi_idivmod)                            \
-        X(RUNTIME_UIDIVMOD, __aeabi_uidivmod) X(RUNTIME_LDIVMOD, __aeabi_ldivmod)                  \
-            X(RUNTIME_ULDIVMOD, __aeabi_uldivmod) X(RUNTIME_L2D, __aeabi_l2d)                      \
-                X(RUNTIME_UL2D, __aeabi_ul2d) X(RUNTIME_L2F, __aeabi_l2f)                          \
-                    X(RUNTIME_UL2F, __aeabi_ul2f) X(RUNTIME_D2LZ, __aeabi_d2lz)                    \
-                        X(RUNTIME_D2ULZ, __aeabi_d2ulz) X(RUNTIME_F2LZ, __aeabi_f2lz)              \
-                            X(RUNTIME_F2ULZ, __aeabi_f2ulz)
+    X(RUNTIME_UIDIV, __aeabi_uidiv)                                                                \
+    X(RUNTIME_IDIVMOD, __aeabi_idivmod)                                                            \
+    X(RUNTIME_UIDIVMOD, __aeabi_uidivmod) X(RUNTIME_LDIVMOD, __aeabi_ldivmod)                      \
+        X(RUNTIME_ULDIVMOD, __aeabi_uldivmod) X(RUNTIME_L2D, __aeabi_l2d)                          \
+            X(RUNTIME_UL2D, __aeabi_ul2d) X(RUNTIME_L2F, __aeabi_l2f)                              \
+                X(RUNTIME_UL2F, __aeabi_ul2f) X(RUNTIME_D2LZ, __aeabi_d2lz)                        \
+                    X(RUNTIME_D2ULZ, __aeabi_d2ulz) X(RUNTIME_F2LZ, __aeabi_f2lz)                  \
+                        X(RUNTIME_F2ULZ, __aeabi_f2ulz)
 #define RUNTIME_ENUMERATOR(call, name) call,
 
 // The functions that translated code calls, in the C calling convention.
@@ -101,10 +102,13 @@ enum runtime_call {
     // Reached from a stub with the routine's number in %r11d or w17, and the arguments of a call
     // to it in place. Waits for the JIT, then jumps to the routine.
     RUNTIME_COMPILE,
-    // const void *(uint32_t function, uint32_t block, uint32_t earlier_reports)
+    // const void *(uint32_t function, uint32_t block, uint32_t *reports)
     // Baseline code has used up its function's counter, at the entry (block 0) or at the top of a
-    // loop. Returns optimised code that takes over from that loop, if there is any yet.
+    // loop. Returns optimised code that takes over from that loop, if there is any yet. For a loop,
+    // `reports` counts those of the one call.
     RUNTIME_REPORT_HEAT,
+    // struct guest_thread_state *(void)
+    RUNTIME_THREAD_STATE,
     RUNTIME_ARMV7_HELPERS(RUNTIME_ENUMERATOR) RUNTIME_CALL_COUNT
 };
 

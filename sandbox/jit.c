@@ -4,6 +4,7 @@
 #include "sandbox/code.h"
 #include "sandbox/control.h"
 #include "sandbox/processor.h"
+#include "sandbox/threads.h"
 
 #include <linux/futex.h>
 #include <linux/time_types.h>
@@ -49,18 +50,24 @@ const void *jit_wait_for_code(uint32_t routine)
     return code_at(__atomic_load_n(&routines[routine].code, __ATOMIC_ACQUIRE));
 }
 
-static const void *report_heat(uint32_t function, uint32_t block, uint32_t earlier_reports)
+static const void *report_heat(uint32_t function, uint32_t block, uint32_t *reports)
 {
     *code_counter(function) = 0;
-    send_request((struct jit_request){JIT_HEAT, function, block, earlier_reports});
+    send_request((struct jit_request){JIT_HEAT, function, block, reports ? (*reports)++ : 0});
     struct image_loop_entry entry;
     __atomic_load(&progress_of(function)->loop, &entry, __ATOMIC_ACQUIRE);
     return block != 0 && entry.block == block ? code_at(entry.code) : NULL;
 }
 
+static struct guest_thread_state *thread_state(void)
+{
+    return &current_thread->state;
+}
+
 void jit_prepare(struct guest_thread_state *state)
 {
     state->calls[RUNTIME_REPORT_HEAT] = (uintptr_t)report_heat;
+    state->calls[RUNTIME_THREAD_STATE] = (uintptr_t)thread_state;
 #ifndef __arm__
     state->calls[RUNTIME_COMPILE] = (uintptr_t)jit_enter_from_stub;
 #endif

@@ -11,7 +11,7 @@ enum pexe_intrinsic called_intrinsic(const struct pexe_module *module, const str
 
 static LLVMValueRef load_routine_field(struct lowering *lowering, LLVMValueRef index, size_t field)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMTypeRef entry_type = LLVMArrayType2(emit->i8, sizeof(struct image_routine));
     LLVMValueRef entry = LLVMBuildGEP2(lowering->builder, entry_type, emit->image, &index, 1, "");
     return LLVMBuildLoad2(lowering->builder, emit->i32,

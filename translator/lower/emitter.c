@@ -75,10 +75,13 @@ LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64
     return offset ? LLVMBuildGEP2(emit->builder, emit->i8, pointer, &index, 1, "") : pointer;
 }
 
-LLVMValueRef emit_thread_field(const struct emitter *emit, size_t offset)
+// A call is the only way to the state that LLVM's quick instruction selector knows.
+LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset)
 {
-    return emit_offset(emit, emit->target->build_thread_state(emit->builder, emit->context),
-                       (int64_t)offset);
+    LLVMValueRef state = emit->unit->counts_heat
+                             ? emit_runtime_call(emit, RUNTIME_THREAD_STATE, emit->pointer, NULL, 0)
+                             : emit->target->build_thread_state(emit->builder, emit->context);
+    return emit_offset(emit, state, (int64_t)offset);
 }
 
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,

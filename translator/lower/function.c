@@ -19,6 +19,7 @@ static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_in
 static LLVMValueRef lower_switch(struct lowering *lowering,
                                  const struct pexe_instruction *instruction)
 {
+    isolate_slow_instruction(lowering);
     LLVMValueRef value = use_operand(lowering, instruction, 0);
     LLVMValueRef result =
         LLVMBuildSwitch(lowering->builder, value, edge_target(lowering, instruction, 0),
@@ -166,11 +167,12 @@ static void begin_plain_function(struct lowering *lowering)
 {
     lowering->function = declare_routine(lowering->emit, lowering->routine);
     begin_definition(lowering->emit, lowering->function);
-    for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
-        define_value(lowering, i, LLVMGetParam(lowering->function, i));
-    find_variables(lowering);
     if (lowering->emit->unit->counts_heat)
         begin_counted_function(lowering);
+    else
+        house_variables(lowering);
+    for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
+        define_value(lowering, i, LLVMGetParam(lowering->function, i));
     lower_frame(lowering);
 }
 

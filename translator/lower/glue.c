@@ -4,7 +4,7 @@
 static void fill_slot(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type,
                       LLVMValueRef value)
 {
-    LLVMBuildStore(emit->builder, LLVMConstNull(emit->types[PEXE_V4I32]), slot);
+    emit_slot_clear(emit, slot);
     if (type != PEXE_VOID)
         emit_slot_store(emit, slot, type, value);
 }

@@ -27,7 +27,7 @@ static void lower_longjmp(struct lowering *lowering, const struct pexe_instructi
 LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
                              enum pexe_intrinsic intrinsic)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMValueRef yes = LLVMConstAllOnes(emit->types[PEXE_I1]);
     switch (intrinsic) {
     case PEXE_MEMCPY:

@@ -29,6 +29,7 @@ struct lowered_value {
     // Set for a guest alloca that is only loaded and stored, as this type. Its home holds what it
     // would have held, and it has no address.
     enum pexe_type variable_type;
+    uint32_t slot; // through which baseline code hands it to a loop entry, or zero
 };
 
 struct lowered_block {
@@ -57,7 +58,7 @@ struct lowering {
     ARRAY(struct flow_point) points;
     LLVMValueRef frame;         // the slots that carry live values at those points
     LLVMValueRef resume_switch; // in a function that calls setjmp
-    LLVMValueRef reports;       // an alloca: how often this call has reported heat
+    LLVMValueRef hand_over;     // a phi: the loop entry that baseline code leaves for
     LLVMValueRef is_entering;   // an alloca: whether a loop entry has yet to reach its loop
 };
 
@@ -70,7 +71,7 @@ LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRe
 LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function);
 void begin_definition(struct emitter *emit, LLVMValueRef function);
 LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64_t offset);
-LLVMValueRef emit_thread_field(const struct emitter *emit, size_t offset);
+LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset);
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count);
 LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,
@@ -87,6 +88,7 @@ void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
 // slots.c
 LLVMValueRef emit_slots(const struct emitter *emit, size_t count);
 LLVMValueRef emit_slot_address(const struct emitter *emit, LLVMValueRef slots, size_t index);
+void emit_slot_clear(const struct emitter *emit, LLVMValueRef slot);
 void emit_slot_store(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type,
                      LLVMValueRef value);
 LLVMValueRef emit_slot_load(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type);
@@ -105,6 +107,8 @@ LLVMValueRef use_operand(struct lowering *lowering, const struct pexe_instructio
                          uint32_t index);
 void define_value(struct lowering *lowering, uint32_t index, LLVMValueRef value);
 void give_home(struct lowering *lowering, uint32_t index);
+LLVMValueRef home_of(const struct lowering *lowering, uint32_t index); // null if it has none
+LLVMTypeRef held_type(const struct lowering *lowering, uint32_t index);
 void save_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
 void restore_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
 
@@ -112,6 +116,7 @@ const struct flow_point *find_point(const struct lowering *lowering, uint32_t in
 
 // traps.c
 LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind);
+void isolate_slow_instruction(struct lowering *lowering);
 void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind);
 LLVMBasicBlockRef insert_block(struct lowering *lowering);
 
@@ -135,12 +140,12 @@ void lower_memory_move(struct lowering *lowering, const struct pexe_instruction 
 void lower_memory_set(struct lowering *lowering, const struct pexe_instruction *call);
 
 // stack.c
-void find_variables(struct lowering *lowering);
+void house_variables(struct lowering *lowering);
 void lower_frame(struct lowering *lowering);
 bool is_in_frame(const struct lowering *lowering, const struct pexe_instruction *alloca);
 LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_instruction *alloca);
-LLVMValueRef emit_stack_pointer(const struct emitter *emit);
-void emit_set_stack_pointer(const struct emitter *emit, LLVMValueRef value);
+LLVMValueRef emit_stack_pointer(struct emitter *emit);
+void emit_set_stack_pointer(struct emitter *emit, LLVMValueRef value);
 void lower_stack_restore(struct lowering *lowering, LLVMValueRef value);
 
 // calls.c

@@ -53,8 +53,8 @@ static LLVMValueRef variable_at(const struct lowering *lowering, uint32_t id)
 {
     if (!local_value(lowering, id))
         return NULL;
-    const struct lowered_value *value = &lowering->values[id - lowering->body.first_value_id];
-    return value->variable_type != PEXE_VOID ? value->home : NULL;
+    uint32_t index = id - lowering->body.first_value_id;
+    return lowering->values[index].variable_type != PEXE_VOID ? home_of(lowering, index) : NULL;
 }
 
 static LLVMValueRef locate(struct lowering *lowering, const struct pexe_instruction *access)
@@ -103,7 +103,11 @@ void lower_memory_move(struct lowering *lowering, const struct pexe_instruction 
     LLVMValueRef length = lower_length(lowering, call);
     LLVMValueRef destination = lower_range(lowering, operand_id(lowering, call, 1), length);
     LLVMValueRef source = lower_range(lowering, operand_id(lowering, call, 2), length);
-    LLVMBuildMemMove(lowering->builder, destination, 1, source, 1, length);
+    if (lowering->emit->unit->level > 0)
+        LLVMBuildMemMove(lowering->builder, destination, 1, source, 1, length);
+    else // a plain call is quicker to compile
+        emit_runtime_call(lowering->emit, RUNTIME_MEMMOVE, lowering->emit->pointer,
+                          (LLVMValueRef[]){destination, source, length}, 3);
 }
 
 void lower_memory_set(struct lowering *lowering, const struct pexe_instruction *call)

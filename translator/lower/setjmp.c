@@ -111,7 +111,7 @@ void begin_resumable_function(struct lowering *lowering)
 static void fill_jump_buffer(struct lowering *lowering, const struct pexe_instruction *call,
                              LLVMValueRef site)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMValueRef buffer = lower_address(lowering, operand_id(lowering, call, 1));
     LLVMValueRef token = load_header(lowering, emit->i64, offsetof(struct guest_resumable, token));
     LLVMSetAlignment(LLVMBuildStore(lowering->builder, token, buffer), 1);
@@ -121,7 +121,7 @@ static void fill_jump_buffer(struct lowering *lowering, const struct pexe_instru
 
 LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instruction *call)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMBuilderRef builder = lowering->builder;
     const struct flow_point *point =
         find_point(lowering, (uint32_t)(call - lowering->body.instructions.items) + 1);

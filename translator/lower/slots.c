@@ -25,6 +25,13 @@ LLVMValueRef emit_slot_address(const struct emitter *emit, LLVMValueRef slots, s
     return emit_offset(emit, slots, (int64_t)(index * sizeof(union guest_slot)));
 }
 
+void emit_slot_clear(const struct emitter *emit, LLVMValueRef slot)
+{
+    for (size_t offset = 0; offset < sizeof(union guest_slot); offset += sizeof(uint64_t))
+        LLVMBuildStore(emit->builder, LLVMConstNull(emit->i64),
+                       emit_offset(emit, slot, (int64_t)offset));
+}
+
 void emit_slot_store(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type,
                      LLVMValueRef value)
 {

@@ -34,7 +34,7 @@ static enum pexe_type accessed_type(const struct lowering *lowering,
 }
 
 // An unoptimised pexe keeps each local variable in an alloca. These can live in registers.
-void find_variables(struct lowering *lowering)
+void house_variables(struct lowering *lowering)
 {
     const struct pexe_body *body = &lowering->body;
     AUTO_FREE bool *is_used = allocate(body->values.count, sizeof *is_used);
@@ -57,12 +57,12 @@ void find_variables(struct lowering *lowering)
             give_home(lowering, i);
 }
 
-LLVMValueRef emit_stack_pointer(const struct emitter *emit)
+LLVMValueRef emit_stack_pointer(struct emitter *emit)
 {
     return LLVMBuildLoad2(emit->builder, emit->i32, THREAD_FIELD(emit, stack_pointer), "");
 }
 
-void emit_set_stack_pointer(const struct emitter *emit, LLVMValueRef value)
+void emit_set_stack_pointer(struct emitter *emit, LLVMValueRef value)
 {
     LLVMBuildStore(emit->builder, value, THREAD_FIELD(emit, stack_pointer));
 }
@@ -71,7 +71,7 @@ void emit_set_stack_pointer(const struct emitter *emit, LLVMValueRef value)
 static LLVMValueRef reserve(struct lowering *lowering, LLVMValueRef top, LLVMValueRef size,
                             uint32_t alignment)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef limit = LLVMBuildLoad2(builder, emit->i32, THREAD_FIELD(emit, stack_limit), "");
     LLVMValueRef bottom =
@@ -134,7 +134,7 @@ static struct frame measure_frame(const struct lowering *lowering)
 
 void lower_frame(struct lowering *lowering)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     struct frame frame = measure_frame(lowering);
     if (frame.size == 0 && !frame.is_dynamic)
         return;
@@ -161,7 +161,7 @@ void lower_frame(struct lowering *lowering)
 
 LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_instruction *alloca)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     LLVMValueRef size =
         LLVMBuildZExt(lowering->builder, use_operand(lowering, alloca, 0), emit->i64, "");
     uint32_t alignment =
@@ -173,7 +173,7 @@ LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_i
 
 void lower_stack_restore(struct lowering *lowering, LLVMValueRef value)
 {
-    const struct emitter *emit = lowering->emit;
+    struct emitter *emit = lowering->emit;
     emit_set_stack_pointer(emit, LLVMBuildAnd(lowering->builder, value,
                                               constant_i32(emit, -GUEST_STACK_ALIGNMENT), ""));
 }

@@ -3,6 +3,7 @@
 // Baseline code adds up roughly how many instructions each function has executed, and reports each
 // time that passes a threshold. At the top of a loop the runtime may answer with a loop entry: an
 // optimised copy of the function that starts there, from the live values in an array of slots.
+// Slot 0 counts the reports of the one call.
 #include "translator/lower/lowering.h"
 
 // About a millisecond of baseline code. A pass through much code takes only one of its paths.
@@ -19,9 +20,10 @@ static void add_loop_point(struct lowering *lowering, uint32_t block)
     ARRAY_PUSH(lowering->points, (struct flow_point){.block = block, .instruction = instruction});
 }
 
-// Threads share the counter without locking, since a lost update does no harm. Leaves the builder
-// in the block that reports, and returns the block where the function goes on.
-static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size)
+// Threads share the counter without locking, since a lost update does no harm. Returns the block
+// where the function goes on.
+static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size,
+                                    LLVMBasicBlockRef report)
 {
     const struct emitter *emit = lowering->emit;
     LLVMBuilderRef builder = lowering->builder;
@@ -31,42 +33,52 @@ static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size)
     LLVMValueRef heat =
         LLVMBuildAdd(builder, LLVMBuildLoad2(builder, emit->i32, counter, ""), step, "");
     LLVMBuildStore(builder, heat, counter);
-    LLVMBasicBlockRef report = append_block(emit, lowering->function),
-                      next = insert_block(lowering);
+    LLVMBasicBlockRef next = insert_block(lowering);
     LLVMBuildCondBr(
         builder, LLVMBuildICmp(builder, LLVMIntUGE, heat, constant_i32(emit, HEAT_PER_REPORT), ""),
         report, next);
-    LLVMPositionBuilderAtEnd(builder, report);
     return next;
 }
 
-static LLVMValueRef report_heat(struct lowering *lowering, uint32_t block,
-                                LLVMValueRef earlier_reports)
+static LLVMValueRef report_heat(struct lowering *lowering, uint32_t block, LLVMValueRef reports)
 {
     struct emitter *emit = lowering->emit;
     LLVMValueRef arguments[] = {constant_i32(emit, lowering->routine), constant_i32(emit, block),
-                                earlier_reports};
+                                reports};
     return emit_runtime_call(emit, RUNTIME_REPORT_HEAT, emit->pointer, arguments, 3);
 }
 
-void begin_counted_function(struct lowering *lowering)
+// Gives a slot to each value that is live at the top of any loop, and returns how many there are.
+static uint32_t assign_slots(struct lowering *lowering)
 {
-    const struct emitter *emit = lowering->emit;
     for (uint32_t block = 0; block < lowering->body.blocks.count; block++)
         if (lowering->flow.blocks[block].loop_size)
             add_loop_point(lowering, block);
     flow_find_live_values(&lowering->flow, lowering->points.items, lowering->points.count);
-    if (lowering->points.count > 0) {
-        size_t most_live = 0;
-        ARRAY_FOR_EACH (point, lowering->points)
-            most_live = point->live.count > most_live ? point->live.count : most_live;
-        lowering->frame = emit_slots(emit, most_live);
-        lowering->reports = LLVMBuildAlloca(lowering->builder, emit->i32, "");
-        LLVMBuildStore(lowering->builder, constant_i32(emit, 0), lowering->reports);
-    }
+    uint32_t count = 1;
+    ARRAY_FOR_EACH (point, lowering->points)
+        ARRAY_FOR_EACH (index, point->live)
+            if (!lowering->values[*index].slot)
+                lowering->values[*index].slot = count++;
+    return count;
+}
 
-    LLVMBasicBlockRef next = count_heat(lowering, lowering->body.instructions.count);
-    report_heat(lowering, 0, constant_i32(emit, 0));
+// Baseline code keeps such values in memory anyway. With the slots as their homes, handing over to
+// a loop entry takes no code.
+void begin_counted_function(struct lowering *lowering)
+{
+    const struct emitter *emit = lowering->emit;
+    uint32_t slot_count = assign_slots(lowering);
+    if (lowering->points.count > 0) {
+        lowering->frame = emit_slots(emit, slot_count);
+        LLVMBuildStore(lowering->builder, constant_i32(emit, 0), lowering->frame);
+    }
+    house_variables(lowering);
+
+    LLVMBasicBlockRef report = append_block(emit, lowering->function);
+    LLVMBasicBlockRef next = count_heat(lowering, lowering->body.instructions.count, report);
+    LLVMPositionBuilderAtEnd(lowering->builder, report);
+    report_heat(lowering, 0, LLVMConstNull(emit->pointer));
     LLVMBuildBr(lowering->builder, next);
     LLVMPositionBuilderAtEnd(lowering->builder, next);
 }
@@ -77,56 +89,71 @@ static LLVMTypeRef loop_entry_type(const struct lowering *lowering)
                             &lowering->emit->pointer, 1, false);
 }
 
-static void count_loop(struct lowering *lowering, const struct flow_point *point)
+// Returns the phi that takes the loop entry's address.
+static LLVMValueRef build_hand_over(struct lowering *lowering)
 {
-    const struct emitter *emit = lowering->emit;
-    LLVMBuilderRef builder = lowering->builder;
-    LLVMBasicBlockRef next = count_heat(lowering, lowering->flow.blocks[point->block].loop_size);
-    LLVMValueRef reports = LLVMBuildLoad2(builder, emit->i32, lowering->reports, "");
-    LLVMBuildStore(builder, LLVMBuildAdd(builder, reports, constant_i32(emit, 1), ""),
-                   lowering->reports);
-    LLVMValueRef entry = report_heat(lowering, point->block, reports);
-    LLVMBasicBlockRef hand_over = insert_block(lowering);
-    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, entry, ""), next, hand_over);
+    LLVMPositionBuilderAtEnd(lowering->builder, append_block(lowering->emit, lowering->function));
+    LLVMValueRef entry = LLVMBuildPhi(lowering->builder, lowering->emit->pointer, "");
+    emit_return(lowering, LLVMBuildCall2(lowering->builder, loop_entry_type(lowering), entry,
+                                         &lowering->frame, 1, ""));
+    return entry;
+}
 
-    LLVMPositionBuilderAtEnd(builder, hand_over);
-    for (size_t i = 0; i < point->live.count; i++)
-        save_value(lowering, point->live.items[i], emit_slot_address(emit, lowering->frame, i));
-    emit_return(lowering,
-                LLVMBuildCall2(builder, loop_entry_type(lowering), entry, &lowering->frame, 1, ""));
+static void count_loop(struct lowering *lowering, uint32_t block)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef report = append_block(lowering->emit, lowering->function);
+    LLVMBasicBlockRef next = count_heat(lowering, lowering->flow.blocks[block].loop_size, report);
+    if (!lowering->hand_over)
+        lowering->hand_over = build_hand_over(lowering);
+
+    LLVMPositionBuilderAtEnd(builder, report);
+    LLVMValueRef entry = report_heat(lowering, block, lowering->frame);
+    LLVMAddIncoming(lowering->hand_over, &entry, &report, 1);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, entry, ""), next,
+                    LLVMGetInstructionParent(lowering->hand_over));
     LLVMPositionBuilderAtEnd(builder, next);
 }
 
-// The loop to enter and those round it.
-static void find_enclosing_loops(struct lowering *lowering, uint32_t target)
+// Keeps only the points of the loop to enter, and of those round it.
+static void keep_enclosing_loops(struct lowering *lowering, uint32_t target)
 {
-    const struct flow *flow = &lowering->flow;
-    AUTO_FREE bool *is_reached = flow_reachable_from(flow, target);
-    uint32_t position = flow->blocks[target].position;
-    for (uint32_t block = 0; block < lowering->body.blocks.count; block++)
-        if (is_reached[block] && flow->blocks[block].position <= position &&
-            position < flow->blocks[block].loop_end)
-            add_loop_point(lowering, block);
-    flow_find_live_values(flow, lowering->points.items, lowering->points.count);
+    const struct flow_block *blocks = lowering->flow.blocks;
+    AUTO_FREE bool *is_reached = flow_reachable_from(&lowering->flow, target);
+    size_t kept = 0;
+    ARRAY_FOR_EACH (point, lowering->points) {
+        const struct flow_block *top = &blocks[point->block];
+        if (is_reached[point->block] && top->position <= blocks[target].position &&
+            blocks[target].position < top->loop_end)
+            lowering->points.items[kept++] = *point;
+        else
+            free(point->live.items);
+    }
+    lowering->points.count = kept;
 }
 
 // The baseline caller has made the guest frame, and restores the guest stack pointer.
 void begin_loop_entry(struct lowering *lowering)
 {
     struct emitter *emit = lowering->emit;
-    find_enclosing_loops(lowering, emit->unit->loop_block);
+    assign_slots(lowering);
+    keep_enclosing_loops(lowering, emit->unit->loop_block);
     struct routine_symbol symbol = program_routine_symbol(emit->program, lowering->routine);
     AUTO_FREE char *name = allocate_text("%s" BODY_SUFFIX, symbol.text);
     lowering->function = declare_function(emit, name, loop_entry_type(lowering));
     begin_definition(emit, lowering->function);
-    find_variables(lowering);
-    ARRAY_FOR_EACH (point, lowering->points)
-        ARRAY_FOR_EACH (index, point->live)
+    house_variables(lowering);
+    ARRAY_FOR_EACH (point, lowering->points) {
+        ARRAY_FOR_EACH (index, point->live) {
             give_home(lowering, *index);
-    LLVMValueRef slots = LLVMGetParam(lowering->function, 0);
-    ARRAY_FOR_EACH (point, lowering->points)
-        for (size_t i = 0; point->block == emit->unit->loop_block && i < point->live.count; i++)
-            restore_value(lowering, point->live.items[i], emit_slot_address(emit, slots, i));
+            if (point->block != emit->unit->loop_block)
+                continue;
+            LLVMValueRef slot = emit_slot_address(emit, LLVMGetParam(lowering->function, 0),
+                                                  lowering->values[*index].slot);
+            define_value(lowering, *index,
+                         LLVMBuildLoad2(lowering->builder, held_type(lowering, *index), slot, ""));
+        }
+    }
     lowering->is_entering = LLVMBuildAlloca(lowering->builder, emit->types[PEXE_I1], "");
     LLVMBuildStore(lowering->builder, LLVMConstAllOnes(emit->types[PEXE_I1]),
                    lowering->is_entering);
@@ -173,10 +200,11 @@ void lower_loop_entry_start(struct lowering *lowering)
 
 void lower_loop_top(struct lowering *lowering, uint32_t instruction)
 {
+    const struct unit *unit = lowering->emit->unit;
     const struct flow_point *point =
-        lowering->reports || lowering->is_entering ? find_point(lowering, instruction) : NULL;
-    if (point && lowering->reports)
-        count_loop(lowering, point);
+        unit->counts_heat || unit->loop_block ? find_point(lowering, instruction) : NULL;
+    if (point && unit->counts_heat)
+        count_loop(lowering, point->block);
     else if (point)
         enter_loop(lowering, point->block);
 }

@@ -24,6 +24,17 @@ LLVMBasicBlockRef insert_block(struct lowering *lowering)
     return block;
 }
 
+// When LLVM's quick instruction selector meets one that it does not know, it leaves all that
+// comes before it in the block to the slow one.
+void isolate_slow_instruction(struct lowering *lowering)
+{
+    if (lowering->emit->unit->level > 0)
+        return;
+    LLVMBasicBlockRef next = insert_block(lowering);
+    LLVMBuildBr(lowering->builder, next);
+    LLVMPositionBuilderAtEnd(lowering->builder, next);
+}
+
 void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind)
 {
     if (LLVMIsNull(condition))

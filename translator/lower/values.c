@@ -41,10 +41,24 @@ static LLVMValueRef lower_constant(const struct emitter *emit, const struct pexe
     return LLVMConstBitCast(LLVMConstInt(integer, value->bits, false), emit->types[value->type]);
 }
 
-static enum pexe_type held_type(const struct lowering *lowering, uint32_t index)
+static enum pexe_type held_pexe_type(const struct lowering *lowering, uint32_t index)
 {
     enum pexe_type variable_type = lowering->values[index].variable_type;
     return variable_type != PEXE_VOID ? variable_type : lowering->body.values.items[index].type;
+}
+
+LLVMTypeRef held_type(const struct lowering *lowering, uint32_t index)
+{
+    return lowering->emit->types[held_pexe_type(lowering, index)];
+}
+
+// A slot's address is made at each use, where the quick instruction selector folds it.
+LLVMValueRef home_of(const struct lowering *lowering, uint32_t index)
+{
+    const struct lowered_value *value = &lowering->values[index];
+    if (lowering->emit->unit->counts_heat && value->slot)
+        return emit_slot_address(lowering->emit, lowering->frame, value->slot);
+    return value->home;
 }
 
 LLVMValueRef use_value(struct lowering *lowering, uint32_t id)
@@ -58,11 +72,9 @@ LLVMValueRef use_value(struct lowering *lowering, uint32_t id)
     if (value->kind == PEXE_CONSTANT)
         return lower_constant(emit, value);
     uint32_t index = id - lowering->body.first_value_id;
-    const struct lowered_value *lowered = &lowering->values[index];
-    if (!lowered->home)
-        return lowered->value;
-    return LLVMBuildLoad2(lowering->builder, emit->types[held_type(lowering, index)], lowered->home,
-                          "");
+    LLVMValueRef home = home_of(lowering, index);
+    return home ? LLVMBuildLoad2(lowering->builder, held_type(lowering, index), home, "")
+                : lowering->values[index].value;
 }
 
 LLVMValueRef use_operand(struct lowering *lowering, const struct pexe_instruction *instruction,
@@ -73,30 +85,34 @@ LLVMValueRef use_operand(struct lowering *lowering, const struct pexe_instructio
 
 void define_value(struct lowering *lowering, uint32_t index, LLVMValueRef value)
 {
+    LLVMValueRef home = home_of(lowering, index);
     lowering->values[index].value = value;
-    if (lowering->values[index].home)
-        LLVMBuildStore(lowering->builder, value, lowering->values[index].home);
+    if (home)
+        LLVMBuildStore(lowering->builder, value, home);
 }
 
 // The builder must be in the entry block.
 void give_home(struct lowering *lowering, uint32_t index)
 {
-    if (lowering->values[index].home)
+    struct lowered_value *value = &lowering->values[index];
+    if (value->home)
         return;
-    LLVMTypeRef type = lowering->emit->types[held_type(lowering, index)];
-    lowering->values[index].home = LLVMBuildAlloca(lowering->builder, type, "");
-    LLVMBuildStore(lowering->builder, LLVMConstNull(type), lowering->values[index].home);
+    value->home = home_of(lowering, index);
+    if (!value->home)
+        value->home = LLVMBuildAlloca(lowering->builder, held_type(lowering, index), "");
+    LLVMBuildStore(lowering->builder, LLVMConstNull(held_type(lowering, index)), value->home);
 }
 
 void save_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot)
 {
     LLVMValueRef value = use_value(lowering, lowering->body.first_value_id + index);
-    emit_slot_store(lowering->emit, slot, held_type(lowering, index), value);
+    emit_slot_store(lowering->emit, slot, held_pexe_type(lowering, index), value);
 }
 
 void restore_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot)
 {
-    define_value(lowering, index, emit_slot_load(lowering->emit, slot, held_type(lowering, index)));
+    define_value(lowering, index,
+                 emit_slot_load(lowering->emit, slot, held_pexe_type(lowering, index)));
 }
 
 static int compare_with_point(const void *key, const void *element)
