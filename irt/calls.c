@@ -82,7 +82,7 @@ static size_t plan_transfers(const struct signature *signature, const union gues
         struct guest_range range = {.address = argument++->i32};
         if (type_is_buffer(*type))
             message->words[message->count++] = range.size = argument++->i32;
-        else if (*type == TYPE_STRING && range.address)
+        else if (*type == TYPE_STRING)
             range.size = guest_string_size(range.address);
         if (range.size == 0 || lane_is_shared(range))
             continue;

@@ -8,7 +8,8 @@
  * A signature is "RESULT(PARAMETERS)", with a letter for each:
  *
  *     v  no result            i  32 bits    l  64 bits    f  float    d  double
- *     s  a string, or null    p  a bare pointer (exports only)
+ *     s  a string; null is allowed except as an argument to the host
+ *     p  a bare pointer, for exports only
  *     r, w, u  a pointer and a size_t: bytes for the callee to read, to write, or to update
  *
  * Strings and buffers from the host last until the function returns. A string that a host function
