@@ -20,6 +20,7 @@ struct failure {
 bool failure_export(const struct failure *failure, pnacl_error *error);
 
 // Copies the caller's options, which begin with their size and may be null, older or newer.
+// A new field must lie past the last release's size, not in its padding, which may hold anything.
 bool options_import(void *options, size_t size, const void *given, struct failure *failure);
 
 // Copies hostile text that may lack its terminator. What is not a printable character in UTF-8
