@@ -1,0 +1,63 @@
+"""The container images under runc. `make test-container` runs this, as root."""
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, PATIENCE, ROOT, execute
+
+IMAGES = BUILD / "container"
+NAME = f"pnacl-test-{os.getpid()}"
+RUNC = ["runc", "--root", "state"]
+RUN = [*RUNC, "run", "--bundle", "bundle", "--pid-file", "pid", NAME]
+
+
+@pytest.fixture(autouse=True)
+def remove_container(private_folder):
+    yield
+    execute(*RUNC, "delete", "--force", NAME)
+
+
+def unpack(image, *arguments, options=()):
+    execute(ROOT / "packaging/make-bundle", *options, IMAGES / image, "bundle",
+            *arguments).expect_success()
+
+
+def test_the_small_image_runs_its_app():
+    unpack("pnacl-app", "echo")
+    assert execute(*RUN, stdin=b"hello").expect_success().text == "hello"
+    files = [path for path in Path("bundle/rootfs").rglob("*") if path.is_file()]
+    assert {path.name for path in files} == {"pnacl-run", "pnacl-sandbox", "app.image"}
+    assert sum(path.stat().st_size for path in files) < 10_000_000
+
+
+@pytest.mark.parametrize("mode", ["aot", "jit"])
+def test_the_large_image_runs_any_pexe(mode):
+    Path("data").mkdir()
+    shutil.copy(BUILD / "tests/host/probe.pexe", "data")
+    Path("data/text").write_text("granted")
+    unpack("pnacl-run", "--mode", mode, "--ro-dir", "/data", "/data/probe.pexe", "read",
+           "/data/text", options=["--data", "data"])
+    assert execute(*RUN).expect_success().text == "granted"
+
+
+def test_the_quota_sets_the_number_of_processors():
+    unpack("pnacl-app", "processors", options=["--cpus", "0.5"])
+    result = execute(*RUN)
+    assert (result.status, result.stderr) == (1, "")
+
+
+def test_it_has_no_privileges_and_obeys_sigterm_as_process_1():
+    unpack("pnacl-app", "sleep")
+    with subprocess.Popen(RUN, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as container:
+        assert container.stdout.readline() == b"ready\n"
+        process = Path("/proc", Path("pid").read_text())
+        status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
+        mounts = [line.split() for line in (process / "mounts").read_text().splitlines()]
+        execute(*RUNC, "kill", NAME, "TERM").expect_success()
+        assert container.wait(PATIENCE) == 143
+    assert (status["NSpid"].split()[-1], status["Uid"].split()[1]) == ("1", "65532")
+    assert (int(status["CapBnd"], 16), status["Seccomp"]) == (0, "2")
+    assert [mount[3][:3] for mount in mounts if mount[1] == "/"] == ["ro,"]

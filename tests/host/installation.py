@@ -1,0 +1,54 @@
+"""An installed tree and the Debian packages, in a new place. `make test-packages` runs this."""
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, execute
+
+PACKAGES = BUILD / "deb"
+
+
+def installed():
+    execute("make", "-C", ROOT, "install", f"BUILD={os.path.relpath(BUILD, ROOT)}",
+            f"DESTDIR={Path.cwd()}/stage", "PREFIX=/opt/pnacl").expect_success()
+    return Path(shutil.move("stage/opt/pnacl", "moved")).resolve()
+
+
+def unpacked(pattern="*"):
+    for package in PACKAGES.glob(f"{pattern}.deb"):
+        execute("dpkg-deb", "--extract", package, "root").expect_success()
+    return Path("root/usr").resolve()
+
+
+@pytest.mark.parametrize("install", [installed, unpacked])
+def test_compile_run_and_embed(install):
+    prefix = install()
+    Path("hello.c").write_text('#include <stdio.h>\nint main(void) { puts("hello"); }\n')
+    script = f"""
+        export PATH={prefix}/bin:$PATH PKG_CONFIG_PATH={prefix}/lib/pkgconfig
+        export LD_LIBRARY_PATH={prefix / "lib" if install is unpacked else ""}
+        examples={prefix}/share/doc/pnacl/examples
+        pnacl-cc hello.c -o hello.pexe
+        pnacl-run hello.pexe
+        pnacl-cc -O2 $examples/plugin.c -o plugin.pexe
+        cc $examples/plugin-server.c $(pkg-config --define-prefix --cflags --libs pnacl) -o shared
+        echo shared | ./shared plugin.pexe
+        cc -static $examples/plugin-server.c -o static \
+            $(pkg-config --define-prefix --static --cflags --libs pnacl)
+        export PNACL_HELPER_DIR=$(pkg-config --define-prefix --variable=helperdir pnacl)
+        echo static | ./static plugin.pexe"""
+    output = execute("sh", "-ec", script).expect_success().text
+    assert output == "hello\nshared: SHARED\nstatic: STATIC\n"
+    for program in (prefix / "bin").iterdir():
+        assert list((prefix / "share/man/man1").glob(f"{program.name}.1*"))
+    assert (prefix / "lib/binfmt.d/pnacl.conf").read_text().startswith(":pnacl:M::PEXE::/")
+
+
+def test_the_runtime_package_needs_no_llvm():
+    package = next(PACKAGES.glob("pnacl-runtime*.deb"))
+    assert "llvm" not in execute("dpkg-deb", "--field", package, "Depends").expect_success().text
+    prefix = unpacked("pnacl-runtime*")
+    image = BUILD / "tests/host/probe.image"
+    assert execute(prefix / "bin/pnacl-run", "--image", image, "exit", 7).status == 7
