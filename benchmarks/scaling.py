@@ -8,7 +8,7 @@ from .products import Cost, Failure, Products
 from .synthetic import generate
 from .tables import Table
 
-FUNCTIONS_PER_MEGABYTE = 1500
+FUNCTIONS_PER_MEGABYTE = 1260
 
 
 def generate_pexe(products: Products, megabytes: float) -> Path:

@@ -7,6 +7,7 @@ import random
 from dataclasses import dataclass, field
 
 OPERATORS = ["add", "add", "add", "sub", "and", "or", "xor", "mul", "shl", "lshr"]
+DATA_PER_FUNCTION = 220  # bytes; about a quarter of the file
 PARAMETERS = ["%a", "%b", "%c"]
 
 
@@ -78,5 +79,8 @@ def generate(function_count: int) -> str:
     chance = random.Random(1)
     functions = [FunctionWriter(chance, number).write() for number in range(function_count)]
     pointers = ", ".join(f"ptr @f{number}" for number in range(function_count))
+    data = [f'@d{number} = internal global [{DATA_PER_FUNCTION} x i8] '
+            f'c"{chance.randbytes(DATA_PER_FUNCTION // 2).hex()}"\n'
+            for number in range(function_count)]
     return "".join([f"@functions = internal global [{function_count} x ptr] [{pointers}]\n",
-                    *functions, "define void @_start(i32 %info) {\n  ret void\n}\n"])
+                    *data, *functions, "define void @_start(i32 %info) {\n  ret void\n}\n"])

@@ -1,0 +1,50 @@
+"""The benchmark harness, end to end on tiny runs. No figure is judged."""
+import json
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness import BUILD, ROOT, compile_c, execute
+
+
+def benchmark(*options):
+    result = execute(sys.executable, "-B", "-m", "benchmarks", "--build", BUILD, "--work",
+                     Path.cwd() / "work", "--output", Path.cwd() / "out", *options, cwd=ROOT)
+    assert Path("out.json").exists(), result.stderr
+    return result, json.loads(Path("out.json").read_text())
+
+
+def test_a_workload_on_our_engines():
+    result, report = benchmark("--programs", "matrix", "--engines", "aot,jit,cached", "--scale",
+                               "0.01", "--repetitions", "2", "--retranslate", "none")
+    result.expect_success()
+    assert {cell["engine"]: len(cell["runs"]) for cell in report["samples"]} == {
+        "native": 2, "aot": 2, "jit": 2, "cached": 2}
+    for run in (run for cell in report["samples"] for run in cell["runs"]):
+        assert 0 < run["first_output_seconds"] <= run["total_seconds"] and run["peak_bytes"] > 0
+    mean = report["tables"]["ratio"]["rows"]["geometric mean"]["jit"]
+    assert mean["low"] <= mean["value"] <= mean["high"]
+    assert "| matrix x0.01 " in result.text
+    assert "matrix x0.01" in ElementTree.parse("out.svg").getroot().itertext()
+
+
+def test_a_given_pexe_must_print_what_its_native_build_prints():
+    pexe = compile_c("""
+        #include <stdio.h>
+        int main(int count, char **arguments) { return puts(arguments[1]) < 0; }
+    """)
+    options = ["--engines", "jit", "--repetitions", "1", "--native", "/bin/echo", pexe]
+    benchmark(*options, "--word")[0].expect_success()
+
+    result, report = benchmark(*options, "one", "two")
+    assert result.status == 1
+    assert "guest on jit: its output differs from that of native" in result.stderr
+    assert report["tables"]["total"]["rows"]["guest"]["jit"] == "failed"
+
+
+def test_scaling_generates_pexes_of_about_the_sizes_asked_for():
+    result, report = benchmark("--scaling", "--sizes", "0.01,0.03", "--repetitions", "1")
+    result.expect_success()
+    small, large = (pexe["bytes"] for pexe in report["samples"])
+    assert 5_000 < small < 20_000 < large < 60_000
+    assert "exponent" in report["tables"]["scaling"]["rows"]
