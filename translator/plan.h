@@ -6,7 +6,8 @@
 
 typedef ARRAY(struct unit) unit_list;
 
-// With `is_whole`, each stretch of routines of one level is a single unit, however large.
+// With `is_whole`, each stretch of functions of one level is a single unit, however large, and the
+// glue joins the last. So the text of a program with no tangled function is one valid module.
 unit_list plan_units(const struct program *program, unsigned level, bool is_whole);
 
 // The highest level, up to `wanted`, that LLVM can reach for this routine in reasonable time.
