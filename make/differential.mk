@@ -1,0 +1,12 @@
+# Long runs of tests/translator/test_differential.py. Set SEEDS=FIRST-LAST to choose the programs.
+
+.PHONY: test-random test-csmith
+
+differential = PNACL_BUILD=$(abspath $(BUILD)) PNACL_SEEDS=$(or $(SEEDS),$2) \
+    $(PYTHON) -m pytest -n $(shell nproc) tests/translator/test_differential.py::$1
+
+test-random: programs ## compare the levels and the JIT on 20,000 random modules
+	$(call differential,test_random_module,1-20000)
+
+test-csmith: test-inputs ## compare 2,000 Csmith programs with their native builds
+	$(call differential,test_csmith_program,1-2000)

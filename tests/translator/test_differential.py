@@ -1,0 +1,67 @@
+"""Random programs must give the same results every way that they can run.
+
+PNACL_SEEDS=FIRST-LAST replaces the quick slice of seeds. A failure leaves its files behind.
+"""
+import os
+import re
+import resource
+import signal
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from harness import Runner, compile_c, execute
+from random_module import RandomModule
+
+JIT = ["--mode", "jit", "--no-cache"]
+
+
+def seeds(quick):
+    first, last = map(int, os.environ.get("PNACL_SEEDS", quick).split("-"))
+    return pytest.mark.parametrize("seed", range(first, last + 1))
+
+
+def remove_files():
+    """A long run would fill the disk."""
+    for path in Path().iterdir():
+        path.unlink()
+
+
+@pytest.mark.portable
+@seeds("1-6")
+def test_random_module(seed, run):
+    native, is_emulated = Runner(), not isinstance(run, Runner)
+    module = RandomModule(seed, is_portable=is_emulated)
+    expected = module.results(partial(native, level=0))
+    assert len(set(expected)) > 1
+    for level in [0, 2] if is_emulated else [2, 3] if seed % 4 == 0 else [2]:
+        assert module.results(partial(run, level=level)) == expected, f"-O{level}"
+    if not is_emulated:
+        assert module.results(partial(run, options=JIT), pause=0.1) == expected, "JIT"
+    remove_files()
+
+
+def limit_processor_time():
+    resource.setrlimit(resource.RLIMIT_CPU, (1, 2))
+
+
+@seeds("1-3")
+def test_csmith_program(seed, run):
+    text = execute("csmith", "--seed", seed, "--max-funcs", 5).expect_success().text
+    # A constant such as 1L has another type where long has 32 bits.
+    source = Path("program.c")
+    source.write_text(re.sub(r"\b((?:0x[0-9A-F]+|\d+)U?)L\b", r"\1LL", text))
+    flags = ["-w", "-I/usr/include/csmith"]
+    execute("cc", *flags, source, "-o", "native").expect_success()
+    native = execute("./native", preexec_fn=limit_processor_time)
+    if native.status == -signal.SIGXCPU:
+        remove_files()
+        pytest.skip("the program does not end within a second natively")
+    expected = native.expect_success().text
+    assert expected.startswith("checksum = ")
+
+    pexe = compile_c(source, *flags, f"-O{seed % 3}")
+    for way in [{"level": 0}, {"level": 2}, {"options": JIT}]:
+        assert run(pexe, **way).expect_success().text == expected, way
+    remove_files()
