@@ -214,7 +214,8 @@ static void flatten(struct rewriter *rewriter, LLVMValueRef global)
         LLVMSetInitializer(global, initializer);
         return;
     }
-    LLVMValueRef flat = ir_add_constant(rewriter, initializer, "");
+    LLVMValueRef flat = LLVMAddGlobal(rewriter->module, LLVMTypeOf(initializer), "");
+    LLVMSetInitializer(flat, initializer);
     ir_take_name(flat, global);
     LLVMSetLinkage(flat, LLVMGetLinkage(global));
     LLVMSetGlobalConstant(flat, LLVMIsGlobalConstant(global));

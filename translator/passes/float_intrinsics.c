@@ -40,7 +40,8 @@ static LLVMValueRef magnitude(struct rewriter *rewriter, LLVMValueRef value)
 static LLVMValueRef with_sign_of(struct rewriter *rewriter, LLVMValueRef value, LLVMValueRef model)
 {
     LLVMValueRef sign = binary(rewriter, LLVMAnd, ir_to_bits(rewriter, model), sign_mask(model));
-    return change_bits(rewriter, LLVMOr, magnitude(rewriter, value), sign);
+    LLVMValueRef size = ir_to_bits(rewriter, magnitude(rewriter, value));
+    return ir_from_bits(rewriter, binary(rewriter, LLVMOr, sign, size), LLVMTypeOf(value));
 }
 
 static LLVMValueRef is_nan(struct rewriter *rewriter, LLVMValueRef value)

@@ -166,6 +166,8 @@ static void split_instruction(struct splitter *splitter, LLVMValueRef instructio
         split_select(splitter, instruction);
     else if (opcode == LLVMFreeze)
         split_freeze(splitter, instruction);
+    else if (opcode == LLVMBitCast && LLVMTypeOf(instruction) == operand_type(instruction, 0))
+        splitter->result = split_operand(splitter, instruction, 0);
     else
         splitter->rules->split(splitter->rewriter, splitter, instruction);
 

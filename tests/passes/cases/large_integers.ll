@@ -1,0 +1,15 @@
+; PASSES: -nacl-expand-ints
+; CHECK-NOT: i96
+; CHECK: load i64, ptr %p, align 8
+; CHECK: load i32
+; CHECK: add i64
+; CHECK: icmp ult i64
+; CHECK: store i64
+; CHECK: store i32
+; CHECK-NOT: i96
+define void @f(ptr %p) {
+  %x = load i96, ptr %p, align 8
+  %y = add i96 %x, 1
+  store i96 %y, ptr %p, align 8
+  ret void
+}
