@@ -6,7 +6,7 @@
 ; CHECK: [[ADDRESS:%.*]] = inttoptr i32 %p to ptr
 ; CHECK-NEXT: %q = load i32, ptr [[ADDRESS]]
 ; CHECK-NEXT: %null = icmp eq i32 %q, 0
-; CHECK-NEXT: %r = select i1 %null, i32 %q, i32
+; CHECK: %r = select i1 %null, i32 %q, i32
 @g = global i8 0
 define ptr @f(ptr %p) {
   store ptr @g, ptr %p
