@@ -40,8 +40,7 @@ static LLVMValueRef magnitude(struct rewriter *rewriter, LLVMValueRef value)
 static LLVMValueRef with_sign_of(struct rewriter *rewriter, LLVMValueRef value, LLVMValueRef model)
 {
     LLVMValueRef sign = binary(rewriter, LLVMAnd, ir_to_bits(rewriter, model), sign_mask(model));
-    LLVMValueRef size = ir_to_bits(rewriter, magnitude(rewriter, value));
-    return ir_from_bits(rewriter, binary(rewriter, LLVMOr, sign, size), LLVMTypeOf(value));
+    return change_bits(rewriter, LLVMOr, magnitude(rewriter, value), sign);
 }
 
 static LLVMValueRef is_nan(struct rewriter *rewriter, LLVMValueRef value)

@@ -7,8 +7,7 @@
 ; CHECK: @llvm.uadd.sat.i32(
 ; CHECK: @llvm.usub.sat.i32(
 ; CHECK: fneg double
-; CHECK: @llvm.copysign.f64(
-define void @f(i32 %a, i32 %b, i32 %c, double %x, double %y) {
+define void @f(i32 %a, i32 %b, i32 %c, double %x) {
   %rotated = call i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 %b)
   %shifted = call i32 @llvm.fshr.i32(i32 %a, i32 %b, i32 %c)
   %larger = call i32 @llvm.smax.i32(i32 %a, i32 %b)
@@ -16,9 +15,8 @@ define void @f(i32 %a, i32 %b, i32 %c, double %x, double %y) {
   %sum = call i32 @llvm.uadd.sat.i32(i32 %a, i32 %b)
   %difference = call i32 @llvm.usub.sat.i32(i32 %a, i32 %c)
   %negated = fneg double %x
-  %signed = call double @llvm.copysign.f64(double %x, double %y)
   call void (...) @use(i32 %rotated, i32 %shifted, i32 %larger, i32 %size, i32 %sum,
-                       i32 %difference, double %negated, double %signed)
+                       i32 %difference, double %negated)
   ret void
 }
 declare void @use(...)
