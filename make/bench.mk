@@ -113,7 +113,7 @@ $(BENCH_BUILD)/wasmer-cranelift/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm | $(MEASURE)
 	$(measured) wasmer compile --quiet --cranelift $< -o $@
 
 WASM2C_HOST := $(BUILD)/objects/benchmarks/wasm/wasm2c_host.o
-$(WASM2C_HOST): WARNINGS += -Wno-unused-parameter -Wno-missing-prototypes
+$(WASM2C_HOST): WARNINGS += -Wno-missing-prototypes
 $(WASM2C_HOST): | $(BENCH_PACKAGES)
 
 $(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm-scalar/%.wasm $(WASM2C_HOST) | $(MEASURE)

@@ -23,8 +23,9 @@ void Z_guest_instantiate(struct instance *instance, struct wasi *wasi);
 wasm_rt_memory_t *Z_guestZ_memory(struct instance *instance);
 void Z_guestZ__start(struct instance *instance);
 
+#define UNUSED __attribute__((unused))
 #define WASI_CALL(name, ...)                                                                       \
-    uint32_t Z_wasi_snapshot_preview1Z_##name(struct wasi *wasi, __VA_ARGS__)
+    uint32_t Z_wasi_snapshot_preview1Z_##name(UNUSED struct wasi *wasi, __VA_ARGS__)
 
 enum {
     GRANTED_FOLDER = 3, // the first descriptor that WASI's C library asks about
@@ -132,7 +133,7 @@ WASI_CALL(fd_fdstat_get, int file, uint32_t result)
     return store(wasi, result, type_and_rights, sizeof type_and_rights);
 }
 
-WASI_CALL(fd_fdstat_set_flags, int file, uint32_t flags)
+WASI_CALL(fd_fdstat_set_flags, UNUSED int file, UNUSED uint32_t flags)
 {
     return WASI_NOT_SUPPORTED;
 }
@@ -163,8 +164,9 @@ WASI_CALL(fd_close, int file)
     return close(file) != 0 ? last_error() : WASI_SUCCESS;
 }
 
-WASI_CALL(path_open, int folder, uint32_t lookup, uint32_t name, uint32_t length, uint32_t how,
-          uint64_t rights, uint64_t inherited_rights, uint32_t file_flags, uint32_t result)
+WASI_CALL(path_open, int folder, UNUSED uint32_t lookup, uint32_t name, uint32_t length,
+          uint32_t how, uint64_t rights, UNUSED uint64_t inherited_rights,
+          UNUSED uint32_t file_flags, uint32_t result)
 {
     char path[PATH_MAX];
     int flags = (rights & WASI_RIGHT_WRITE ? O_RDWR : O_RDONLY) |
@@ -179,7 +181,7 @@ WASI_CALL(path_unlink_file, int folder, uint32_t name, uint32_t length)
     return unlinkat(folder, load_path(wasi, name, length, path), 0) ? last_error() : WASI_SUCCESS;
 }
 
-WASI_CALL(clock_time_get, int clock, uint64_t precision, uint32_t result)
+WASI_CALL(clock_time_get, int clock, UNUSED uint64_t precision, uint32_t result)
 {
     struct timespec time;
     if (clock_gettime(clock, &time) != 0) // WASI numbers its clocks as Linux does
@@ -195,7 +197,8 @@ WASI_CALL(proc_exit, int status)
 
 int main(int argc, char **argv)
 {
-    if (dup2(open(".", O_RDONLY | O_DIRECTORY), GRANTED_FOLDER) < 0) {
+    int folder = open(".", O_RDONLY | O_DIRECTORY);
+    if (folder < 0 || dup2(folder, GRANTED_FOLDER) < 0) {
         perror("cannot open the current folder");
         return 1;
     }
