@@ -62,7 +62,7 @@ unit_list plan_units(const struct program *program, unsigned level, bool is_whol
     for (uint32_t routine = 0; routine < program->routine_count; routine++) {
         if (!program_routine_has_code(program, routine))
             continue;
-        unsigned own_level = is_whole && routine >= program->function_count
+        unsigned own_level = is_whole && units.count > 0 && routine >= program->function_count
                                  ? units.items[units.count - 1].level
                                  : plan_level(program, routine, level);
         if (units.count == 0 || units.items[units.count - 1].level != own_level ||

@@ -105,6 +105,19 @@ def test_unknown_processor(arch, cpu):
     assert f"'{cpu}' is not a known {arch} processor" in result.stderr
 
 
+@pytest.mark.parametrize("arch, step", [("x86-64", "subq $4096, %rsp"),
+                                        ("aarch64", "sub sp, sp, #1, lsl #12")])
+def test_large_native_frame_grows_a_page_at_a_time(arch, step):
+    """Otherwise it could jump the stack's guard. This frame has a slot for each argument."""
+    pexe = finalize_with_names(f"""
+        define void @_start({", ".join(["i32"] * 600)}) {{
+          call i32 @llvm.nacl.setjmp(ptr null)
+          ret void
+        }}""", "large")
+    assembly = translate(pexe, "-arch", arch, "-O0", "-S").decode()
+    assert step in " ".join(assembly.split())
+
+
 def nested_loops(depth):
     """Each loop has two blocks. Only the innermost repeats, so the sum is depth + 1."""
     body = Body()
