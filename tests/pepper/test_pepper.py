@@ -95,12 +95,12 @@ def test_random_messages_keep_their_value_and_order(module, scenario):
 
 @pytest.mark.parametrize("scenario", [[], ["handler"]])
 def test_messages_leave_nothing_behind(module, scenario):
-    """A leak of one record for each message would pass the limit."""
-    line = b'{"a":["b",{"$bytes":"AAAA"}]}\n'
-    module(*scenario, options=["--report", "report.json"], stdin=line).expect_success()
-    limit = report()["peak_memory_bytes"] + 2**20
-    result = module(*scenario, options=["--memory", limit], stdin=line * 30000)
-    assert result.expect_success().stdout == line * 30000
+    line, peaks = b'{"a":["b",{"$bytes":"AAAA"}]}\n', []
+    for count in 1, 30000:
+        result = module(*scenario, options=["--report", "report.json"], stdin=line * count)
+        assert result.expect_success().stdout == line * count
+        peaks.append(report()["peak_memory_bytes"])
+    assert peaks[1] - peaks[0] < 2**20  # less than the smallest record for each message
 
 
 def test_large_buffer(module):
@@ -190,8 +190,7 @@ def test_awkward_vars(module):
 
 
 def test_records_count_as_memory(module):
-    module(options=["--report", "report.json"]).expect_success()
-    options = ["--memory", report()["peak_memory_bytes"] + 2**22]
+    options = ["--memory", "24M"]
     assert replies(module("explosion", options=options)) == ["done"]
     result = module("hoard", options=options)
     assert result.status == 125 and "memory limit" in result.stderr

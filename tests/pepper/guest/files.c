@@ -91,7 +91,7 @@ static void write_and_read(void)
 {
     int file = files->create(instance), log = files->create(instance);
     char bytes[16];
-    file_info info;
+    file_info info = {0};
     CHECK(files->read(file, 0, bytes, 1, BLOCK) == FAILED);
     CHECK(files->open(file, ref("/a/b/note"), READ | WRITE | CREATE, BLOCK) == 0);
     CHECK(files->write(file, 0, "hello world", 11, BLOCK) == 11);
@@ -110,7 +110,7 @@ static void write_and_read(void)
 
 static void *use_files(void *data)
 {
-    file_info info;
+    file_info info = {0};
     CHECK(systems->open(file_system, 0, POST_RESULT) == NO_MESSAGE_LOOP);
     CHECK(systems->open(file_system, 0, BLOCK) == 0);
     CHECK(!ref("relative") && !ref("/../outside") && !ref("/a/.."));
