@@ -33,12 +33,17 @@ void *must_have(void *record)
     return record;
 }
 
-// Charges what the allocator really gave, since that is what record_free refunds.
+// Charges what the allocator really gave, since that is what record_free refunds. calloc leaves a
+// large record's pages untouched, but for a small one it is slower than malloc.
 void *record_try(uint64_t size)
 {
-    void *record = size < PTRDIFF_MAX ? calloc(1, size ? (size_t)size : 1) : NULL;
-    if (record && charge_memory(malloc_usable_size(record)))
-        return record;
+    if (size >= PTRDIFF_MAX)
+        return NULL;
+    bool is_small = size < KIB;
+    void *record = is_small ? malloc(size ? (size_t)size : 1) : calloc(1, (size_t)size);
+    size_t given = malloc_usable_size(record);
+    if (record && charge_memory(given))
+        return is_small ? memset(record, 0, given) : record;
     free(record);
     return NULL;
 }
