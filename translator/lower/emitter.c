@@ -119,15 +119,24 @@ LLVMValueRef emit_operation(struct emitter *emit, const char *name, LLVMValueRef
     return emit_intrinsic(emit, name, &type, 1, arguments, count);
 }
 
+void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_taken)
+{
+    enum {
+        RARELY = 1,
+        USUALLY = 2000
+    };
+    static const char label[] = "branch_weights";
+    LLVMMetadataRef weights[] = {
+        LLVMMDStringInContext2(emit->context, label, sizeof label - 1),
+        LLVMValueAsMetadata(constant_i32(emit, is_taken ? USUALLY : RARELY)),
+        LLVMValueAsMetadata(constant_i32(emit, is_taken ? RARELY : USUALLY))};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(emit->context, weights, COUNT_OF(weights));
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(emit->context, "prof", 4),
+                    LLVMMetadataAsValue(emit->context, node));
+}
+
 void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
                           LLVMBasicBlockRef rare, LLVMBasicBlockRef usual)
 {
-    static const char label[] = "branch_weights";
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(emit->context, label, sizeof label - 1),
-                                 LLVMValueAsMetadata(constant_i32(emit, 1)),
-                                 LLVMValueAsMetadata(constant_i32(emit, 2000))};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(emit->context, weights, COUNT_OF(weights));
-    LLVMSetMetadata(LLVMBuildCondBr(emit->builder, condition, rare, usual),
-                    LLVMGetMDKindIDInContext(emit->context, "prof", 4),
-                    LLVMMetadataAsValue(emit->context, node));
+    expect_branch(emit, LLVMBuildCondBr(emit->builder, condition, rare, usual), false);
 }

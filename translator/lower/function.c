@@ -8,12 +8,19 @@ static LLVMBasicBlockRef edge_target(const struct lowering *lowering,
         .first;
 }
 
+// pnacl-cc writes a likely condition as `c & c`, and an unlikely one as `c | c`.
 static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_instruction *branch)
 {
+    LLVMBasicBlockRef if_true = edge_target(lowering, branch, 0);
     if (branch->operand_count == 0)
-        return LLVMBuildBr(lowering->builder, edge_target(lowering, branch, 0));
-    return LLVMBuildCondBr(lowering->builder, use_operand(lowering, branch, 0),
-                           edge_target(lowering, branch, 0), edge_target(lowering, branch, 1));
+        return LLVMBuildBr(lowering->builder, if_true);
+    LLVMValueRef result = LLVMBuildCondBr(lowering->builder, use_operand(lowering, branch, 0),
+                                          if_true, edge_target(lowering, branch, 1));
+    const struct pexe_instruction *hint = definition_of(lowering, operand_id(lowering, branch, 0));
+    if (hint && hint->opcode == PEXE_BINARY &&
+        operand_id(lowering, hint, 0) == operand_id(lowering, hint, 1))
+        expect_branch(lowering->emit, result, hint->detail == PEXE_AND);
+    return result;
 }
 
 static LLVMValueRef lower_switch(struct lowering *lowering,

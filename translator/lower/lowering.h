@@ -79,6 +79,7 @@ LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef 
 // For an intrinsic that is overloaded on the type of its first argument alone.
 LLVMValueRef emit_operation(struct emitter *emit, const char *name, LLVMValueRef *arguments,
                             unsigned count);
+void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_taken);
 void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
                           LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
 

@@ -13,6 +13,8 @@ pass_function remove_asm_memory;
 pass_function rewrite_atomics;
 // backend.c
 pass_function add_pnacl_external_decls, insert_divide_check, resolve_pnacl_intrinsics;
+// branches.c
+pass_function keep_branch_hints, switch_on_table_index;
 // constants.c
 pass_function expand_constant_expr, expand_tls_constant_expr, expand_constant_vectors,
     globalize_constant_vectors, remove_freeze, remove_poison;

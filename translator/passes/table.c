@@ -28,6 +28,8 @@ static const char *const preopt[] = {
 // A pass may make what a later one removes, but not what an earlier one did.
 static const char *const postopt[] = {
     "StripDanglingDISubprograms",
+    "SwitchOnTableIndex",
+    "KeepBranchHints",
     "StripMetadata",
 
     // Operations that the ABI lacks.
@@ -179,6 +181,8 @@ static const struct pass passes[] = {
       "negate floats by their sign bit"}, .function = expand_fneg},
     {{"expand-intrinsics", "ExpandIntrinsics",
       "compute the intrinsics that the ABI lacks"}, .function = expand_intrinsics},
+    {{"keep-branch-hints", "KeepBranchHints",
+      "mark the conditions that __builtin_expect has decided"}, .function = keep_branch_hints},
     {{"keep-library-functions", "KeepLibraryFunctions",
       "add what ExpandIntrinsics may call to llvm.used"}, .function = keep_library_functions},
     {{"promote-half", "PromoteHalf",
@@ -189,6 +193,9 @@ static const struct pass passes[] = {
       "replace poison by undef"}, .function = remove_poison},
     {{"scalarize-vectors", "ScalarizeVectors",
       "split the vectors that the ABI lacks into lanes"}, .function = scalarize_vectors},
+    {{"switch-on-table-index", "SwitchOnTableIndex",
+      "switch on an index, not on its entry in a constant table"},
+     .function = switch_on_table_index},
 
     // LLVM's, as the lists use them.
     {{"constmerge", "ConstantMerge",
