@@ -12,7 +12,7 @@ SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK
 .PHONY: sdk sdk-c demo test-real-programs
 sdk: sdk-c ## build the compilers and their libraries
 sdk-c: $(SDK_C) ## build only pnacl-cc and the C library
-test-inputs: sdk-c
+test-inputs: sdk
 
 MUSL := $(BUILD)/sdk/musl
 LIBC_FLAGS := $(GUEST_FLAGS) -O2 -ffreestanding -nostdinc \

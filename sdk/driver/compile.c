@@ -15,6 +15,7 @@ static word_list start_command(const struct command_line *line, const char *sysr
         ARRAY_PUSH(command, "--driver-mode=g++");
     ARRAY_PUSH(command, allocate_text("--config=%s/clang.cfg", sysroot));
     ARRAY_PUSH(command, allocate_text("--sysroot=%s", sysroot));
+    ARRAY_PUSH(command, "-fexceptions"); // so that they pass through C, as on a native target
     if (line->has_debug_option)
         ARRAY_PUSH(command, "-gline-tables-only"); // only tells the link to keep function names
     ARRAY_FOR_EACH (option, line->clang_options)

@@ -104,6 +104,16 @@ static bool join_program(struct link *link, struct error *error)
     return true;
 }
 
+static bool lower_exceptions(struct link *link, struct error *error)
+{
+    static const char *const passes[] = {
+        [EXCEPTIONS_BY_FLAG] = "LowerEmExceptions",
+        [EXCEPTIONS_BY_SETJMP] = "PNaClSjLjEH",
+        [EXCEPTIONS_NONE] = "LowerInvoke",
+    };
+    return passes_run_named(&link->program, passes[link->line->exceptions], NULL, error);
+}
+
 // Objects were optimised, or marked not to be, when they were compiled.
 static unsigned optimisation_level(const struct command_line *line)
 {
@@ -169,7 +179,8 @@ bool link_program(const struct command_line *line, const char *sysroot, struct e
         return linker_join(link.linker, &link.program, error) && write_module(&link, error);
 
     return add_runtime(&link, error) && join_program(&link, error) &&
-           passes_run_preopt(link.program, NULL, error) && check_portable(link.program, error) &&
+           lower_exceptions(&link, error) && passes_run_preopt(link.program, NULL, error) &&
+           check_portable(link.program, error) &&
            passes_optimize(link.program, optimisation_level(line), error) &&
            (line->product == PRODUCT_PEXE ? write_pexe(&link, error) : write_module(&link, error));
 }

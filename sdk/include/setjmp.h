@@ -14,7 +14,8 @@ typedef struct __jmp_buf_tag {
 __attribute__((__returns_twice__)) int setjmp(jmp_buf);
 __attribute__((__noreturn__)) void longjmp(jmp_buf, int);
 __attribute__((__noreturn__)) void _longjmp(jmp_buf, int);
-__attribute__((__noreturn__)) void siglongjmp(sigjmp_buf, int);
+/* Under its own name the passes would make it a plain longjmp. */
+__attribute__((__noreturn__)) void siglongjmp(sigjmp_buf, int) __asm__("__siglongjmp");
 struct __jmp_buf_tag *__save_signal_mask(sigjmp_buf, int);
 
 #define setjmp setjmp

@@ -47,16 +47,26 @@ double complex __muldc3(double a, double b, double c, double d)
     return product;
 }
 
+enum {
+    MIDDLE = 510 // a number near 2 to this power can be squared, and leaves most room below it
+};
+
+static int excess_exponent(double real, double imaginary)
+{
+    double largest = fmax(fabs(real), fabs(imaginary));
+    return (isfinite(largest) && largest != 0 ? ilogb(largest) : 0) - MIDDLE;
+}
+
 double complex __divdc3(double a, double b, double c, double d)
 {
-    // The divisor is brought near 1, so that its square neither overflows nor vanishes.
-    double largest = fmax(fabs(c), fabs(d));
-    int exponent = isfinite(largest) && largest != 0 ? ilogb(largest) : 0;
-    double real = scalbn(c, -exponent), imaginary = scalbn(d, -exponent);
-    double square = real * real + imaginary * imaginary;
-    double complex product = multiply(CMPLX(a, b), CMPLX(real, -imaginary));
-    double complex quotient = CMPLX(scalbn(creal(product) / square, -exponent),
-                                    scalbn(cimag(product) / square, -exponent));
+    int above = excess_exponent(a, b), below = excess_exponent(c, d);
+    double real = scalbn(c, -below), imaginary = scalbn(d, -below);
+    double square = scalbn(real * real + imaginary * imaginary, -2 * MIDDLE);
+    double complex product =
+        multiply(CMPLX(scalbn(a, -above), scalbn(b, -above)), CMPLX(real, -imaginary));
+    int exponent = above - below - 2 * MIDDLE;
+    double complex quotient =
+        CMPLX(scalbn(creal(product) / square, exponent), scalbn(cimag(product) / square, exponent));
     if (!is_lost(quotient))
         return quotient;
     if (square == 0)

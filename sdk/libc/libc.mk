@@ -34,6 +34,12 @@ $(ARCHIVE): $(filter-out $(CANCEL),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(CANCEL) sd
 $(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/system/signals.o musl/stdlib/bsearch.o \
                         musl/thread/pthread_create.o): LIBC_FLAGS += -fexceptions
 
+# Nearly every program has these, so their size is part of each link and each cold start.
+$(addprefix $(OBJECTS)/,port/start.o port/system/interfaces.o port/malloc/pages.o \
+    musl/stdio/vfprintf.o musl/stdio/__stdio_exit.o musl/thread/__lock.o): LIBC_FLAGS += -Os
+$(OBJECTS)/musl/stdio/vfprintf.o: sdk/libc/cold_printf.h
+$(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/cold_printf.h
+
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg
 	@mkdir -p $(@D)
 	@clang-19 $(LIBC_FLAGS) -std=c99 -D_XOPEN_SOURCE=700 -w -c $< -o $@

@@ -7,6 +7,11 @@
 #include <exception>
 #include <stdint.h>
 
+namespace std
+{
+[[noreturn]] void __call_terminate_handler() noexcept; // libc++abi's std::terminate, renamed
+}
+
 namespace __cxxabiv1
 {
 namespace
@@ -64,6 +69,12 @@ bool allows(const clause *specification, const std::type_info *thrown, void *obj
     return false;
 }
 
+// The last exception thrown. It is still uncaught if the number of those that are is unchanged.
+thread_local struct {
+    _Unwind_Exception *exception;
+    unsigned uncaught_count;
+} latest;
+
 struct catch_scope {
     explicit catch_scope(void *exception)
     {
@@ -101,9 +112,16 @@ intptr_t __pnacl_eh_select(void *exception, const clause *clauses)
 }
 
 // The passes replace this. In a program linked with -fno-exceptions, a throw finds no handler.
-_Unwind_Reason_Code _Unwind_RaiseException(_Unwind_Exception *)
+[[gnu::weak]] _Unwind_Reason_Code _Unwind_RaiseException(_Unwind_Exception *)
 {
     return _URC_END_OF_STACK;
+}
+
+// libc++abi is compiled to throw through this.
+_Unwind_Reason_Code __remember_and_raise(_Unwind_Exception *exception)
+{
+    latest = {exception, __cxa_get_globals()->uncaughtExceptions};
+    return _Unwind_RaiseException(exception);
 }
 
 void _Unwind_DeleteException(_Unwind_Exception *exception)
@@ -137,3 +155,13 @@ int __call_outermost(int (*function)(void *), void *argument) noexcept
 
 } // extern "C"
 } // namespace __cxxabiv1
+
+// For a broken `noexcept`, clang's wasm32 target calls this without first catching the exception,
+// which the handler needs in order to describe it.
+void std::terminate() noexcept
+{
+    using namespace __cxxabiv1;
+    if (latest.exception && latest.uncaught_count == __cxa_get_globals()->uncaughtExceptions)
+        __cxa_begin_catch(latest.exception);
+    std::__call_terminate_handler();
+}

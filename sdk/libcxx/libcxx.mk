@@ -19,6 +19,9 @@ $(OBJECTS)/libcxxabi/src/cxa_default_handlers.o: FILE_FLAGS := -D__cxa_demangle=
 # guard of a static variable has 32 bits.
 $(OBJECTS)/libcxxabi/src/cxa_exception.o: FILE_FLAGS := -D__wasm__
 $(OBJECTS)/libcxxabi/src/cxa_guard.o: FILE_FLAGS := -D__wasm32__
+# exceptions.cc comes between these two and their callers.
+$(OBJECTS)/libcxxabi/src/cxa_exception.o: FILE_FLAGS += -D_Unwind_RaiseException=__remember_and_raise
+$(OBJECTS)/libcxxabi/src/cxa_handlers.o: FILE_FLAGS := -Dterminate=__call_terminate_handler
 
 $(OBJECTS)/%.o: $(SOURCE)/%.cpp $(SOURCE)/prepared sdk/clang.cfg
 	@mkdir -p $(@D)

@@ -18,6 +18,10 @@ pass_function keep_branch_hints, switch_on_table_index;
 // constants.c
 pass_function expand_constant_expr, expand_tls_constant_expr, expand_constant_vectors,
     globalize_constant_vectors, remove_freeze, remove_poison;
+// exceptions_by_flag.c
+pass_function lower_em_exceptions;
+// exceptions_by_setjmp.c
+pass_function pnacl_sjlj_eh;
 // flatten_globals.c
 pass_function flatten_globals;
 // float_intrinsics.c

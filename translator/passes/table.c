@@ -139,6 +139,8 @@ static const struct pass passes[] = {
       "make the members of llvm.used internal"}, .function = internalize_used_globals},
     {{"normalize-alignment", "NormalizeAlignment",
       "give accesses the alignments that the ABI allows"}, .function = normalize_alignment},
+    {{"pnacl-sjlj-eh", "PNaClSjLjEH",
+      "implement C++ exceptions with setjmp and longjmp"}, .function = pnacl_sjlj_eh},
     {{"nacl-promote-i1-ops", "PromoteI1Ops",
       "widen arithmetic, comparisons and accesses on i1"}, .function = promote_i1_ops},
     {{"nacl-promote-ints", "PromoteIntegers",
@@ -173,6 +175,10 @@ static const struct pass passes[] = {
       "remove metadata from instructions and globals"}, .function = strip_metadata},
     {{"strip-module-flags", "StripModuleFlags",
       "remove all metadata, module flags included"}, .function = strip_module_flags},
+
+    // Emscripten's.
+    {{"loweremexceptions", "LowerEmExceptions",
+      "implement C++ exceptions with a flag that callers test"}, .function = lower_em_exceptions},
 
     // Ours, for what today's LLVM makes.
     {{"expand-constant-vectors", "ExpandConstantVectors",

@@ -122,7 +122,8 @@ static void *count_widely(void *index)
 CASE(large_atomic_objects_are_atomic)
 {
     run_threads(count_widely);
-    CHECK(atomic_load(&wide_counter).parts[4] == 40000);
+    struct wide total = wide_counter;
+    CHECK(total.parts[4] == 40000);
 }
 
 static void unlock(void *locked)
