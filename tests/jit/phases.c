@@ -1,0 +1,120 @@
+// Does what its arguments name, in turn. The phases that spin go on until a byte arrives on
+// standard input, so a test can wait for the JIT without timing anything. Each checks its own sums.
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define APART __attribute__((noinline))
+
+static atomic_bool is_told_to_stop;
+
+static void *wait_for_byte(void *unused)
+{
+    char byte;
+    is_told_to_stop = read(STDIN_FILENO, &byte, 1) >= 0;
+    return unused;
+}
+
+APART static uint64_t hot_function(uint64_t sum, uint64_t term)
+{
+    return sum + term;
+}
+
+APART static int spin_in_calls(void)
+{
+    uint64_t count = 0, sum = 0;
+    while (!is_told_to_stop)
+        sum = hot_function(sum, 2 * count++ + 1);
+    return sum == count * count;
+}
+
+// Integers, a float and an array on the guest stack are all live inside the nest.
+APART static int spin_in_nest(void)
+{
+    volatile int side = 50;
+    uint64_t rounds = 0, sum = 0, cells[8] = {0};
+    double steps = 0;
+    for (; !is_told_to_stop; rounds++) {
+        for (int row = 0; row < side; row++) {
+            for (int column = 0; column < side; column++) {
+                sum += (uint64_t)(row * 50 + column);
+                cells[(row + column) % 8]++;
+                steps += 0.5;
+            }
+        }
+    }
+    uint64_t counted = 0;
+    for (int cell = 0; cell < 8; cell++)
+        counted += cells[cell];
+    return sum == rounds * (2500 * 2499 / 2) && counted == rounds * 2500 &&
+           steps == (double)rounds * 1250;
+}
+
+APART static double many_arguments(int a, int b, int c, int d, int e, int f, int g, double x,
+                                   float y, int64_t z)
+{
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + x * y + (double)z;
+}
+
+static pthread_barrier_t start;
+
+static void *race(void *result)
+{
+    volatile int one = 1;
+    pthread_barrier_wait(&start);
+    *(double *)result =
+        many_arguments(one, one, one, one, one, one, one, one * 0.5, (float)one * 4, one * 70LL);
+    return NULL;
+}
+
+APART static int race_threads(void)
+{
+    enum {
+        THREADS = 16
+    };
+    pthread_t threads[THREADS];
+    double results[THREADS];
+    int are_right = 1;
+    pthread_barrier_init(&start, NULL, THREADS);
+    for (int index = 0; index < THREADS; index++)
+        pthread_create(&threads[index], NULL, race, &results[index]);
+    for (int index = 0; index < THREADS; index++) {
+        pthread_join(threads[index], NULL);
+        are_right &= results[index] == 100;
+    }
+    return are_right;
+}
+
+static int spin(int (*phase)(void))
+{
+    pthread_t listener;
+    is_told_to_stop = 0;
+    pthread_create(&listener, NULL, wait_for_byte, NULL);
+    int is_right = phase();
+    pthread_join(listener, NULL);
+    return is_right;
+}
+
+static int run_phase(const char *name)
+{
+    if (strcmp(name, "calls") == 0)
+        return spin(spin_in_calls);
+    if (strcmp(name, "nest") == 0)
+        return spin(spin_in_nest);
+    if (strcmp(name, "race") == 0)
+        return race_threads();
+    if (strcmp(name, "pause") == 0)
+        wait_for_byte(NULL);
+    return 1;
+}
+
+int main(int count, char **words)
+{
+    for (int index = 1; index < count; index++) {
+        puts(run_phase(words[index]) ? "right" : "wrong");
+        fflush(stdout);
+    }
+}

@@ -1,0 +1,170 @@
+"""The tiered JIT, watched through its log."""
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import BIN, BUILD, PATIENCE, tool
+
+HELPERS = BUILD / "libexec/pnacl"
+
+
+@pytest.fixture(scope="module")
+def phases(tmp_path_factory):
+    pexe = tmp_path_factory.mktemp("jit") / "phases.pexe"
+    tool("pnacl-cc", "-O2", "-g", Path(__file__).with_name("phases.c"), "-o", pexe).expect_success()
+    return pexe
+
+
+def tier_log():
+    text = Path("tiers").read_text() if Path("tiers").exists() else ""
+    events = [json.loads(line) for line in text.split("\n")[:-1]]
+    return [(event["function"], event["tier"], event["loop_entry"]) for event in events]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def start(pexe, *arguments, options=()):
+    Path("tiers").unlink(missing_ok=True)
+    return subprocess.Popen([BIN / "pnacl-run", "--tier-log", "tiers", *options, pexe, *arguments],
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                            text=True)
+
+
+def finish(child, status=0):
+    output, errors = child.communicate("go", timeout=PATIENCE)
+    assert child.returncode == status, errors
+    return output if status == 0 else errors
+
+
+def helpers_of(child):
+    """Maps each helper's name to its process id."""
+    lists = Path(f"/proc/{child.pid}/task").glob("*/children")
+    ids = [int(word) for path in lists for word in path.read_text().split()]
+    return {Path(f"/proc/{each}/comm").read_text().strip(): each for each in ids}
+
+
+def without_loader(monkeypatch):
+    Path("helpers").mkdir()
+    Path("helpers/pnacl-sandbox").symlink_to(HELPERS / "pnacl-sandbox")
+    monkeypatch.setenv("PNACL_HELPER_DIR", str(Path("helpers").resolve()))
+
+
+def test_a_cache_miss_compiles_only_what_runs(phases):
+    assert finish(start(phases, "nothing")) == "right\n"
+    assert ("_start", "baseline", False) in tier_log()
+    assert "many_arguments" not in [function for function, _, _ in tier_log()]
+
+
+@pytest.mark.parametrize("phase, event", [
+    ("calls", ("hot_function", "optimised", False)),
+    ("calls", ("spin_in_calls", "optimised", True)),
+    ("nest", ("spin_in_nest", "optimised", True)),
+])
+def test_hot_code_is_replaced_while_it_runs(phases, phase, event):
+    child = start(phases, phase)
+    wait_until(lambda: event in tier_log())
+    time.sleep(0.1)  # so that the new code runs too
+    assert finish(child) == "right\n"
+
+
+@pytest.mark.portable
+def test_threads_race_to_a_function(phases, run):
+    assert run(phases, "race", options=["--mode", "jit"]).expect_success().text == "right\n"
+
+
+def test_a_raced_function_is_compiled_once(phases):
+    finish(start(phases, "race"))
+    assert tier_log().count(("many_arguments", "baseline", False)) == 1
+
+
+@pytest.mark.parametrize("tier", ["baseline", "optimised"])
+def test_a_tier_can_be_pinned(phases, tier):
+    child = start(phases, "calls", options=["--tier", tier])
+    wait_until(lambda: ("hot_function", tier, False) in tier_log())
+    time.sleep(0.3)
+    assert finish(child) == "right\n"
+    assert {reached for _, reached, _ in tier_log()} == {tier}
+
+
+def test_a_later_run_needs_no_loader_for_what_was_compiled(phases, monkeypatch):
+    finish(start(phases, "nothing"))
+    without_loader(monkeypatch)
+    assert finish(start(phases, "nothing", options=["--report", "report"])) == "right\n"
+    assert json.loads(Path("report").read_text())["cache_hit"]
+    assert "no translator is installed" in finish(start(phases, "race"), status=126)
+
+
+def test_a_later_run_adds_to_the_cached_code(phases):
+    finish(start(phases, "calls"))
+    child = start(phases, "race", "nest")
+    wait_until(lambda: ("spin_in_nest", "optimised", True) in tier_log())
+    assert finish(child) == "right\nright\n"
+    assert ("_start", "baseline", False) not in tier_log()
+    assert finish(start(phases, "nest")) == "right\n"
+    assert "spin_in_nest" not in [name for name, tier, _ in tier_log() if tier == "baseline"]
+
+
+def test_a_complete_translation_is_preferred(phases):
+    finish(start(phases, "nothing", options=["--mode", "aot"]))
+    assert finish(start(phases, "race")) == "right\n"
+    assert tier_log() == []
+    assert finish(start(phases, "race", options=["--mode", "jit"])) == "right\n"
+    assert tier_log() != []
+
+
+def test_no_process_outlives_the_run(phases):
+    child = start(phases, "nothing", "pause")
+    assert child.stdout.readline() == "right\n"
+    helpers = helpers_of(child)
+    assert set(helpers) == {"pnacl-loader", "pnacl-sandbox"}
+    finish(child)
+    assert not [each for each in helpers.values() if Path(f"/proc/{each}").exists()]
+
+
+def test_the_guest_outlives_one_loader(phases):
+    child = start(phases, "nothing", "pause", "race")
+    assert child.stdout.readline() == "right\n"
+    os.kill(helpers_of(child)["pnacl-loader"], signal.SIGKILL)
+    assert finish(child) == "right\nright\n"
+
+
+def test_the_whole_file_is_verified_before_any_of_it_runs(phases):
+    Path("cut.pexe").write_bytes(phases.read_bytes()[:-24])
+    finish(start("cut.pexe", "nothing"), status=126)
+    assert tier_log() == []
+
+
+@pytest.mark.parametrize("mode", ["jit", "aot"])
+def test_the_perf_map_names_functions(phases, mode):
+    child = start(phases, "race", "pause", options=["--perf-map", "--mode", mode])
+    assert child.stdout.readline() == "right\n"
+    sandbox = helpers_of(child)["pnacl-sandbox"]
+    finish(child)
+    path = Path(f"/tmp/perf-{sandbox}.map")
+    rows = [line.split(maxsplit=2) for line in path.read_text().splitlines()]
+    path.unlink()
+    ranges = sorted((int(first, 16), int(size, 16)) for first, size, _ in rows)
+    assert "many_arguments" in [name for _, _, name in rows]
+    assert ranges[0][0] >= 1 << 32
+    assert all(first + size <= after for (first, size), (after, _) in zip(ranges, ranges[1:]))
+
+
+@pytest.mark.parametrize("options, complaint", [
+    (["--mode", "fast"], "aot or jit"),
+    (["--tier", "top"], "baseline or optimised"),
+    (["--tier", "baseline", "--mode", "aot"], "--tier is for the JIT"),
+    (["--tier-log", "missing/log"], "cannot write the tier log"),
+])
+def test_wrong_usage(phases, options, complaint):
+    result = tool("pnacl-run", *options, phases)
+    assert result.status == 125 and complaint in result.stderr
