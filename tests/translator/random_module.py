@@ -11,7 +11,8 @@ from random_code import AREA_SIZE, STORABLE, RandomCode, edge_value
 
 HIGH_AREAS = [0x8fffff00, 0xfffefc00]  # also usable where addresses wrap at 1 GiB
 AREA_AT_2_GIB = 0x7fffff00
-FUELS = [1, 10, 100, 40000]  # the last is for the JIT to take over a running loop
+FUELS = [1, 10, 100]
+LONG_FUEL = 100000  # enough for the JIT to take over a running loop
 
 SUPPORT = f"""
 @area = internal global [{AREA_SIZE} x i8] zeroinitializer
@@ -62,9 +63,9 @@ stay:
 @pause = internal global <{{ i64, i64 }}> zeroinitializer
 @basic = internal constant [19 x i8] c"nacl-irt-basic-0.1\\00"
 
-; Sleeping now and then gives the JIT the time to compile, at no cost in processor time.
+; Sleeping four times near the end gives the JIT time to compile, at no cost in processor time.
 define internal void @pause_at_times(i32 %fuel) {{
-  %phase = and i32 %fuel, 4095
+  %phase = and i32 %fuel, -12289
   %is_time = icmp eq i32 %phase, 4095
   br i1 %is_time, label %sleep, label %end
 sleep:
@@ -191,6 +192,7 @@ def add_start(guest, chance, callee, areas, addresses):
 class RandomModule:
     def __init__(self, seed, is_portable=False, function_count=3):
         chance = random.Random(seed)
+        self.fuels = FUELS if is_portable else [*FUELS, LONG_FUEL]
         addresses = HIGH_AREAS if is_portable else [*HIGH_AREAS, AREA_AT_2_GIB]
         areas = ["ptrtoint (ptr @area to i32)", *map(I32.literal, addresses)]
         self.guest, callees = Guest(f"random{seed}", SUPPORT), []
@@ -205,6 +207,6 @@ class RandomModule:
         """`pause` is the seconds of each sleep in the long run."""
         stdin = b"".join(
             Request("", self.kernel, b"".join(map(I32.pack, [fuel, fuel, int(pause * 1e9)])), I64,
-                    [None] * 2).encode() for fuel in FUELS)
+                    [None] * 2).encode() for fuel in self.fuels)
         output = run(self.guest.pexe, stdin=stdin).expect_success().stdout
-        return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(FUELS))]
+        return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(self.fuels))]

@@ -38,7 +38,7 @@ def test_random_module(seed, run):
     for level in [0, 2] if is_emulated else [2, 3] if seed % 4 == 0 else [2]:
         assert module.results(partial(run, level=level)) == expected, f"-O{level}"
     if not is_emulated:
-        assert module.results(partial(run, options=JIT), pause=0.1) == expected, "JIT"
+        assert module.results(partial(run, options=JIT), pause=0.2) == expected, "JIT"
     remove_files()
 
 
