@@ -189,8 +189,13 @@ static void convert_call(const struct conversion *conversion, LLVMValueRef old_c
             pack(conversion, LLVMGetOperand(old_call, i), old_call, PARAMETER_ATTRIBUTES(i));
 
     LLVMValueRef call = ir_retype_call(rewriter, old_call, conversion->type, arguments);
-    for (unsigned i = 0; i < count; i++)
+    bool uses_frame = conversion->shift;
+    for (unsigned i = 0; i < count; i++) {
         convert_parameter_attributes(conversion, call, old_call, i, operand_type(old_call, i));
+        uses_frame |= !passed_as(conversion, operand_type(old_call, i));
+    }
+    if (LLVMIsACallInst(call))
+        LLVMSetTailCall(call, LLVMIsTailCall(old_call) && !uses_frame);
     convert_result_attributes(conversion, call, old_call);
     LLVMValueRef result = conversion->shift ? arguments[0] : call;
     ir_replace(old_call, unpack(conversion, result, conversion->old_result));

@@ -16,3 +16,9 @@ define ptr @f(ptr %p) {
   %r = select i1 %null, ptr %q, ptr @g
   ret ptr %r
 }
+
+; CHECK: tail call i32 @f(i32 %p)
+define ptr @forward(ptr %p) {
+  %r = musttail call ptr @f(ptr %p)
+  ret ptr %r
+}
