@@ -60,7 +60,7 @@ $(BUILD)/examples/%.pexe: examples/%.c $(SDK_C)
 	@mkdir -p $(@D)
 	$(BUILD)/bin/pnacl-cc -O2 $< -o $@
 
-test-real-programs: test-inputs ## compare SQLite and bzip2 as pexes with their native builds
+test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTest as pexes
 	scripts/install-packages make/optional/real-programs.packages
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
 

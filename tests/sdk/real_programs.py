@@ -1,8 +1,8 @@
-"""SQLite and bzip2, unpatched, against their native builds. `make test-real-programs` runs this."""
+"""Real programs, unpatched and with their own build files. `make test-real-programs` runs this."""
 from pathlib import Path
 
 from debian_programs import PNACL_CC, build
-from harness import execute
+from harness import BUILD, execute, tool
 
 QUERIES = b"""
     create table numbers(n integer primary key, name text, root real);
@@ -40,3 +40,16 @@ def test_bzip2(run, tmp_path):
     Path("file.bz2").write_bytes(packed)
     run(pexe, "-d", "/data/file.bz2", options=["--dir", ".:/data"]).expect_success()
     assert Path("file").read_bytes() == original
+
+
+def test_googletest_samples():
+    samples = [f"sample{number}_unittest" for number in range(1, 11)]
+    execute("cmake", "-S", "/usr/src/googletest", "-B", "out", "-Dgtest_build_samples=ON",
+            "-DBUILD_GMOCK=OFF", "--toolchain", BUILD / "lib/pnacl/pnacl.cmake").expect_success()
+    execute("cmake", "--build", "out", "--target", "gtest_main").expect_success()
+    for sample in samples:
+        execute("cmake", "--build", "out", "--target", sample).expect_success()
+        # GoogleTest's own build does not register its samples with ctest.
+        result = tool("pnacl-run", f"out/googletest/{sample}.pexe").expect_success()
+        # The ninth shows a custom report, of a test that fails on purpose.
+        assert "[  PASSED  ]" in result.text
