@@ -34,7 +34,7 @@ WORKLOADS = {workload.name: workload for workload in [
     Workload("bzip2", 13),
     Workload("hash", 78),
     Workload("raytrace", 125),
-    Workload("matrix", 155),
+    Workload("matrix", 195),
     Workload("allocate", 29),
     Workload("threads", 90, wasi_lacks="threads"),
     Workload("files", 40, uses_files=True),

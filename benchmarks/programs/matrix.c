@@ -55,9 +55,11 @@ int main(int argc, char **argv)
             heat[cell] = next[cell] = pixels[cell];
         }
         multiply(product, left, right, side);
-        for (int step = 0; step < 50; step++) {
+        for (int step = 0; step < 20; step++) {
             diffuse(next, heat, side);
             diffuse(heat, next, side);
+        }
+        for (int step = 0; step < 5; step++) {
             checksum = fold(checksum, sharpen(sharp, pixels, side * side));
             checksum = fold(checksum, sharpen(pixels, sharp, side * side));
         }
