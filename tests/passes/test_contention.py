@@ -23,7 +23,8 @@ FLOAT_MODELS = {
     "fmin": "%keep = fcmp olt T %old, %x  %new = select i1 %keep, T %old, T %x",
 }
 OPERATIONS = [(name, f"i{bits}", bits) for name in INTEGER_MODELS for bits in (8, 16, 32, 64)] + [
-    (name, *kind) for name in FLOAT_MODELS for kind in (("half", 16), ("float", 32), ("double", 64))]
+    (name, *kind) for name in FLOAT_MODELS
+    for kind in (("half", 16), ("float", 32), ("double", 64))]
 
 
 def functions(name, type_, bits):

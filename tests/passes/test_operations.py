@@ -19,7 +19,8 @@ FLOATS = {"half": "e", "float": "f", "double": "d"}
 def shape(type_):
     """Returns the number of lanes, the type of one, and its bits."""
     lanes, lane = re.fullmatch(r"(?:<(\d+) x )?(\w+)>?", type_).groups()
-    return int(lanes or 1), lane, 8 * struct.calcsize(FLOATS[lane]) if lane in FLOATS else int(lane[1:])
+    bits = 8 * struct.calcsize(FLOATS[lane]) if lane in FLOATS else int(lane[1:])
+    return int(lanes or 1), lane, bits
 
 
 def with_lanes(type_, lane):
@@ -55,7 +56,7 @@ class Case:
         lines += self.body.split("; ") + self.store()
         text = "\n  ".join(lines)
         text = re.sub(r"#(-?[\w.]+)", lambda match: splat(self.type, match[1]), text)
-        for letter, type_ in ("T", self.type), ("R", self.result), ("B", with_lanes(self.type, "i1")):
+        for letter, type_ in zip("TRB", (self.type, self.result, with_lanes(self.type, "i1"))):
             text = re.sub(rf"\b{letter}\b", type_, text)
         return (f"define void @operation{number}(ptr %a.in, ptr %b.in, ptr %c.in, ptr %out) {{\n"
                 f"start:\n  {text}\n  ret void\n}}\n")
@@ -158,7 +159,8 @@ def library_cases(type_):
     yield Case(type_, call("fma", "T %a, T %b, T %c"))
     yield from (Case(type_, call("powi", f"T %a, i32 {power}")) for power in (0, 5, -2))
     yield Case(type_, call("ldexp", "T %a, i32 -9"))
-    yield Case(type_, "%pair = call {T, i32} @llvm.frexp(T %a); %r = extractvalue {T, i32} %pair, 0")
+    yield Case(type_, "%pair = call {T, i32} @llvm.frexp(T %a); "
+                      "%r = extractvalue {T, i32} %pair, 0")
     for name in "llround", "llrint":
         yield Case(type_, "%size = call T @llvm.fabs(T %a); %fits = fcmp olt T %size, 1.0e9; "
                           "%x = select i1 %fits, T %a, T 2.5; " + call(name, "T %x"), "i64")
@@ -170,8 +172,8 @@ def lane_cases(type_):
     yield Case(type_, index + "%r = extractelement T %a, i32 %i", lane)
     yield Case(type_, index + f"%x = extractelement T %b, i64 1; "
                               f"%r = insertelement T %a, {lane} %x, i32 %i")
-    yield Case(type_, f"%r = shufflevector T %a, T %b, <4 x i32> <i32 1, i32 {lanes}, i32 0, i32 1>",
-               f"<4 x {lane}>")
+    yield Case(type_, f"%r = shufflevector T %a, T %b, "
+                      f"<4 x i32> <i32 1, i32 {lanes}, i32 0, i32 1>", f"<4 x {lane}>")
     if lane in FLOATS:
         yield Case(type_, call("vector.reduce.fadd", "R 1.0, T %a"), lane)
         yield Case(type_, call("vector.reduce.fmaximum", "T %a"), lane)
@@ -182,7 +184,8 @@ def lane_cases(type_):
 
 def flow_cases(type_):
     yield Case(type_, "br label %loop; loop:; %x = phi T [%a, %start], [%y, %loop]; "
-                      "%y = phi T [%b, %start], [%r, %loop]; %i = phi i32 [0, %start], [%j, %loop]; "
+                      "%y = phi T [%b, %start], [%r, %loop]; "
+                      "%i = phi i32 [0, %start], [%j, %loop]; "
                       "%r = add T %x, %y; %j = add i32 %i, 1; %more = icmp ult i32 %j, 5; "
                       "br i1 %more, label %loop, label %end; end:")
     yield Case(type_, "%slot = alloca T; store volatile T %a, ptr %slot; "
@@ -202,7 +205,8 @@ FLOW_TYPES = "i1", "i24", "i33", "i65", "i128", "<2 x i64>", "<4 x i1>", "<3 x i
 GROUPS = {
     "integers": each(integer_cases, "i1", "i5", "i24", "i33", "i56", "i72", "i128", "i200",
                      "<4 x i1>", "<2 x i33>", "<3 x i8>"),
-    "intrinsics": each(intrinsic_cases, "i8", "i16", "i32", "i33", "i64", "i80", "i128", "<4 x i32>"),
+    "intrinsics": each(intrinsic_cases, "i8", "i16", "i32", "i33", "i64", "i80", "i128",
+                       "<4 x i32>"),
     "casts": list(cast_cases()),
     "floats": each(float_cases, "half", "float", "double", "<4 x float>", "<2 x double>")
     + each(library_cases, "float", "double"),

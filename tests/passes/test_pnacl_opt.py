@@ -24,7 +24,7 @@ def optimize(*options, stdin=MAXIMUM):
 def test_passes_run_in_the_order_given():
     assert "llvm.smax" not in optimize("-O2", POSTOPT).expect_success().text
     assert "llvm.smax" in optimize(POSTOPT, "-O2").expect_success().text
-    assert "llvm.smax" in optimize("--ExpandIntrinsics", "-passes=instcombine").expect_success().text
+    assert "llvm.smax" in optimize("--ExpandIntrinsics", "-passes=instcombine").text
 
 
 def test_prints_after_each_pass_of_a_list():

@@ -37,17 +37,9 @@ static LLVMValueRef copy_byval_arguments(struct rewriter *rewriter, LLVMValueRef
     if (!ir_is_ordinary_call(call))
         return NULL;
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        LLVMAttributeRef byval = ir_attribute(call, PARAMETER_ATTRIBUTES(i), "byval");
-        if (!byval)
+        if (!ir_byval_type(call, i))
             continue;
-        LLVMTypeRef type = LLVMGetTypeAttributeValue(byval);
-        LLVMAttributeRef align = ir_attribute(call, PARAMETER_ATTRIBUTES(i), "align");
-        unsigned alignment = align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
-        LLVMValueRef copy = ir_stack_slot(rewriter, type, alignment);
-        LLVMValueRef size =
-            LLVMConstInt(rewriter->i32, LLVMABISizeOfType(rewriter->layout, type), false);
-        LLVMBuildMemCpy(rewriter->builder, copy, alignment, LLVMGetOperand(call, i), 1, size);
-        LLVMSetOperand(call, i, copy);
+        LLVMSetOperand(call, i, ir_copy_byval(rewriter, call, i, NULL));
         if (LLVMIsACallInst(call))
             LLVMSetTailCall(call, false); // the callee now reads our frame
     }

@@ -57,8 +57,7 @@ static LLVMValueRef output_value(struct rewriter *rewriter, LLVMValueRef call, u
         if (is_aggregate(type) || is_vector(type) || is_aggregate(LLVMTypeOf(input)) ||
             is_vector(LLVMTypeOf(input)))
             break;
-        LLVMTypeRef bits = with_lane_bits(type, ir_lane_bits(type));
-        return ir_from_bits(rewriter, resize(rewriter, ir_to_bits(rewriter, input), bits), type);
+        return ir_reinterpret(rewriter, input, type);
     }
     return LLVMConstNull(type);
 }

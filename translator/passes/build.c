@@ -115,6 +115,14 @@ LLVMValueRef ir_from_bits(struct rewriter *rewriter, LLVMValueRef bits, LLVMType
     return cast(rewriter, has_pointers(type) ? LLVMIntToPtr : LLVMBitCast, bits, type);
 }
 
+LLVMValueRef ir_reinterpret(struct rewriter *rewriter, LLVMValueRef value, LLVMTypeRef type)
+{
+    if (LLVMTypeOf(value) == type)
+        return value;
+    LLVMTypeRef bits = with_lane_bits(type, ir_lane_bits(type));
+    return ir_from_bits(rewriter, resize(rewriter, ir_to_bits(rewriter, value), bits), type);
+}
+
 LLVMValueRef ir_power_of_two(struct rewriter *rewriter, LLVMValueRef exponent, int64_t offset)
 {
     LLVMValueRef biased = ir_binary_constant(rewriter, LLVMAdd, exponent, offset + DOUBLE_BIAS);

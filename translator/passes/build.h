@@ -153,6 +153,8 @@ static inline LLVMValueRef resize_float(struct rewriter *rewriter, LLVMValueRef 
 // Between a float or a pointer and the integer of its size. Integers pass unchanged.
 LLVMValueRef ir_to_bits(struct rewriter *rewriter, LLVMValueRef value);
 LLVMValueRef ir_from_bits(struct rewriter *rewriter, LLVMValueRef bits, LLVMTypeRef type);
+// Between any two scalars: the bits are truncated, or extended with zeroes.
+LLVMValueRef ir_reinterpret(struct rewriter *rewriter, LLVMValueRef value, LLVMTypeRef type);
 
 enum {
     DOUBLE_MANTISSA = 52,

@@ -69,16 +69,16 @@ static LLVMValueRef build_builtin(struct rewriter *rewriter, const struct builti
     return arguments[0];
 }
 
+static bool is_word(LLVMTypeRef type)
+{
+    return is_integer(type) || is_kind(type, LLVMPointerTypeKind);
+}
+
 // Old C calls these without a prototype, or with a wrong one.
 static LLVMValueRef coerce(struct rewriter *rewriter, LLVMValueRef value, LLVMTypeRef type)
 {
-    if (value && LLVMTypeOf(value) == type)
-        return value;
-    if (!value || !(is_integer(LLVMTypeOf(value)) || LLVMTypeOf(value) == rewriter->pointer) ||
-        !(is_integer(type) || type == rewriter->pointer))
-        return LLVMConstNull(type);
-    LLVMTypeRef bits = with_lane_bits(type, ir_lane_bits(type));
-    return ir_from_bits(rewriter, resize(rewriter, ir_to_bits(rewriter, value), bits), type);
+    bool can_convert = value && is_word(LLVMTypeOf(value)) && is_word(type);
+    return can_convert ? ir_reinterpret(rewriter, value, type) : LLVMConstNull(type);
 }
 
 static LLVMValueRef rewrite_builtin_call(struct rewriter *rewriter, LLVMValueRef call)

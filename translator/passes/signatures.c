@@ -51,6 +51,26 @@ LLVMValueRef ir_retype_call(struct rewriter *rewriter, LLVMValueRef call, LLVMTy
     return copy;
 }
 
+LLVMTypeRef ir_byval_type(LLVMValueRef call, unsigned number)
+{
+    LLVMAttributeRef byval = ir_attribute(call, PARAMETER_ATTRIBUTES(number), "byval");
+    return byval ? LLVMGetTypeAttributeValue(byval) : NULL;
+}
+
+LLVMValueRef ir_copy_byval(struct rewriter *rewriter, LLVMValueRef call, unsigned number,
+                           LLVMValueRef address)
+{
+    LLVMTypeRef type = ir_byval_type(call, number);
+    LLVMAttributeRef align = ir_attribute(call, PARAMETER_ATTRIBUTES(number), "align");
+    if (!address)
+        address =
+            ir_stack_slot(rewriter, type, align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1);
+    LLVMValueRef size =
+        LLVMConstInt(rewriter->i32, LLVMABISizeOfType(rewriter->layout, type), false);
+    LLVMBuildMemCpy(rewriter->builder, address, 1, LLVMGetOperand(call, number), 1, size);
+    return address;
+}
+
 // One function type, before and after the rule.
 struct conversion {
     struct rewriter *rewriter;
@@ -108,8 +128,7 @@ static LLVMValueRef unpack(const struct conversion *conversion, LLVMValueRef val
         return value;
     if (!passed_as(conversion, type))
         return LLVMBuildLoad2(rewriter->builder, type, value, "");
-    LLVMValueRef bits = resize(rewriter, value, with_lane_bits(type, ir_lane_bits(type)));
-    return ir_from_bits(rewriter, bits, type);
+    return ir_reinterpret(rewriter, value, type);
 }
 
 static void convert_parameter_attributes(const struct conversion *conversion, LLVMValueRef to,

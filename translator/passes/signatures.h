@@ -17,5 +17,11 @@ LLVMValueRef ir_retype_function(struct rewriter *rewriter, LLVMValueRef function
 LLVMValueRef ir_retype_call(struct rewriter *rewriter, LLVMValueRef call, LLVMTypeRef type,
                             LLVMValueRef *arguments);
 
+// Returns the type that an argument points to if it is byval, else null.
+LLVMTypeRef ir_byval_type(LLVMValueRef call, unsigned number);
+// Copies a byval argument to `address`, or to a new stack slot if that is null. Returns the copy.
+LLVMValueRef ir_copy_byval(struct rewriter *rewriter, LLVMValueRef call, unsigned number,
+                           LLVMValueRef address);
+
 // Returns an array for free(), with room for one more.
 LLVMTypeRef *ir_parameter_types(LLVMTypeRef function_type);

@@ -26,9 +26,10 @@ static unsigned slot_alignment(struct rewriter *rewriter, LLVMTypeRef type)
     return alignment < SLOT_ALIGNMENT ? SLOT_ALIGNMENT : alignment;
 }
 
-static LLVMValueRef reserve(struct buffer *buffer, LLVMTypeRef type, unsigned alignment)
+static LLVMValueRef reserve(struct buffer *buffer, LLVMTypeRef type)
 {
     struct rewriter *rewriter = buffer->rewriter;
+    unsigned alignment = slot_alignment(rewriter, type);
     if (!buffer->address)
         buffer->address = ir_stack_slot(rewriter, rewriter->i8, SLOT_ALIGNMENT);
     uint64_t offset = align_up(buffer->size, alignment);
@@ -43,24 +44,14 @@ static LLVMValueRef reserve(struct buffer *buffer, LLVMTypeRef type, unsigned al
 static void write_argument(struct buffer *buffer, LLVMValueRef call, unsigned number)
 {
     struct rewriter *rewriter = buffer->rewriter;
-    LLVMValueRef value = LLVMGetOperand(call, number);
-    LLVMAttributeRef byval = ir_attribute(call, PARAMETER_ATTRIBUTES(number), "byval");
-    if (byval) {
-        LLVMTypeRef type = LLVMGetTypeAttributeValue(byval);
-        LLVMAttributeRef align = ir_attribute(call, PARAMETER_ATTRIBUTES(number), "align");
-        bool by_address = strncmp(LLVMGetTarget(rewriter->module), "wasm", strlen("wasm")) == 0;
-        unsigned alignment = align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
-        LLVMValueRef copy = by_address ? ir_stack_slot(rewriter, type, alignment)
-                                       : reserve(buffer, type, slot_alignment(rewriter, type));
-        LLVMValueRef size =
-            LLVMConstInt(rewriter->i32, LLVMABISizeOfType(rewriter->layout, type), false);
-        LLVMBuildMemCpy(rewriter->builder, copy, 1, value, 1, size);
-        if (!by_address)
-            return;
-        value = copy;
+    LLVMTypeRef byval = ir_byval_type(call, number);
+    if (byval && strncmp(LLVMGetTarget(rewriter->module), "wasm", strlen("wasm")) != 0) {
+        ir_copy_byval(rewriter, call, number, reserve(buffer, byval));
+        return;
     }
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMBuildStore(rewriter->builder, value, reserve(buffer, type, slot_alignment(rewriter, type)));
+    LLVMValueRef value =
+        byval ? ir_copy_byval(rewriter, call, number, NULL) : LLVMGetOperand(call, number);
+    LLVMBuildStore(rewriter->builder, value, reserve(buffer, LLVMTypeOf(value)));
 }
 
 // A call made without a prototype may disagree with its callee. Then the definition knows best.
@@ -95,7 +86,7 @@ static void expand_call(struct buffer *buffer, LLVMValueRef old_call)
     }
     // The buffer is never null: some callees read an argument that they then ignore.
     if (takes_buffer && !buffer->size)
-        reserve(buffer, rewriter->i32, SLOT_ALIGNMENT);
+        reserve(buffer, rewriter->i32);
     arguments[fixed] = buffer->address;
     types[fixed] = rewriter->pointer;
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(old_call), types, fixed + takes_buffer, false);
