@@ -28,6 +28,9 @@ static const char help[] =
     "  --emit=text        write the same as LLVM assembly\n"
     "  --pnacl-exceptions=flag|sjlj|none\n"
     "                     how the link implements C++ exceptions; flag is the default\n"
+    "  --pnacl-pass=NAME[,NAME]...\n"
+    "                     also run ExpandI64, ExpandInsertExtractElement, LowerEmAsyncify,\n"
+    "                     LowerEmExceptions, LowerEmSetjmp or NoExitRuntime in the link\n"
     "  @FILE              read more options from FILE\n"
     "      --help         print this help\n"
     "      --version      print the version\n";

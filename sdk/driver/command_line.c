@@ -1,6 +1,7 @@
 #include "sdk/driver/command_line.h"
 
 #include "base/common.h"
+#include "sdk/driver/optional_passes.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -235,6 +236,8 @@ static bool parse_word(struct parser *parser, const char *word)
             parser->language = NULL;
         return has_value;
     }
+    if (matches(word, "--pnacl-pass=* "))
+        return request_optional_passes(parser->line, strchr(word, '=') + 1, parser->error);
     if (matches(word, "-Wl,* -Xlinker "))
         return parse_linker_options(parser);
     if (matches(word, "-[lL]* -u -[srz] -shared -dynamiclib --export --export=* "))

@@ -46,7 +46,8 @@ struct command_line {
 
     enum product product;
     enum exception_mode exceptions;
-    int level; // of optimisation, or -1
+    unsigned optional_passes; // a set, for optional_passes.c
+    int level;                // of optimisation, or -1
     word_list library_folders, required_symbols, wrapped_symbols, exports;
     bool has_debug_option, strips_names, allows_duplicates;
     bool omits_start, omits_libraries, omits_cxx_library;

@@ -5,6 +5,7 @@
 #include "sdk/driver/compile.h"
 #include "sdk/driver/exports.h"
 #include "sdk/driver/linker.h"
+#include "sdk/driver/optional_passes.h"
 #include "sdk/driver/program.h"
 #include "sdk/driver/symbols.h"
 #include "translator/passes/passes.h"
@@ -125,6 +126,17 @@ static unsigned optimisation_level(const struct command_line *line)
     return 0;
 }
 
+static bool transform(struct link *link, struct error *error)
+{
+    const struct command_line *line = link->line;
+    return lower_exceptions(link, error) &&
+           run_optional_passes(&link->program, line, BEFORE_PREOPT, error) &&
+           passes_run_preopt(link->program, NULL, error) && check_portable(link->program, error) &&
+           run_optional_passes(&link->program, line, AFTER_PREOPT, error) &&
+           passes_optimize(link->program, optimisation_level(line), error) &&
+           run_optional_passes(&link->program, line, AFTER_OPTIMISING, error);
+}
+
 static bool write_output(const struct link *link, const void *data, size_t size,
                          struct error *error)
 {
@@ -178,9 +190,6 @@ bool link_program(const struct command_line *line, const char *sysroot, struct e
     if (line->product == PRODUCT_OBJECT)
         return linker_join(link.linker, &link.program, error) && write_module(&link, error);
 
-    return add_runtime(&link, error) && join_program(&link, error) &&
-           lower_exceptions(&link, error) && passes_run_preopt(link.program, NULL, error) &&
-           check_portable(link.program, error) &&
-           passes_optimize(link.program, optimisation_level(line), error) &&
+    return add_runtime(&link, error) && join_program(&link, error) && transform(&link, error) &&
            (line->product == PRODUCT_PEXE ? write_pexe(&link, error) : write_module(&link, error));
 }

@@ -9,6 +9,8 @@ typedef void pass_function(struct rewriter *rewriter);
 pass_function expand_by_val, expand_small_arguments, simplify_struct_reg_signatures;
 // assembly.c
 pass_function remove_asm_memory;
+// asyncify.c
+pass_function lower_em_asyncify;
 // atomics.c
 pass_function rewrite_atomics;
 // backend.c
@@ -28,6 +30,8 @@ pass_function flatten_globals;
 pass_function expand_fneg;
 // half.c
 pass_function promote_half;
+// i64.c
+pass_function expand_i64;
 // indirect_branches.c
 pass_function expand_indirect_br;
 // integer_intrinsics.c
@@ -41,10 +45,14 @@ pass_function keep_library_functions, rewrite_pnacl_library_calls;
 // memory.c
 pass_function canonicalize_mem_intrinsics, expand_get_element_ptr, normalize_alignment,
     simplify_allocas;
+// no_exit_runtime.c
+pass_function no_exit_runtime;
 // odd_integers.c
 pass_function promote_i1_ops, promote_integers;
 // pointers.c
 pass_function replace_ptrs_with_ints;
+// setjmp.c
+pass_function lower_em_setjmp;
 // strip.c
 pass_function lower_invoke, strip_attributes, strip_debug_info, strip_metadata, strip_module_flags;
 // struct_registers.c
@@ -57,5 +65,5 @@ pass_function expand_tls;
 // varargs.c
 pass_function expand_var_args;
 // vectors.c
-pass_function constant_insert_extract_element_index, expand_shuffle_vector,
-    fix_vector_load_store_alignment, scalarize_vectors;
+pass_function constant_insert_extract_element_index, expand_insert_extract_element,
+    expand_shuffle_vector, fix_vector_load_store_alignment, scalarize_vectors;

@@ -72,26 +72,12 @@ static void find_throwers(struct exceptions *exceptions)
     free(search.resumers.entries);
 }
 
-LLVMValueRef add_thread_local(struct rewriter *rewriter, LLVMTypeRef type, const char *name)
-{
-    LLVMValueRef variable = LLVMAddGlobal(rewriter->module, type, name);
-    LLVMSetInitializer(variable, LLVMConstNull(type));
-    LLVMSetLinkage(variable, LLVMInternalLinkage);
-    LLVMSetThreadLocal(variable, true);
-    return variable;
-}
-
 // The flag is a float that is set by being NaN. A pexe cannot hold branch weights, but every LLVM
 // takes a test for NaN to be all but never true, and so keeps the unwinding out of the hot code.
 static void set_flag(struct exceptions *exceptions, bool is_set)
 {
     LLVMValueRef value = LLVMConstReal(LLVMGlobalGetValueType(exceptions->flag), is_set ? NAN : 0);
     LLVMBuildStore(exceptions->rewriter->builder, value, exceptions->flag);
-}
-
-static LLVMValueRef load_variable(struct rewriter *rewriter, LLVMValueRef variable)
-{
-    return LLVMBuildLoad2(rewriter->builder, LLVMGlobalGetValueType(variable), variable, "");
 }
 
 void branch_on_flag(struct exceptions *exceptions, LLVMBasicBlockRef unwinding,
@@ -123,15 +109,6 @@ LLVMValueRef call_like(struct rewriter *rewriter, LLVMValueRef invoke, LLVMValue
     for (unsigned index = FUNCTION_ATTRIBUTES; index != PARAMETER_ATTRIBUTES(count); index++)
         ir_copy_attributes(call, index, invoke, index);
     return call;
-}
-
-void return_nothing(struct rewriter *rewriter)
-{
-    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(ir_current_function(rewriter)));
-    if (type == rewriter->void_type)
-        LLVMBuildRetVoid(rewriter->builder);
-    else
-        LLVMBuildRet(rewriter->builder, LLVMGetPoison(type));
 }
 
 static void lower_one_invoke(struct exceptions *exceptions, const struct exception_scheme *scheme,

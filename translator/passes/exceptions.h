@@ -5,8 +5,7 @@
 // The module must be the whole program.
 #pragma once
 
-#include "translator/passes/build.h"
-#include "translator/passes/value_map.h"
+#include "translator/passes/unwinding.h"
 
 struct exceptions {
     struct rewriter *rewriter;
@@ -36,8 +35,3 @@ void branch_on_flag(struct exceptions *exceptions, LLVMBasicBlockRef unwinding,
 
 // Builds a call like the invoke. The operands are its arguments and then its callee.
 LLVMValueRef call_like(struct rewriter *rewriter, LLVMValueRef invoke, LLVMValueRef *operands);
-
-// Returns from the current function with a value that nobody will use.
-void return_nothing(struct rewriter *rewriter);
-
-LLVMValueRef add_thread_local(struct rewriter *rewriter, LLVMTypeRef type, const char *name);

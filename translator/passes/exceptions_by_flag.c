@@ -1,20 +1,7 @@
 // LowerEmExceptions: a throw sets the flag and returns, and so does every caller that finds it set,
 // up to an invoke. It costs one test after each call that can throw.
-#include "translator/passes/attributes.h"
 #include "translator/passes/catalog.h"
 #include "translator/passes/exceptions.h"
-
-// A function that throws now returns, with no value, having written the flag.
-static void withdraw_promises(LLVMValueRef function_or_call)
-{
-    static const char *const of_function[] = {"noreturn", "memory", "speculatable"};
-    static const char *const of_result[] = {"noundef", "dereferenceable",
-                                            "dereferenceable_or_null"};
-    for (size_t i = 0; i < COUNT_OF(of_function); i++)
-        ir_remove_attribute(function_or_call, FUNCTION_ATTRIBUTES, of_function[i]);
-    for (size_t i = 0; i < COUNT_OF(of_result); i++)
-        ir_remove_attribute(function_or_call, RESULT_ATTRIBUTES, of_result[i]);
-}
 
 static void finish_raise(struct exceptions *exceptions)
 {

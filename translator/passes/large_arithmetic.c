@@ -111,20 +111,25 @@ static LLVMValueRef from_float(struct rewriter *rewriter, LLVMValueRef instructi
     return negate_if(rewriter, is_below_zero(rewriter, bits, true), result);
 }
 
-LLVMValueRef simplify_large_operation(struct rewriter *rewriter, LLVMValueRef instruction)
+LLVMValueRef simplify_by_result(struct rewriter *rewriter, LLVMValueRef instruction)
 {
-    bool is_result_large = is_large_integer(LLVMTypeOf(instruction));
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMUDiv:
-    case LLVMSDiv: return is_result_large ? divide(rewriter, instruction, false) : NULL;
+    case LLVMSDiv: return divide(rewriter, instruction, false);
     case LLVMURem:
-    case LLVMSRem: return is_result_large ? divide(rewriter, instruction, true) : NULL;
+    case LLVMSRem: return divide(rewriter, instruction, true);
     case LLVMFPToUI:
-    case LLVMFPToSI: return is_result_large ? from_float(rewriter, instruction) : NULL;
-    case LLVMUIToFP:
-    case LLVMSIToFP:
-        return is_large_integer(operand_type(instruction, 0)) ? to_float(rewriter, instruction)
-                                                              : NULL;
+    case LLVMFPToSI: return from_float(rewriter, instruction);
     default: return NULL;
     }
+}
+
+LLVMValueRef simplify_large_operation(struct rewriter *rewriter, LLVMValueRef instruction)
+{
+    if (is_large_integer(LLVMTypeOf(instruction)))
+        return simplify_by_result(rewriter, instruction);
+    bool is_to_float = LLVMIsAUIToFPInst(instruction) || LLVMIsASIToFPInst(instruction);
+    return is_to_float && is_large_integer(operand_type(instruction, 0))
+               ? to_float(rewriter, instruction)
+               : NULL;
 }

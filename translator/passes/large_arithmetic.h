@@ -5,3 +5,6 @@
 
 // Rewrites division and conversion to and from floats as simpler operations of the same width.
 instruction_rule simplify_large_operation;
+
+// The part of that which makes an integer. It serves an i64 too, and does not look at the width.
+instruction_rule simplify_by_result;

@@ -1,4 +1,7 @@
-// An integer of more than 64 bits is split into i64 words, the least significant first.
+// An integer of more than 64 bits is split into i64 words, the least significant first. For
+// ExpandI64, an i64 is split in the same way into two i32 words.
+#include "translator/passes/large_integers.h"
+
 #include "translator/passes/catalog.h"
 #include "translator/passes/intrinsics.h"
 #include "translator/passes/large_arithmetic.h"
@@ -13,15 +16,42 @@ struct words {
     unsigned count;
 };
 
+static LLVMTypeRef word_type(LLVMTypeRef whole)
+{
+    return with_lane_bits(whole, is_large_integer(whole) ? 64 : 32);
+}
+
+static unsigned bits_of(LLVMValueRef word)
+{
+    return ir_lane_bits(LLVMTypeOf(word));
+}
+
+static LLVMValueRef zero_like(LLVMValueRef word)
+{
+    return LLVMConstNull(LLVMTypeOf(word));
+}
+
+static LLVMValueRef sign_word(struct rewriter *rewriter, LLVMValueRef word)
+{
+    return ir_binary_constant(rewriter, LLVMAShr, word, bits_of(word) - 1);
+}
+
 static unsigned count_words(LLVMTypeRef type)
 {
-    return is_large_integer(type) ? (ir_lane_bits(type) + 63) / 64 : 1;
+    unsigned bits = ir_lane_bits(word_type(type));
+    return (ir_lane_bits(type) + bits - 1) / bits;
+}
+
+static unsigned count_parts(const struct splitter *splitter, LLVMTypeRef type)
+{
+    return split_is_unwanted(splitter, type) ? count_words(type) : 1;
 }
 
 static LLVMValueRef extract_word(struct rewriter *rewriter, LLVMValueRef value, unsigned index)
 {
-    return resize(rewriter, ir_binary_constant(rewriter, LLVMLShr, value, INT64_C(64) * index),
-                  rewriter->i64);
+    LLVMTypeRef word = word_type(LLVMTypeOf(value));
+    int64_t shift = (int64_t)index * ir_lane_bits(word);
+    return resize(rewriter, ir_binary_constant(rewriter, LLVMLShr, value, shift), word);
 }
 
 static LLVMValueRef join_words(struct rewriter *rewriter, LLVMTypeRef type, LLVMValueRef *words)
@@ -30,7 +60,7 @@ static LLVMValueRef join_words(struct rewriter *rewriter, LLVMTypeRef type, LLVM
     for (unsigned i = 0; i < count_words(type); i++)
         value = ir_combine(rewriter, LLVMOr, value,
                            ir_binary_constant(rewriter, LLVMShl, resize(rewriter, words[i], type),
-                                              INT64_C(64) * i));
+                                              (int64_t)bits_of(words[i]) * i));
     return value;
 }
 
@@ -47,17 +77,17 @@ static void accumulate(struct rewriter *rewriter, LLVMOpcode opcode, LLVMValueRe
     LLVMValueRef result = binary(rewriter, opcode, *word, operand);
     LLVMValueRef wrapped =
         compare(rewriter, LLVMIntULT, opcode == LLVMAdd ? result : *word, operand);
-    *carry = ir_combine(rewriter, LLVMAdd, *carry, resize(rewriter, wrapped, rewriter->i64));
+    *carry = ir_combine(rewriter, LLVMAdd, *carry, resize(rewriter, wrapped, LLVMTypeOf(result)));
     *word = result;
 }
 
 static void add_words(struct rewriter *rewriter, LLVMOpcode opcode, struct words result,
                       const LLVMValueRef *left, const LLVMValueRef *right)
 {
-    LLVMValueRef carry = LLVMConstNull(rewriter->i64);
+    LLVMValueRef carry = zero_like(*left);
     for (unsigned i = 0; i < result.count; i++) {
         LLVMValueRef carry_in = carry;
-        carry = LLVMConstNull(rewriter->i64);
+        carry = zero_like(*left);
         result.word[i] = left[i];
         accumulate(rewriter, opcode, &result.word[i], right[i], &carry);
         accumulate(rewriter, opcode, &result.word[i], carry_in, &carry);
@@ -66,12 +96,12 @@ static void add_words(struct rewriter *rewriter, LLVMOpcode opcode, struct words
 
 static LLVMValueRef low_half(struct rewriter *rewriter, LLVMValueRef word)
 {
-    return ir_binary_constant(rewriter, LLVMAnd, word, UINT32_MAX);
+    return ir_binary_constant(rewriter, LLVMAnd, word, (INT64_C(1) << bits_of(word) / 2) - 1);
 }
 
 static LLVMValueRef high_half(struct rewriter *rewriter, LLVMValueRef word)
 {
-    return ir_binary_constant(rewriter, LLVMLShr, word, 32);
+    return ir_binary_constant(rewriter, LLVMLShr, word, bits_of(word) / 2);
 }
 
 static LLVMValueRef multiply_add(struct rewriter *rewriter, LLVMValueRef left, LLVMValueRef right,
@@ -97,7 +127,7 @@ static LLVMValueRef multiply_high(struct rewriter *rewriter, LLVMValueRef left, 
 static void multiply_words(struct rewriter *rewriter, struct words result, const LLVMValueRef *left,
                            const LLVMValueRef *right)
 {
-    LLVMValueRef zero = LLVMConstNull(rewriter->i64);
+    LLVMValueRef zero = zero_like(*left);
     for (unsigned i = 0; i < result.count; i++)
         result.word[i] = zero;
     for (unsigned i = 0; i < result.count; i++) {
@@ -130,12 +160,11 @@ static void shift_in_place(struct rewriter *rewriter, LLVMOpcode opcode, struct 
                            LLVMValueRef count)
 {
     LLVMValueRef fill =
-        opcode == LLVMAShr ? ir_binary_constant(rewriter, LLVMAShr, value.word[value.count - 1], 63)
-                           : LLVMConstNull(rewriter->i64);
+        opcode == LLVMAShr ? sign_word(rewriter, value.word[value.count - 1]) : zero_like(count);
     for (unsigned distance = 1; distance < value.count; distance *= 2) {
         LLVMValueRef moves = compare_constant(
             rewriter, LLVMIntNE,
-            ir_binary_constant(rewriter, LLVMAnd, count, INT64_C(64) * distance), 0);
+            ir_binary_constant(rewriter, LLVMAnd, count, (int64_t)bits_of(count) * distance), 0);
         for (unsigned i = 0; i < value.count; i++)
             value.word[i] =
                 pick(rewriter, moves, i + distance < value.count ? value.word[i + distance] : fill,
@@ -145,7 +174,7 @@ static void shift_in_place(struct rewriter *rewriter, LLVMOpcode opcode, struct 
         LLVMValueRef next = i + 1 < value.count ? value.word[i + 1] : fill;
         bool is_left = opcode == LLVMShl;
         const struct intrinsic_call funnel = {
-            .type = rewriter->i64,
+            .type = LLVMTypeOf(count),
             .arguments = {is_left ? value.word[i] : next, is_left ? next : value.word[i], count},
             .variant = is_left ? LLVMShl : LLVMLShr,
         };
@@ -207,7 +236,7 @@ static void split_cast(struct rewriter *rewriter, LLVMValueRef instruction, stru
                        struct words value)
 {
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (!is_large_integer(type)) {
+    if (result.count == 1) {
         *result.word = is_integer(type) ? resize(rewriter, *value.word, type)
                                         : ir_from_bits(rewriter, *value.word, type);
         return;
@@ -215,13 +244,12 @@ static void split_cast(struct rewriter *rewriter, LLVMValueRef instruction, stru
     bool is_signed = ir_is_signed(instruction);
     for (unsigned i = 0; i < result.count; i++) {
         if (i < value.count)
-            result.word[i] =
-                resize_as(rewriter, ir_to_bits(rewriter, value.word[i]), rewriter->i64, is_signed);
+            result.word[i] = resize_as(rewriter, ir_to_bits(rewriter, value.word[i]),
+                                       word_type(type), is_signed);
         else if (is_signed)
-            result.word[i] =
-                ir_binary_constant(rewriter, LLVMAShr, result.word[value.count - 1], 63);
+            result.word[i] = sign_word(rewriter, result.word[value.count - 1]);
         else
-            result.word[i] = LLVMConstNull(rewriter->i64);
+            result.word[i] = zero_like(*result.word);
     }
 }
 
@@ -242,15 +270,25 @@ static void split_switch(struct rewriter *rewriter, struct splitter *splitter,
 
 static struct words result_words(struct splitter *splitter, LLVMValueRef instruction)
 {
-    return (struct words){split_result(splitter), count_words(LLVMTypeOf(instruction))};
+    return (struct words){split_result(splitter), count_parts(splitter, LLVMTypeOf(instruction))};
+}
+
+static bool is_atomic_i64(LLVMValueRef instruction)
+{
+    bool is_store = LLVMIsAStoreInst(instruction);
+    return (is_store || LLVMIsALoadInst(instruction)) &&
+           LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic &&
+           !is_large_integer(is_store ? operand_type(instruction, 0) : LLVMTypeOf(instruction));
 }
 
 static void split_large(struct rewriter *rewriter, struct splitter *splitter,
                         LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (is_atomic_i64(instruction))
+        return;
     struct words first = {split_operand(splitter, instruction, 0),
-                          count_words(operand_type(instruction, 0))};
+                          count_parts(splitter, operand_type(instruction, 0))};
     if (ir_is_binary(opcode)) {
         split_binary(rewriter, opcode, result_words(splitter, instruction), first.word,
                      split_operand(splitter, instruction, 1));
@@ -261,15 +299,28 @@ static void split_large(struct rewriter *rewriter, struct splitter *splitter,
                                              split_operand(splitter, instruction, 1)));
     } else if (opcode == LLVMLoad) {
         struct words result = result_words(splitter, instruction);
+        LLVMTypeRef word = word_type(LLVMTypeOf(instruction));
         for (unsigned i = 0; i < result.count; i++)
-            result.word[i] = ir_load_part(rewriter, instruction, UINT64_C(8) * i, rewriter->i64);
+            result.word[i] = ir_load_part(rewriter, instruction, i * ir_lane_bits(word) / 8, word);
     } else if (opcode == LLVMStore) {
         for (unsigned i = 0; i < first.count; i++)
-            ir_store_part(rewriter, instruction, UINT64_C(8) * i, first.word[i]);
+            ir_store_part(rewriter, instruction, i * bits_of(*first.word) / 8, first.word[i]);
         split_finish(splitter, NULL);
     } else if (opcode == LLVMSwitch) {
         split_switch(rewriter, splitter, instruction, first);
     }
+}
+
+void split_into_words(struct rewriter *rewriter, bool (*is_unwanted)(LLVMTypeRef type))
+{
+    const struct split_rules rules = {
+        .is_unwanted = is_unwanted,
+        .part_count = count_words,
+        .take_apart = extract_word,
+        .put_together = join_words,
+        .split = split_large,
+    };
+    split_values(rewriter, &rules);
 }
 
 static LLVMTypeRef large_in_memory(struct rewriter *rewriter, LLVMTypeRef type)
@@ -293,18 +344,11 @@ static LLVMValueRef check_width(struct rewriter *rewriter, LLVMValueRef instruct
 
 void expand_large_integers(struct rewriter *rewriter)
 {
-    static const struct split_rules rules = {
-        .is_unwanted = is_large_integer,
-        .part_count = count_words,
-        .take_apart = extract_word,
-        .put_together = join_words,
-        .split = split_large,
-    };
     ir_rewrite_all(rewriter, check_width);
     if (rewriter->failed)
         return;
     ir_rewrite_signatures(rewriter, large_in_memory);
     ir_rewrite_all(rewriter, simplify_large_operation);
     promote_to_whole_words(rewriter);
-    split_values(rewriter, &rules);
+    split_into_words(rewriter, is_large_integer);
 }

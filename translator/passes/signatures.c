@@ -233,3 +233,28 @@ void ir_rewrite_signatures(struct rewriter *rewriter, passing_rule *rule)
         if (!ir_is_reserved(function) && plan(&conversion, LLVMGlobalGetValueType(function)))
             convert_function(&conversion, function);
 }
+
+bool ir_has_address_taken(LLVMValueRef function)
+{
+    FOR_EACH_USE (use, function) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!ir_is_call(user) || LLVMGetOperandUse(user, ir_operand_count(user) - 1) != use)
+            return true;
+    }
+    return false;
+}
+
+void ir_rewrite_signature(struct rewriter *rewriter, LLVMValueRef function, passing_rule *rule)
+{
+    struct conversion conversion = {.rewriter = rewriter, .rule = rule};
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    if (!plan(&conversion, type) || ir_has_address_taken(function))
+        return;
+    FOR_EACH_USE (use, function)
+        if (LLVMGetCalledFunctionType(LLVMGetUser(use)) != type)
+            return;
+    // A new call joins the list of uses at its head, where this loop has been.
+    FOR_EACH_USE (use, function)
+        convert_call(&conversion, LLVMGetUser(use));
+    convert_function(&conversion, function);
+}

@@ -25,3 +25,9 @@ LLVMValueRef ir_copy_byval(struct rewriter *rewriter, LLVMValueRef call, unsigne
 
 // Returns an array for free(), with room for one more.
 LLVMTypeRef *ir_parameter_types(LLVMTypeRef function_type);
+
+// Whether the function has any use but to be called.
+bool ir_has_address_taken(LLVMValueRef function);
+
+// Like ir_rewrite_signatures for one function, if all its uses are calls of its own type.
+void ir_rewrite_signature(struct rewriter *rewriter, LLVMValueRef function, passing_rule *rule);

@@ -177,8 +177,19 @@ static const struct pass passes[] = {
       "remove all metadata, module flags included"}, .function = strip_module_flags},
 
     // Emscripten's.
+    {{"expand-illegal-ints", "ExpandI64",
+      "split i64 and wider integers into i32 words"}, .function = expand_i64},
+    {{"expand-insert-extract-elements", "ExpandInsertExtractElement",
+      "send variable lane indices through a stack slot"},
+     .function = expand_insert_extract_element},
+    {{"loweremasyncify", "LowerEmAsyncify",
+      "let functions stop at a coroutine's yield and go on later"}, .function = lower_em_asyncify},
     {{"loweremexceptions", "LowerEmExceptions",
       "implement C++ exceptions with a flag that callers test"}, .function = lower_em_exceptions},
+    {{"loweremsetjmp", "LowerEmSetjmp",
+      "implement longjmp with a flag that callers test"}, .function = lower_em_setjmp},
+    {{"emscripten-no-exit-runtime", "NoExitRuntime",
+      "delete the calls to atexit and __cxa_atexit"}, .function = no_exit_runtime},
 
     // Ours, for what today's LLVM makes.
     {{"expand-constant-vectors", "ExpandConstantVectors",

@@ -89,6 +89,18 @@ void constant_insert_extract_element_index(struct rewriter *rewriter)
     ir_rewrite(rewriter, LLVMInsertElement, fix_index);
 }
 
+static LLVMValueRef fix_variable_index(struct rewriter *rewriter, LLVMValueRef instruction)
+{
+    LLVMValueRef index = LLVMGetOperand(instruction, ir_operand_count(instruction) - 1);
+    return LLVMIsAConstantInt(index) ? NULL : fix_index(rewriter, instruction);
+}
+
+void expand_insert_extract_element(struct rewriter *rewriter)
+{
+    ir_rewrite(rewriter, LLVMExtractElement, fix_variable_index);
+    ir_rewrite(rewriter, LLVMInsertElement, fix_variable_index);
+}
+
 // A bitcast, built from the lanes that overlap each lane of the result.
 static LLVMValueRef regroup(struct rewriter *rewriter, LLVMValueRef value, LLVMTypeRef type)
 {
