@@ -13,6 +13,7 @@ static const char *const preopt[] = {
     "ResolveAliases",
     "GlobalDCE", // the passes below need not work on what is dead
     "ExpandIndirectBr",
+    "LowerConstantIntrinsics", // __builtin_constant_p speaks of one file, not the whole program
     "LowerExpectIntrinsic",
     "RewriteLLVMIntrinsics",
     "ExpandVarArgs",
