@@ -1,7 +1,18 @@
 """Fixtures for the end-to-end tests. The helpers themselves are in harness.py."""
+import os
+
 import pytest
 
+from arm.machine import EmulatedRunner, Machine
 from harness import Runner
+
+# The ARM targets that `make test-arm` runs guests on, in place of this machine.
+TARGETS = os.environ.get("PNACL_TARGETS", "").split()
+
+
+def pytest_generate_tests(metafunc):
+    if TARGETS and "target" in metafunc.fixturenames:
+        metafunc.parametrize("target", TARGETS)
 
 
 @pytest.fixture(autouse=True)
@@ -12,6 +23,21 @@ def private_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def run():
+def target():
+    """The ARM target that `run` uses, or None for this machine."""
+    return None
+
+
+@pytest.fixture(scope="session")
+def machine(tmp_path_factory):
+    if not TARGETS:
+        pytest.skip("needs the emulated ARM machine of `make test-arm`")
+    machine = Machine(tmp_path_factory.mktemp("machine"))
+    yield machine
+    machine.stop()
+
+
+@pytest.fixture
+def run(request, target):
     """run(pexe, *arguments, options=[...], level=..., stdin=b"") runs a guest to its end."""
-    return Runner()
+    return EmulatedRunner(request.getfixturevalue("machine"), target) if target else Runner()

@@ -1,0 +1,32 @@
+"""What only makes sense on the emulated machine. `make test-arm` runs these."""
+from pathlib import Path
+
+import pytest
+
+from harness import compile_c
+
+pytestmark = pytest.mark.portable
+
+# LLVM is slow when emulated, so this uses little of the C library.
+HOT_LOOP = r"""
+    #include <unistd.h>
+    __attribute__((noinline)) static double step(double sum, int term) { return sum + term; }
+    int main(int count, char **arguments) {
+        double sum = 0;
+        for (int term = 0; term < count * 1000000; term++)
+            sum = step(sum, term);
+        return sum != 499999500000.0 || write(1, "done\n", 5) != 5;
+    }"""
+
+
+@pytest.mark.parametrize("program", ["filter_test", "waits_test"])
+def test_unit_tests(machine, target, program):
+    machine.execute(f"/opt/{target}/tests/unit/{program}").expect_success()
+
+
+def test_the_loader_runs_on_the_machine_itself(machine, target):
+    """That is the JIT on AArch64. ARMv7 has none, and translates ahead."""
+    result = machine.execute(f"/opt/{target}/bin/pnacl-run", "--no-cache", "--tier-log", "tiers",
+                             compile_c(HOT_LOOP))
+    assert result.expect_success().text == "done\n"
+    assert target == "armv7" or Path("tiers").read_text()
