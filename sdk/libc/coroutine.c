@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <pnacl_coroutine.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,7 +202,8 @@ PART_OF_RESUME void run(pnacl_coroutine *coroutine, void *sent)
 bool pnacl_coroutine_resume(pnacl_coroutine *coroutine, void **value)
 {
     enum state state = SUSPENDED;
-    if (!atomic_compare_exchange_strong(&coroutine->state, &state, RUNNING)) {
+    if (!__c11_atomic_compare_exchange_strong(&coroutine->state, &state, RUNNING, __ATOMIC_ACQUIRE,
+                                              __ATOMIC_ACQUIRE)) {
         if (state == RUNNING)
             __pnacl_async_fail("pnacl_coroutine_resume: the coroutine is already running\n");
         return false;
@@ -219,8 +219,7 @@ bool pnacl_coroutine_resume(pnacl_coroutine *coroutine, void **value)
     coroutine->top = active.top;
     active = outer;
     swap_exceptions(coroutine);
-    atomic_store_explicit(&coroutine->state, has_yielded ? SUSPENDED : FINISHED,
-                          memory_order_release);
+    __c11_atomic_store(&coroutine->state, has_yielded ? SUSPENDED : FINISHED, __ATOMIC_RELEASE);
     return has_yielded;
 }
 
