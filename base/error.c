@@ -6,8 +6,8 @@
 #include <string.h>
 
 // The arguments may point into the old message.
-__attribute__((format(printf, 3, 0))) static void compose(struct error *error, const char *cause,
-                                                          const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0), nonnull(1))) static void
+compose(struct error *error, const char *cause, const char *format, va_list arguments)
 {
     struct error composed;
     int length = vsnprintf(composed.message, sizeof composed.message, format, arguments);

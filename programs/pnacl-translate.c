@@ -117,9 +117,9 @@ static int parse_command(int count, char **words, struct command *command)
     }
     if (command->translate.show_passes || command->translate.time_passes)
         command->module.log = print_log;
+    command->input = words[optind];
     if (count - optind != 1)
         return usage_error("give one input file");
-    command->input = words[optind];
     if (!command->output && command->translate.product == PNACL_PRODUCT_IMAGE)
         return usage_error("give the output file with -o");
     command->output = command->output ? command->output : "-";

@@ -138,7 +138,8 @@ static bool fill_words(const pnacl_function *function, const pnacl_value *argume
                        struct call_message *message, struct transfers *transfers,
                        struct failure *failure)
 {
-    transfers->count = transfers->total_size = 0;
+    transfers->count = 0;
+    transfers->total_size = 0;
     for (const char *type = function->signature.parameters; *type; type++, argument++) {
         struct transfer transfer = {.word = &message->words[message->count++], .type = *type};
         if (type_is_buffer(*type)) {

@@ -101,7 +101,7 @@ bool compile_source(const struct command_line *line, const char *sysroot,
     AUTO_CLOSE int output = -1;
     bool has_started = spawn_into_pipe((char **)command.items, &child, &output, error);
     free(command.items);
-    if (!has_started || !read_all(output, 2047 * MIB, object, error))
+    if (!has_started || !read_all(output, (size_t)2047 * MIB, object, error))
         return false;
     int status;
     if (waitpid(child, &status, 0) < 0)

@@ -27,9 +27,9 @@ static char letter_of(LLVMTypeRef type)
     case LLVMDoubleTypeKind: return TYPE_DOUBLE;
     case LLVMPointerTypeKind: return TYPE_POINTER;
     case LLVMIntegerTypeKind:
-        return LLVMGetIntTypeWidth(type) <= 32   ? TYPE_I32
-               : LLVMGetIntTypeWidth(type) == 64 ? TYPE_I64
-                                                 : '?';
+        if (LLVMGetIntTypeWidth(type) <= 32)
+            return TYPE_I32;
+        return LLVMGetIntTypeWidth(type) == 64 ? TYPE_I64 : '?';
     default: return '?';
     }
 }

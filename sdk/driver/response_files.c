@@ -42,7 +42,7 @@ static bool expand(word_list *words, const char *word, unsigned depth, struct er
     if (depth == DEEPEST_NESTING)
         return FAIL(error, "%s: response files are nested too deeply", word + 1);
     struct contents file;
-    if (!read_file(word + 1, 256 * MIB, &file, error))
+    if (!read_file(word + 1, (size_t)256 * MIB, &file, error))
         return FAIL_WITHIN(error, "%s", word + 1);
     char *cursor = (char *)file.data;
     if (strlen(cursor) != file.size)

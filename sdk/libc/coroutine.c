@@ -181,13 +181,12 @@ PART_OF_RESUME void swap_exceptions(pnacl_coroutine *coroutine)
 }
 
 // Each frame that returns gives its result to the next, until one yields or none is left.
-PART_OF_RESUME void run(pnacl_coroutine *coroutine, void *sent)
+PART_OF_RESUME void run(pnacl_coroutine *coroutine)
 {
     if (!coroutine->parked) {
         coroutine->result = __call_outermost(coroutine->body, coroutine->argument);
         return;
     }
-    active.result = (void *)&sent;
     while (coroutine->parked && !active.link) {
         struct frame *frame = coroutine->parked;
         coroutine->parked = frame->parent;
@@ -209,10 +208,13 @@ bool pnacl_coroutine_resume(pnacl_coroutine *coroutine, void **value)
         return false;
     }
     struct activation outer = active;
-    active = (struct activation){
-        .coroutine = coroutine, .top = coroutine->top, .limit = coroutine->limit};
+    void *sent = value ? *value : NULL;
+    active = (struct activation){.coroutine = coroutine,
+                                 .top = coroutine->top,
+                                 .limit = coroutine->limit,
+                                 .result = (void *)&sent};
     swap_exceptions(coroutine);
-    run(coroutine, value ? *value : NULL);
+    run(coroutine);
     bool has_yielded = active.link;
     if (value)
         *value = active.yielded;

@@ -70,7 +70,7 @@ static void set_up_main_thread(void *stack_top)
     thread->stack_size = MAIN_STACK_SIZE;
     if (IRT(tls.init, thread))
         a_crash();
-    libc.can_do_threads = __irt.thread.create && __irt.futex.wake;
+    libc.can_do_threads = (char)(__irt.thread.create && __irt.futex.wake);
 }
 
 static interface_query *find_query(const size_t *auxiliary)

@@ -46,7 +46,7 @@ void house_variables(struct lowering *lowering)
                 continue;
             enum pexe_type type = accessed_type(lowering, user, i);
             enum pexe_type *known = &lowering->values[index].variable_type;
-            bool fills = pexe_types[type].lanes * pexe_types[type].element_bits ==
+            bool fills = (uint64_t)pexe_types[type].lanes * pexe_types[type].element_bits ==
                          8 * size_of(lowering, alloca);
             *known = fills && (!is_used[index] || *known == type) ? type : PEXE_VOID;
             is_used[index] = true;

@@ -91,6 +91,7 @@ static int sum_slowly(int count, ...)
 
 static int pass_each_type(void *unused)
 {
+    (void)unused;
     int n = three;
     CHECK(echo_char((signed char)-n) == -3 && echo_bool(n));
     CHECK(echo_wide((long long)n << 40) + echo_wide(n) == (3LL << 40) + 3);
@@ -114,6 +115,7 @@ __attribute__((noinline)) static void pause_if_possible(void *pointer)
 
 static int lend_locals(void *unused)
 {
+    (void)unused;
     int number = 1;
     _Alignas(256) char aligned[3];
     pause_if_possible(&number);
@@ -147,6 +149,7 @@ static int descend(int depth) // NOLINT(misc-no-recursion)
 
 static int descend_far(void *unused)
 {
+    (void)unused;
     return descend(100000);
 }
 
@@ -196,6 +199,7 @@ static int negate(int number)
 
 static int call_indirectly(void *unused)
 {
+    (void)unused;
     int numbers[100];
     for (int i = 0; i < 100; i++)
         numbers[i] = i * 37 % 100;
@@ -244,6 +248,7 @@ __attribute__((noinline)) static void yield_and_jump(jmp_buf target, int value)
 
 static int jump_about(void *unused)
 {
+    (void)unused;
     jmp_buf target;
     int value = setjmp(target);
     if (value < 100)
@@ -265,6 +270,7 @@ static void yield_outside(void)
 
 static int resume_current(void *unused)
 {
+    (void)unused;
     return pnacl_coroutine_resume(pnacl_coroutine_current(), NULL);
 }
 
@@ -281,6 +287,7 @@ static void *resume_argument(void *coroutine)
 
 static int hand_to_thread(void *unused)
 {
+    (void)unused;
     pthread_t thread;
     pthread_create(&thread, NULL, resume_argument, pnacl_coroutine_current());
     return pthread_join(thread, NULL);
@@ -293,6 +300,7 @@ static void resume_on_two_threads(void)
 
 static int destroy_current(void *unused)
 {
+    (void)unused;
     pnacl_coroutine_destroy(pnacl_coroutine_current());
     return 0;
 }
@@ -314,6 +322,7 @@ static void overflow(void)
 
 static int call_by_wrong_type(void *unused)
 {
+    (void)unused;
     void (*volatile wrong)(int, double) = (void (*)(int, double))(void (*)(void))give;
     wrong(1, 2);
     return 0;
@@ -328,6 +337,7 @@ static jmp_buf outside;
 
 static int jump_outside(void *unused)
 {
+    (void)unused;
     yield_and_jump(outside, 1);
     return 0;
 }
@@ -340,6 +350,7 @@ static void jump_out(void)
 
 int main(int count, char **arguments)
 {
+    CHECK(count == 2);
     static const struct test_case cases[] = {
         CASE(values),        CASE(types),          CASE(locals),
         CASE(recursion),     CASE(nesting),        CASE(indirect_calls),

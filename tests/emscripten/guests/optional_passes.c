@@ -16,6 +16,7 @@ static jmp_buf *sort_target;
 
 static int compare_by_jumping(const void *left, const void *right)
 {
+    CHECK(left != right);
     jump(*sort_target, 0);
     return 0;
 }
@@ -33,6 +34,7 @@ static int nest(int level, jmp_buf target) // NOLINT(misc-no-recursion)
 
 static void *jump_often(void *unused)
 {
+    (void)unused;
     jmp_buf first, second;
     int kept = three * 7;
     volatile int rounds = 0;
@@ -111,6 +113,7 @@ static void exit_handlers(void)
 
 int main(int count, char **arguments)
 {
+    CHECK(count == 2);
     static const struct test_case cases[] = {
         CASE(jumps), CASE(dead_jump), CASE(lanes), CASE(wide_values), CASE(exit_handlers),
     };

@@ -69,7 +69,9 @@ static _Thread_local _Alignas(64) int counters[3];
 
 static void *use_thread_locals(void *unused)
 {
-    assert(letter++ == 'a' && counters[2]++ == 0 && (uintptr_t)&counters[one] % 64 == 4);
+    assert(letter == 'a' && counters[2] == 0 && (uintptr_t)&counters[one] % 64 == 4);
+    letter++;
+    counters[2]++;
     return unused;
 }
 

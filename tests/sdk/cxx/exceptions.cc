@@ -180,8 +180,9 @@ void static_initialiser()
 
 std::jmp_buf buffer;
 
-[[gnu::noinline]] void jump_out_of_try(void (*volatile leave)())
+[[gnu::noinline]] void jump_out_of_try(void (*function)())
 {
+    void (*volatile leave)() = function;
     try {
         leave();
     } catch (...) {

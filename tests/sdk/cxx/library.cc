@@ -71,5 +71,6 @@ int main() // NOLINT(bugprone-exception-escape)
     use_threads();
     use_files();
     std::random_device device;
-    std::cout << (device() != device() || device() != device()) << '\n';
+    unsigned first = device(), second = device(), third = device();
+    std::cout << (first != second || second != third) << '\n';
 }

@@ -56,7 +56,8 @@ static void count_destruction(void *value)
 static void *use_own_variables(void *index)
 {
     CHECK(initialised == 42 && !zeroed[4999] && (uintptr_t)zeroed % 64 == 0);
-    errno = initialised = zeroed[4999] = (unsigned char)(uintptr_t)index;
+    zeroed[4999] = (char)(uintptr_t)index;
+    errno = initialised = (int)(uintptr_t)index;
     pthread_setspecific(key, &initialised);
     pthread_barrier_wait(&barrier);
     CHECK(initialised == (intptr_t)index && errno == initialised && zeroed[4999] == initialised);
@@ -136,6 +137,7 @@ static void *wait_for_ever(void *sleeps)
     pthread_mutex_lock(&mutex);
     pthread_cleanup_push(unlock, &mutex);
     sem_post(&signal_from_thread);
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): cancellation must unlock it
     while (sleeps ? !sleep(1000) : !pthread_cond_wait(&changed, &mutex))
         continue;
     pthread_cleanup_pop(0);
