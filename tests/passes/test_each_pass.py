@@ -10,9 +10,19 @@ CASES = sorted((Path(__file__).parent / "cases").glob("*.ll"))
 LAYOUT = 'target datalayout = "e-p:32:32-i64:64-n32"\n'
 
 
+def passes_of(case):
+    return re.match(r"; PASSES: (.*)", case.read_text())[1].split()
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_before_and_after(case):
-    text = case.read_text()
-    passes = re.match(r"; PASSES: (.*)", text)[1].split()
-    result = tool("pnacl-opt", "-S", "-verify-each", *passes, stdin=(LAYOUT + text).encode())
+    text = LAYOUT + case.read_text()
+    result = tool("pnacl-opt", "-S", "-verify-each", *passes_of(case), stdin=text.encode())
     file_check(case, result.expect_success().text)
+
+
+def test_each_pass_of_ours_has_a_case():
+    listed = tool("pnacl-opt", "-list-passes").expect_success().text.splitlines()
+    ours = {line.split()[0] for line in listed if "(LLVM's" not in line}
+    assert len(ours) >= 47
+    assert ours <= {name for case in CASES for name in passes_of(case)}
