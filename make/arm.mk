@@ -8,9 +8,11 @@ DEBIAN_armv7 := armhf
 
 .PHONY: test-arm arm-machine $(addprefix cross-,$(ARM_TARGETS))
 
+# The guest libraries' tests would double the time. ARM_TESTS=tests runs them too.
+ARM_TESTS ?= --ignore tests/sdk
 test-arm: test-inputs arm-machine ## run the portable tests on AArch64 and ARMv7, in qemu
 	PNACL_BUILD=$(abspath $(BUILD)) PNACL_TARGETS='$(ARM_TARGETS)' \
-	    $(PYTHON) -m pytest -n $(shell nproc) -m portable
+	    $(PYTHON) -m pytest -n $(shell nproc) -m portable $(ARM_TESTS)
 
 $(BUILD)/arm/tools.stamp: make/optional/arm.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<

@@ -5,15 +5,18 @@ programs: $(SANDBOX)
 
 # ARMv7's C library has no static PIE, and the fixed address must be above guest memory.
 ARMV7_LINKING := -static -Wl,-Ttext-segment=0x50000000
-STATIC_LINKING = $(if $(filter arm%,$(shell $(CC) -dumpmachine)),$(ARMV7_LINKING),-static-pie)
+IS_ARMV7 = $(filter arm%,$(shell $(CC) -dumpmachine))
+STATIC_LINKING = $(if $(IS_ARMV7),$(ARMV7_LINKING),-static-pie)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
 $(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
 $(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox protocol base)
 	$(link)
 
+# ARMv7 cannot unwind from a probe in a prologue, so there frames are kept below the guard's size.
+ARMV7_FRAMES := -fno-stack-clash-protection -Werror=frame-larger-than=1048576
 $(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: \
-    COMPILE_FLAGS += -ftls-model=initial-exec -funwind-tables
+    COMPILE_FLAGS += -ftls-model=initial-exec -funwind-tables $(if $(IS_ARMV7),$(ARMV7_FRAMES))
 
 $(BUILD)/objects/sandbox.a: $(call objects,sandbox sandbox/processors) sandbox/. \
                             $(BUILD)/objects/generated/filters.o

@@ -11,8 +11,9 @@
 
 #define INDEX_ENTRY_SIZE 8
 #define THUMB_STATE 0x20
-#define PUSH_MASK 0xffff0000
-#define PUSH 0xe92d0000
+#define PUSH 0xe92d // the upper half of an instruction, in either state
+#define SHORT_PUSH 0xb400
+#define SHORT_PUSH_MASK 0xfe00
 
 #define DECLARE_HELPER(call, name) void name(void);
 RUNTIME_ARMV7_HELPERS(DECLARE_HELPER)
@@ -57,14 +58,21 @@ bool processor_adopt_thread(struct guest_thread_state *state)
     return true;
 }
 
+static bool is_at_push(const mcontext_t *machine)
+{
+    const uint16_t *halves = (const uint16_t *)machine->arm_pc;
+    if (!(machine->arm_cpsr & THUMB_STATE))
+        return halves[1] == PUSH;
+    return halves[0] == PUSH || (halves[0] & SHORT_PUSH_MASK) == SHORT_PUSH;
+}
+
 // The unwinder takes every address for a return address. And the tables describe a function only
 // after its prologue, so if the stack overflowed in the push that begins one, start from its
 // caller.
 void processor_note_fault(void *context)
 {
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
-    if (!(machine->arm_cpsr & THUMB_STATE) &&
-        (*(const uint32_t *)machine->arm_pc & PUSH_MASK) == PUSH)
+    if (is_at_push(machine))
         machine->arm_pc = machine->arm_lr;
     else
         machine->arm_pc += 2;

@@ -26,6 +26,7 @@ class Machine:
         self.process = None
 
     def boot(self):
+        """With fixed addresses, qemu translates a program once and not at each start."""
         kernel, = (BUILD / "arm/system/boot").glob("vmlinuz-*")
         ours, theirs = socket.socketpair()
         with ours, theirs:
@@ -34,9 +35,9 @@ class Machine:
                 "-nodefaults", "-display", "none", "-no-reboot",
                 "-serial", f"file:{self.folder / 'console'}",
                 "-kernel", kernel, "-initrd", BUILD / "arm/initrd",
-                "-append", "console=ttyAMA0 quiet panic=-1 mitigations=off nokaslr",
+                "-append", "console=ttyAMA0 quiet panic=-1 mitigations=off norandmaps",
                 "-chardev", f"socket,id=jobs,fd={theirs.fileno()}",
-                "-device", "virtio-serial-device", "-device", "virtserialport,chardev=jobs",
+                "-device", "virtio-serial-device", "-device", "virtserialport,chardev=jobs,name=jobs",
             ], stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
             ours.settimeout(PATIENCE)
             self.port = ours.makefile("rwb")

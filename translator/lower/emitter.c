@@ -135,8 +135,18 @@ void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_take
                     LLVMMetadataAsValue(emit->context, node));
 }
 
+// At -O0 a constant condition leaves a dead block in the machine code. If that has an epilogue,
+// AArch64's unwind table is wrong for the blocks after it.
+LLVMValueRef emit_branch(const struct emitter *emit, LLVMValueRef condition,
+                         LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false)
+{
+    if (emit->unit->level == 0 && LLVMIsConstant(condition))
+        condition = LLVMBuildFreeze(emit->builder, condition, "");
+    return LLVMBuildCondBr(emit->builder, condition, if_true, if_false);
+}
+
 void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
                           LLVMBasicBlockRef rare, LLVMBasicBlockRef usual)
 {
-    expect_branch(emit, LLVMBuildCondBr(emit->builder, condition, rare, usual), false);
+    expect_branch(emit, emit_branch(emit, condition, rare, usual), false);
 }

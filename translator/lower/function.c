@@ -14,8 +14,8 @@ static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_in
     LLVMBasicBlockRef if_true = edge_target(lowering, branch, 0);
     if (branch->operand_count == 0)
         return LLVMBuildBr(lowering->builder, if_true);
-    LLVMValueRef result = LLVMBuildCondBr(lowering->builder, use_operand(lowering, branch, 0),
-                                          if_true, edge_target(lowering, branch, 1));
+    LLVMValueRef result = emit_branch(lowering->emit, use_operand(lowering, branch, 0), if_true,
+                                      edge_target(lowering, branch, 1));
     const struct pexe_instruction *hint = definition_of(lowering, operand_id(lowering, branch, 0));
     if (hint && hint->opcode == PEXE_BINARY &&
         operand_id(lowering, hint, 0) == operand_id(lowering, hint, 1))

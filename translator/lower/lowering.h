@@ -80,6 +80,8 @@ LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef 
 LLVMValueRef emit_operation(struct emitter *emit, const char *name, LLVMValueRef *arguments,
                             unsigned count);
 void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_taken);
+LLVMValueRef emit_branch(const struct emitter *emit, LLVMValueRef condition,
+                         LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false);
 void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
                           LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
 

@@ -43,6 +43,6 @@ void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind k
     if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
         condition = emit_operation(lowering->emit, "llvm.vector.reduce.or", &condition, 1);
     LLVMBasicBlockRef trap = trap_block(lowering, kind), next = insert_block(lowering);
-    LLVMBuildCondBr(lowering->builder, condition, trap, next);
+    emit_branch(lowering->emit, condition, trap, next);
     LLVMPositionBuilderAtEnd(lowering->builder, next);
 }

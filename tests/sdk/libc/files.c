@@ -101,10 +101,15 @@ CASE(modes_and_times_change)
     umask(077);
     int file = create(AT_FDCWD, "/data/file", "");
     CHECK(fstat(file, &status) == 0 && status.st_mode == (S_IFREG | 0600));
-    CHECK(futimens(file, (struct timespec[]){{.tv_sec = 5}, {.tv_sec = 1LL << 32}}) == 0);
+    time_t late = 1LL << 32;
+    if (futimens(file, (struct timespec[]){{.tv_sec = 5}, {.tv_sec = late}}) != 0) {
+        CHECK(errno == EOVERFLOW); // on a 32-bit host
+        late = INT32_MAX;
+        CHECK(futimens(file, (struct timespec[]){{.tv_sec = 5}, {.tv_sec = late}}) == 0);
+    }
     CHECK(futimens(file, (struct timespec[]){{.tv_sec = 7}, {.tv_nsec = UTIME_OMIT}}) == 0);
     CHECK(chmod("/data/file", 0640) == 0 && stat("/data/file", &status) == 0);
-    CHECK(status.st_atime == 7 && status.st_mtime == 1LL << 32 && (status.st_mode & 0777) == 0640);
+    CHECK(status.st_atime == 7 && status.st_mtime == late && (status.st_mode & 0777) == 0640);
 }
 
 CASE(files_map)
