@@ -29,8 +29,8 @@ struct jit {
     int requests; // from the sandboxes
     struct loader loader;
     bool has_loader, has_thread;
-    bool
-        has_lost_loader; // then only baseline code is asked for, in case the optimiser was at fault
+    // Then only baseline code is asked for, in case the optimiser was at fault.
+    bool has_lost_loader;
     pthread_t thread;
 };
 
@@ -55,7 +55,7 @@ static bool start_loader(struct jit *jit, struct failure *failure)
     };
     jit->has_loader = true;
     return loader_start(&jit->loader, jit->module->helpers, jit->file.input, current_code(jit),
-                        &request, failure);
+                        &request, &jit->options, failure);
 }
 
 static void stop_loader(struct jit *jit)
@@ -112,11 +112,14 @@ static bool relay(struct jit *jit, struct failure *failure)
     for (;;) {
         struct pollfd events[] = {
             {.fd = jit->requests, .events = POLLIN | POLLRDHUP},
-            {.fd = jit->has_loader ? jit->loader.channel : -1, .events = POLLIN}};
+            {.fd = jit->has_loader ? jit->loader.channel : -1, .events = POLLIN},
+            {.fd = jit->has_loader ? jit->loader.complaints : -1, .events = POLLIN}};
         if (poll_until(events, COUNT_OF(events), INFINITY) < 0)
             return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
         if (events[0].revents & ~POLLIN)
             return true;
+        if (events[2].revents) // a full pipe would stop the loader for good
+            loader_read_complaint(&jit->loader, &jit->options);
         struct jit_request request;
         bool is_well = !events[1].revents || hear_loader(jit, failure);
         if (is_well && events[0].revents &&
@@ -154,8 +157,7 @@ static bool find_image(struct jit *jit, struct contents *storage, struct failure
     }
     free(storage->data);
     *storage = (struct contents){0};
-    if (!start_loader(jit, failure) ||
-        !loader_await(&jit->loader, &jit->options, jit->file.input.size, failure) ||
+    if (!start_loader(jit, failure) || !loader_await(&jit->loader, &jit->options, failure) ||
         !loader_read_product(jit->loader.output, LOADER_JIT, storage, failure))
         return false;
     jit->file.code = (struct bytes){storage->data, storage->size};

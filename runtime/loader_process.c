@@ -6,13 +6,17 @@
 #include "runtime/memory_file.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #define PROGRAM "pnacl-loader"
 #define SECONDS_PER_MIB 120.0  // about ten times what the slowest real pexes need on one core
 #define PROGRESS_INTERVAL 0.25 // seconds
+#define LIFELINE_DESCRIPTOR (LOADER_OUTPUT_DESCRIPTOR + 1)
 
 bool loader_is_installed(const char *helpers)
 {
@@ -29,9 +33,25 @@ bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *fa
     return true;
 }
 
+static double seconds_allowed(const pnacl_module_options *options, size_t input_size)
+{
+    return options->translation_timeout > 0
+               ? options->translation_timeout
+               : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
+}
+
+// The kernel kills the loader when the host dies, even one that has been taken over and would
+// ignore its channel. Its filter lets it neither close the pipe nor disarm it.
+static bool tie_to_host(const struct loader *loader, int far_lifeline, struct error *error)
+{
+    return (fcntl(far_lifeline, F_SETSIG, SIGKILL) == 0 &&
+            fcntl(far_lifeline, F_SETOWN, loader->process.id) == 0 &&
+            fcntl(far_lifeline, F_SETFL, O_ASYNC) == 0) ||
+           errno == ESRCH || FAIL_ERRNO(error, "cannot tie the loader to this process");
+}
+
 static bool spawn(struct loader *loader, const char *helpers, struct bytes input,
-                  struct bytes earlier_image, const struct loader_request *request,
-                  struct error *error)
+                  struct bytes earlier_image, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -43,12 +63,14 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
     loader->complaints = ends[0];
     AUTO_CLOSE int far_complaints = ends[1];
     fcntl(loader->complaints, F_SETFL, O_NONBLOCK);
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL_ERRNO(error, "cannot make the loader's lifeline");
+    AUTO_CLOSE int far_lifeline = ends[0];
+    loader->lifeline = ends[1];
     AUTO_CLOSE int input_file = memory_file_from("pnacl-input", input);
     if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0 ||
         !write_all(loader->output, earlier_image.data, earlier_image.size))
         return FAIL_ERRNO(error, "cannot make the loader's files");
-    if (send(loader->channel, request, sizeof *request, MSG_NOSIGNAL) < 0)
-        return FAIL_ERRNO(error, "cannot send the loader its request");
     const int descriptors[] = {
         [STDIN_FILENO] = -1,
         [STDOUT_FILENO] = -1,
@@ -56,23 +78,56 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
         [LOADER_CHANNEL_DESCRIPTOR] = far_channel,
         [LOADER_INPUT_DESCRIPTOR] = input_file,
         [LOADER_OUTPUT_DESCRIPTOR] = loader->output,
+        [LIFELINE_DESCRIPTOR] = far_lifeline,
     };
     return process_start(&loader->process, helpers, PROGRAM, descriptors, COUNT_OF(descriptors),
-                         error);
+                         error) &&
+           tie_to_host(loader, far_lifeline, error);
+}
+
+// A loader can catch SIGXCPU, but not the SIGKILL that follows a second later.
+static bool limit_cpu_time(struct loader *loader, double seconds, struct error *error)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_CPU, &limit) != 0)
+        return FAIL_ERRNO(error, "cannot read the limit on CPU time");
+    if (seconds < UINT32_MAX && (rlim_t)seconds + 1 < limit.rlim_cur) {
+        limit.rlim_cur = (rlim_t)seconds + ((double)(rlim_t)seconds < seconds);
+        limit.rlim_max = limit.rlim_cur + 1;
+    }
+    loader->cpu_seconds = limit.rlim_cur;
+    return prlimit(loader->process.id, RLIMIT_CPU, &limit, NULL) == 0 || errno == ESRCH ||
+           FAIL_ERRNO(error, "cannot limit the loader's CPU time");
+}
+
+// The loader looks at no input until it has this. If it has died already, its channel will tell.
+static bool send_request(const struct loader *loader, const struct loader_request *request,
+                         struct error *error)
+{
+    return send(loader->channel, request, sizeof *request, MSG_NOSIGNAL) >= 0 || errno == EPIPE ||
+           FAIL_ERRNO(error, "cannot send the loader its request");
 }
 
 bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
                   struct bytes earlier_image, const struct loader_request *request,
-                  struct failure *failure)
+                  const pnacl_module_options *options, struct failure *failure)
 {
-    *loader =
-        (struct loader){.process.descriptor = -1, .channel = -1, .output = -1, .complaints = -1};
+    *loader = (struct loader){.process.descriptor = -1,
+                              .channel = -1,
+                              .output = -1,
+                              .complaints = -1,
+                              .lifeline = -1,
+                              .seconds = seconds_allowed(options, input.size)};
     if (input.size > LOADER_INPUT_LIMIT)
         return REFUSE(failure, "is larger than the limit of %u MiB", LOADER_INPUT_LIMIT / MIB);
     if (!loader_is_installed(helpers))
         return FAIL(&failure->error, "no translator is installed: there is no %s/" PROGRAM,
                     helpers);
-    return spawn(loader, helpers, input, earlier_image, request, &failure->error);
+    // The JIT's loader lives as long as its module, so no deadline could bound its work.
+    double cpu_seconds = request->product == LOADER_JIT ? loader->seconds : (double)INFINITY;
+    return spawn(loader, helpers, input, earlier_image, &failure->error) &&
+           limit_cpu_time(loader, cpu_seconds, &failure->error) &&
+           send_request(loader, request, &failure->error);
 }
 
 static void log_text(const pnacl_module_options *options, const char *text, size_t size)
@@ -89,8 +144,8 @@ static void log_text(const pnacl_module_options *options, const char *text, size
     }
 }
 
-// Keeps the start of the text, in case the loader dies. Returns whether there may be more.
-static bool read_complaint(struct loader *loader, const pnacl_module_options *options)
+// Keeps the start of the text, in case the loader dies.
+bool loader_read_complaint(struct loader *loader, const pnacl_module_options *options)
 {
     char text[4096];
     ssize_t size = read(loader->complaints, text, sizeof text);
@@ -107,11 +162,14 @@ static bool explain_death(struct loader *loader, const pnacl_module_options *opt
                           struct failure *failure)
 {
     struct process_ending ending = process_reap(&loader->process);
-    read_complaint(loader, options);
+    loader_read_complaint(loader, options);
     loader->complaint[strcspn(loader->complaint, "\n")] = 0;
     const char *separator = loader->complaint[0] ? ": " : "";
     if (ending.status == 127) // from the dynamic linker
         return FAIL(&failure->error, "cannot start the loader%s%s", separator, loader->complaint);
+    if (ending.signal == SIGXCPU && loader->cpu_seconds != RLIM_INFINITY)
+        return REFUSE(failure, "translating it took more than the limit of %" PRIu64 " CPU seconds",
+                      loader->cpu_seconds);
     if (ending.signal)
         return REFUSE(failure, "it crashed the loader (%s)%s%s",
                       sigdescr_np(ending.signal) ?: "unknown signal", separator, loader->complaint);
@@ -137,13 +195,10 @@ bool loader_receive(struct loader *loader, const pnacl_module_options *options,
            FAIL(&failure->error, "%.*s", (int)sizeof message->text, message->text);
 }
 
-bool loader_await(struct loader *loader, const pnacl_module_options *options, size_t input_size,
+bool loader_await(struct loader *loader, const pnacl_module_options *options,
                   struct failure *failure)
 {
-    double seconds = options->translation_timeout > 0
-                         ? options->translation_timeout
-                         : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
-    double deadline = clock_now() + seconds, fraction_done = 0;
+    double deadline = clock_now() + loader->seconds, fraction_done = 0;
     for (double now; (now = clock_now()) < deadline;) {
         if (options->progress)
             options->progress(options->progress_context, fraction_done);
@@ -151,7 +206,7 @@ bool loader_await(struct loader *loader, const pnacl_module_options *options, si
                                   {.fd = loader->complaints, .events = POLLIN}};
         if (poll_until(events, COUNT_OF(events), now + PROGRESS_INTERVAL) < 0)
             return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
-        if (events[1].revents && read_complaint(loader, options))
+        if (events[1].revents && loader_read_complaint(loader, options))
             continue;
         if (!events[0].revents)
             continue;
@@ -163,7 +218,8 @@ bool loader_await(struct loader *loader, const pnacl_module_options *options, si
         if (message.total > 0 && message.done <= message.total)
             fraction_done = (double)message.done / message.total;
     }
-    return REFUSE(failure, "translating it took more than the limit of %g seconds", seconds);
+    return REFUSE(failure, "translating it took more than the limit of %g seconds",
+                  loader->seconds);
 }
 
 void loader_stop(struct loader *loader)
@@ -176,6 +232,7 @@ void loader_stop(struct loader *loader)
     close_descriptor(&loader->channel);
     close_descriptor(&loader->output);
     close_descriptor(&loader->complaints);
+    close_descriptor(&loader->lifeline);
 }
 
 bool loader_read_product(int output, enum loader_product kind, struct contents *product,
@@ -197,8 +254,9 @@ bool loader_translate(const char *helpers, struct bytes input, const struct load
                       struct failure *failure)
 {
     struct loader loader;
-    bool done = loader_start(&loader, helpers, input, (struct bytes){0}, request, failure) &&
-                loader_await(&loader, options, input.size, failure);
+    bool done =
+        loader_start(&loader, helpers, input, (struct bytes){0}, request, options, failure) &&
+        loader_await(&loader, options, failure);
     AUTO_CLOSE int output = take_descriptor(&loader.output);
     loader_stop(&loader);
     return done && loader_read_product(output, request->product, product, failure);

@@ -91,7 +91,8 @@ typedef struct pnacl_module_options {
     // Where pnacl-sandbox and pnacl-loader are. By default $PNACL_HELPER_DIR, or else where they
     // were installed.
     const char *helper_folder;
-    // In seconds. By default 120, and as many more for each MiB of input.
+    // In seconds. By default 120, and as many more for each MiB of input. The JIT has as
+    // many seconds of processor time for all of its work.
     double translation_timeout;
     // Called now and then by the loading thread while it waits for a translation.
     void (*progress)(void *context, double fraction_done);

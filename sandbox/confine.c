@@ -8,6 +8,10 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+// RLIMIT_DATA misses memory that is shared, or has been made read-only, so the address space is
+// bounded too. This much of it is for libraries, the input, and what malloc's arenas reserve.
+#define SPARE_ADDRESS_SPACE (6 * GIB)
+
 static bool lower_limit(__rlimit_resource_t resource, uint64_t soft, uint64_t hard)
 {
     struct rlimit limit;
@@ -31,9 +35,11 @@ static void keep_malloc_from_opening_files(void)
 
 bool confine(struct confinement limits, struct error *error)
 {
+    uint64_t address_space = limits.memory ? limits.memory + SPARE_ADDRESS_SPACE : 0;
     keep_malloc_from_opening_files();
     if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR ||
         !lower_limit(RLIMIT_DATA, limits.memory, limits.memory) ||
+        !lower_limit(RLIMIT_AS, address_space, address_space) ||
         !lower_limit(RLIMIT_FSIZE, limits.file_size, limits.file_size) ||
         !lower_limit(RLIMIT_CPU, limits.cpu_seconds, (uint64_t)limits.cpu_seconds + 1))
         return FAIL_ERRNO(error, "cannot set resource limits");

@@ -15,8 +15,8 @@ struct confinement {
 
 // Puts every thread of this process under the limits and the loader's policy, for good. It may then
 // compute, allocate, start threads, abort, and use the descriptors that it has: read, write, their
-// positioned forms, lseek, mmap (never executable), ftruncate, ppoll, send, recv and close. stdio
-// works, because the C library's fstat fails with EPERM. Anything else ends it by SIGSYS.
+// positioned forms, lseek, mmap (never executable), ftruncate, ppoll, send and recv. stdio works,
+// because fstat fails with EPERM and close does nothing. Anything else ends it by SIGSYS.
 bool confine(struct confinement limits, struct error *error);
 
 // Has the kernel kill this process, whatever it is doing, once the pipe's write end is closed in

@@ -125,8 +125,13 @@ void add_sandbox_policy(scmp_filter_ctx context)
 void add_loader_policy(scmp_filter_ctx context)
 {
     allow_computing(context);
-    allow(context, NAMES("close", "getrusage"), always);
+    allow(context, NAMES("getrusage"), always);
     allow(context, NAMES("sched_getaffinity"), equals(0, 0));
+    // pthread_getattr_np asks by thread id, and takes this for an answer.
+    add(context, SCMP_ACT_ERRNO(ENOSYS), NAMES("sched_getaffinity"), SCMP_A0(SCMP_CMP_NE, 0));
+
+    // It can make no descriptor, so it need not free one, and its lifeline stays open.
+    add(context, SCMP_ACT_ERRNO(0), NAMES("close"), always);
 
     // stdio and LLVM's streams ask what they are writing to, and manage without an answer.
     add(context, SCMP_ACT_ERRNO(EPERM),

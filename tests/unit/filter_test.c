@@ -110,7 +110,7 @@ static const struct call calls[] = {
     CALL(process_vm_readv, BOTH, -1),
     CALL(process_vm_writev, BOTH, -1),
     CALL(sched_setaffinity, BOTH, -1),
-    CALL(sched_getaffinity, BOTH, -1),
+    CALL(sched_getaffinity, SANDBOX, -1),
     CALL(clock_gettime, BOTH, -1),
     // Privileges and limits
     CALL(setuid, BOTH, -1),
@@ -298,6 +298,25 @@ CHILD(pass_the_size_limits)
            errno == EFBIG;
 }
 
+CHILD(map_shared_memory_for_ever)
+{
+    if (!confine_to((struct confinement){.memory = GIB}))
+        return false;
+    for (int count = 0; count < 8; count++)
+        if (mmap(NULL, GIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                 0) == MAP_FAILED)
+            return errno == ENOMEM;
+    return false;
+}
+
+CHILD(ask_about_another_process)
+{
+    cpu_set_t set;
+    pid_t parent = getppid();
+    return confine_to((struct confinement){0}) && sched_getaffinity(0, sizeof set, &set) == 0 &&
+           sched_getaffinity(parent, sizeof set, &set) < 0 && errno == ENOSYS;
+}
+
 CHILD(spin)
 {
     for (volatile bool confined = confine_to((struct confinement){.cpu_seconds = 1}); confined;)
@@ -308,6 +327,8 @@ CHILD(spin)
 TEST(a_loader_has_limits)
 {
     assert_int_equal(run_child(pass_the_size_limits, NULL), 0);
+    assert_int_equal(run_child(map_shared_memory_for_ever, NULL), 0);
+    assert_int_equal(run_child(ask_about_another_process, NULL), 0);
     assert_int_equal(run_child(spin, NULL), SIGXCPU);
 }
 
