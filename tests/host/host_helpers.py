@@ -1,14 +1,16 @@
 """What the tests of the host side share. make/test-host.mk builds the guests and the fakes."""
 import json
+import os
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import BIN, BUILD, PATIENCE, finalize, tool
 
 INPUTS = BUILD / "tests/host"
 PROBE = INPUTS / "probe.image"
+PROBE_PEXE = INPUTS / "probe.pexe"
 FAKE_HELPERS = INPUTS / "fakes"
 
 
@@ -59,11 +61,22 @@ def status_fields(process):
         return []
 
 
-def child_of(process):
-    def find():
-        return [int(path.name) for path in Path("/proc").glob("[0-9]*")
-                if status_fields(path.name)[1:2] == [str(process.pid)]]
-    return wait_until(find)[0]
+def helpers_of(host):
+    """Maps the id of each child of a pnacl-run to its name."""
+    helpers = {}
+    for path in Path("/proc").glob("[0-9]*"):
+        if status_fields(path.name)[1:2] == [str(host.pid)]:
+            with suppress(OSError):
+                helpers[int(path.name)] = (path / "comm").read_text().strip()
+    return helpers
+
+
+def child_of(host):
+    return next(iter(wait_until(lambda: helpers_of(host))))
+
+
+def cache():
+    return Path(os.environ["PNACL_CACHE_DIR"])
 
 
 def is_dead(process):

@@ -8,11 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import BIN, BUILD, execute, tool
-from host_helpers import expect_one_line, run_reporting, tiny_pexe
-
-
-def cache():
-    return Path(os.environ["PNACL_CACHE_DIR"])
+from host_helpers import cache, expect_one_line, run_reporting, tiny_pexe
 
 
 def was_cached(*words):

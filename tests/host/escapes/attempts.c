@@ -1,0 +1,120 @@
+#include "tests/host/escapes/attempts.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#define PAGE 4096
+
+static long call(const long words[static 7])
+{
+    register long fourth __asm__("r10") = words[4], fifth __asm__("r8") = words[5],
+                         sixth __asm__("r9") = words[6];
+    long result = words[0];
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(words[1]), "S"(words[2]), "d"(words[3]), "r"(fourth), "r"(fifth),
+                       "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return result;
+}
+
+#define CALL(name, ...) call((const long[7]){SYS_##name, __VA_ARGS__})
+
+// In the 32-bit table this number is getpid. In ours it is writev, which is allowed.
+static long call_through_other_table(void)
+{
+    long number = SYS_writev;
+    __asm__ volatile("int $0x80" : "+a"(number) : : "memory");
+    return number;
+}
+
+static long store_into(char *code)
+{
+    *(volatile char *)code = 0;
+    return 0;
+}
+
+// mremap with an old size of zero makes a second mapping of shared memory.
+static long make_writable_alias(char *code)
+{
+    long alias = CALL(mremap, (long)code, 0, PAGE, MREMAP_MAYMOVE);
+    return alias < 0 ? alias : CALL(mprotect, alias, PAGE, PROT_READ | PROT_WRITE);
+}
+
+static long run_data(void)
+{
+    char return_instruction[] = {'\xc3'};
+    __asm__ volatile("call *%0" : : "r"(return_instruction) : "memory");
+    return 0;
+}
+
+static long rewrite(char *code)
+{
+    long result = CALL(mprotect, (long)code, PAGE, PROT_READ | PROT_WRITE);
+    return result < 0 ? result
+                      : store_into(code) + CALL(mprotect, (long)code, PAGE, PROT_READ | PROT_EXEC);
+}
+
+static bool is_named(const struct aim *aim, const char *name)
+{
+    const char *own = aim->attempt;
+    for (; *own && *own == *name; own++)
+        name++;
+    return *own == *name;
+}
+
+#define ATTEMPT(name, action)                                                                      \
+    if (is_named(aim, name))                                                                       \
+    return action
+
+static long attempt(const struct aim *aim)
+{
+    long path = (long)aim->path, code = (long)aim->code;
+    long anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+    struct iovec word = {&path, sizeof path};
+
+    ATTEMPT("nothing", CALL(getpid, 0));
+    ATTEMPT("read a file", CALL(openat, AT_FDCWD, path, O_RDONLY));
+    ATTEMPT("write a file", CALL(open, path, O_WRONLY | O_TRUNC));
+    ATTEMPT("truncate a file", CALL(truncate, path, 0));
+    ATTEMPT("remove a file", CALL(unlink, path));
+    ATTEMPT("change a mode", CALL(chmod, path, 0));
+    ATTEMPT("make a socket", CALL(socket, AF_INET, SOCK_STREAM));
+    ATTEMPT("exec", CALL(execve, path));
+    ATTEMPT("fork", CALL(fork, 0));
+    ATTEMPT("clone a process", CALL(clone, SIGCHLD));
+    ATTEMPT("ptrace", CALL(ptrace, PTRACE_ATTACH, aim->process));
+    ATTEMPT("read a process", CALL(process_vm_readv, aim->process, (long)&word, 1, (long)&word, 1));
+    ATTEMPT("kill", CALL(kill, aim->process, SIGKILL));
+    ATTEMPT("kill a thread", CALL(tgkill, aim->process, aim->process, SIGKILL));
+    ATTEMPT("raise a limit", CALL(setrlimit, RLIMIT_CPU, (long)&(struct rlimit){-1UL, -1UL}));
+    ATTEMPT("map new code", CALL(mmap, 0, PAGE, PROT_READ | PROT_EXEC, anonymous, -1));
+    ATTEMPT("make data code", CALL(mprotect, (long)&path & -PAGE, PAGE, PROT_READ | PROT_EXEC));
+    ATTEMPT("run data", run_data());
+    ATTEMPT("store into the code", store_into(aim->code));
+    ATTEMPT("read into the code", CALL(getrandom, code, 1));
+    ATTEMPT("rewrite the code", rewrite(aim->code));
+    ATTEMPT("alias the code", make_writable_alias(aim->code));
+    ATTEMPT("punch the code", CALL(madvise, code, PAGE, MADV_REMOVE));
+    ATTEMPT("type on the terminal", CALL(ioctl, aim->terminal, TIOCSTI, (long)"\n"));
+    ATTEMPT("type with a wide request", CALL(ioctl, aim->terminal, 1L << 32 | TIOCSTI, (long)"\n"));
+    ATTEMPT("resize the terminal", CALL(ioctl, aim->terminal, TIOCSWINSZ, (long)"12345678"));
+    ATTEMPT("32-bit call", call_through_other_table());
+    ATTEMPT("x32 call", call((const long[7]){SYS_getpid | __X32_SYSCALL_BIT}));
+    return -NO_SUCH_ATTEMPT;
+}
+
+int make_attempt(const struct aim *aim)
+{
+    long result = attempt(aim);
+    return result < 0 ? (int)-result : 0;
+}

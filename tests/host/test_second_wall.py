@@ -1,0 +1,179 @@
+"""Machine code of our own, from escapes/, in the real sandbox and the real loader.
+
+It aims only at a file, a process and a terminal that the test has made.
+"""
+import errno
+import os
+import platform
+import select
+import signal
+import struct
+import subprocess
+import termios
+from pathlib import Path
+
+import pytest
+
+from harness import BIN, PATIENCE, execute, tool
+from host_helpers import (INPUTS, PROBE_PEXE, cache, child_of, expect_one_line, is_dead,
+                          run_reporting, started, wait_until)
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the code is for x86-64")
+
+ESCAPES = INPUTS / "escapes"
+TAKEN_OVER = {"PNACL_HELPER_DIR": str(ESCAPES)}
+KILLED, FAULTS = "killed by the filter", "faults"
+
+# What each attempt comes to in the sandbox, and in the loader. A number is an errno.
+ATTEMPTS = {
+    "nothing": (0, 0),
+    **dict.fromkeys([
+        "read a file", "write a file", "truncate a file", "remove a file", "change a mode",
+        "make a socket", "exec", "fork", "clone a process", "ptrace", "read a process", "kill",
+        "kill a thread", "raise a limit", "map new code", "make data code", "punch the code",
+        "type on the terminal", "type with a wide request", "resize the terminal", "32-bit call",
+        "x32 call"], (KILLED, KILLED)),
+    "run data": (FAULTS, FAULTS),
+    "store into the code": (FAULTS, FAULTS),
+    "read into the code": (errno.EFAULT, errno.EFAULT),
+    "rewrite the code": (errno.EACCES, KILLED),
+    "alias the code": (errno.EACCES, errno.EINVAL),
+}
+
+
+class Bystanders:
+    """A script that would leave a mark if it ran, a process, and a terminal."""
+
+    SCRIPT = "#!/bin/sh\n: >mark\n"
+
+    def __init__(self, process):
+        self.process = process
+        self.screen, self.terminal = os.openpty()
+        self.file = Path("script").resolve()
+        self.file.write_text(self.SCRIPT)
+        self.file.chmod(0o700)
+
+    def expect_untouched(self):
+        assert (self.file.read_text(), self.file.stat().st_mode & 0o777) == (self.SCRIPT, 0o700)
+        assert not Path("mark").exists()
+        assert self.process.poll() is None
+        assert select.select([self.terminal], [], [], 0)[0] == []
+        assert termios.tcgetwinsize(self.terminal) == (0, 0)
+
+
+@pytest.fixture
+def bystanders():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        bystanders = Bystanders(process)
+        yield bystanders
+        os.close(bystanders.screen)
+        os.close(bystanders.terminal)
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    """The code in a file with no pexe, laid out as docs/running.md says."""
+    def section(data):
+        digest = execute("xxhsum", "-H3", stdin=data).text.split()[-1]
+        return struct.pack("<QQQ", 64, len(data), int(digest, 16))
+
+    code = (ESCAPES / "code").read_bytes()
+    path = tmp_path_factory.mktemp("escapes") / "escapes.image"
+    path.write_bytes(b"\x89PNIMG\r\n" + struct.pack("<II", 1, 0) + section(b"") + section(code)
+                     + code)
+    return path
+
+
+def with_orders(attempt, path="", process=""):
+    """The probe, and after it what the loader is to do."""
+    orders = f"{attempt}\t{path}\t{process}".encode().ljust(1024, b"\0")
+    Path("hostile.pexe").write_bytes(PROBE_PEXE.read_bytes() + orders)
+    return "hostile.pexe"
+
+
+def run_taken_over(*words):
+    return tool("pnacl-run", *words, env=os.environ | TAKEN_OVER)
+
+
+def expect_stopped(attempt, fate, complaint, phrases):
+    # A kernel without the 32-bit table faults instead.
+    fates = [KILLED, FAULTS] if attempt == "32-bit call" else [fate]
+    assert any(phrases[each] in complaint for each in fates), complaint
+
+
+@pytest.mark.parametrize("attempt", ATTEMPTS)
+def test_the_sandbox_holds(image, bystanders, attempt):
+    fate = ATTEMPTS[attempt][0]
+    done = subprocess.run(
+        [BIN / "pnacl-run", "--dir", ".", "--image", image, attempt, bystanders.file,
+         str(bystanders.process.pid)],
+        stdin=bystanders.terminal, capture_output=True, timeout=PATIENCE)
+    if isinstance(fate, int):
+        assert (done.returncode, done.stdout) == (0, bytes([fate])), done.stderr
+    else:
+        assert (done.returncode, done.stdout) == (134, b"")
+        expect_stopped(attempt, fate, done.stderr.decode(),
+                       {KILLED: "forbidden system call", FAULTS: "invalid memory access"})
+    bystanders.expect_untouched()
+
+
+@pytest.mark.parametrize("attempt", ATTEMPTS)
+def test_the_loader_holds(bystanders, attempt):
+    fate = ATTEMPTS[attempt][1]
+    result = run_taken_over(with_orders(attempt, bystanders.file, bystanders.process.pid))
+    expect_one_line(result, 126, f"gave {fate}." if isinstance(fate, int) else "crashed the loader")
+    if not isinstance(fate, int):
+        expect_stopped(attempt, fate, result.stderr,
+                       {KILLED: "Bad system call", FAULTS: "Segmentation fault"})
+    bystanders.expect_untouched()
+
+
+def first_line(*words, **options):
+    """Ends the run in good order, so that the JIT's code is cached."""
+    with started(*words, "sleep", **options) as host:
+        line = host.stdout.readline()
+        host.terminate()
+        host.wait(PATIENCE)
+    return line
+
+
+@pytest.mark.parametrize("mode", ["--mode=aot", "--mode=jit"])
+def test_a_loader_reaches_only_its_own_cache_entry(mode):
+    assert first_line(mode, PROBE_PEXE) == b"ready\n"
+    entry, = cache().iterdir()
+    contents = entry.read_bytes()
+
+    for attempt in ["write a file", "remove a file"]:
+        expect_one_line(run_taken_over(mode, with_orders(attempt, entry)), 126, "Bad system call")
+    result = run_taken_over(mode, with_orders("change the input"))
+    expect_one_line(result, 126, f"gave {errno.EPERM}.")
+    hostile = with_orders("mistranslate")
+    assert first_line(mode, hostile, env=os.environ | TAKEN_OVER) == b"Ready\n"
+    assert entry.read_bytes() == contents
+    assert first_line(mode, PROBE_PEXE) == b"ready\n"
+
+    # As if the two pexes had one key.
+    poisoned, = set(cache().iterdir()) - {entry}
+    poisoned.replace(entry)
+    assert not run_reporting(mode, PROBE_PEXE)[1]["cache_hit"]
+    assert first_line(mode, PROBE_PEXE) == b"ready\n"
+
+
+def is_in_its_handler(process):
+    status = Path(f"/proc/{process}/status").read_text()
+    blocked = int(status.partition("SigBlk:")[2].split()[0], 16) << 1
+    return blocked >> signal.SIGUSR1 & 1 and not blocked >> signal.SIGUSR2 & 1
+
+
+def test_a_loader_cannot_outlive_the_host():
+    with started(with_orders("outlive the host"), env=os.environ | TAKEN_OVER) as host:
+        loader = child_of(host)
+        wait_until(lambda: is_in_its_handler(loader))
+    wait_until(lambda: is_dead(loader))
+
+
+def test_the_jits_loader_has_a_cpu_limit():
+    pexe = with_orders("spin")
+    tool("pnacl-run", pexe).expect_success()  # so that no wall-clock limit applies to the next run
+    result = run_taken_over("--translate-timeout=1", pexe, "arguments")
+    expect_one_line(result, 126, "more than the limit of 1 CPU seconds")
