@@ -33,6 +33,14 @@ bool options_import(void *options, size_t size, const void *given, struct failur
     return true;
 }
 
+// Line and paragraph separators, and the marks that make a terminal reorder what follows.
+static bool controls_layout(uint32_t character)
+{
+    return character == 0x61c || character == 0x200e || character == 0x200f ||
+           (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 // The length of the printable character that starts the text, or 0.
 static size_t printable_length(const uint8_t *text, size_t size)
 {
@@ -49,7 +57,8 @@ static size_t printable_length(const uint8_t *text, size_t size)
     }
     static const uint32_t first[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
     bool is_surrogate = character >= 0xd800 && character < 0xe000;
-    return character >= first[length] && character <= 0x10ffff && !is_surrogate ? length : 0;
+    bool is_valid = character >= first[length] && character <= 0x10ffff && !is_surrogate;
+    return is_valid && !controls_layout(character) ? length : 0;
 }
 
 void text_copy_printable(char *target, size_t capacity, const char *source, size_t size)

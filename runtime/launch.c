@@ -9,6 +9,9 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+// Without one, a guest could take all of the user's process ids.
+#define DEFAULT_THREAD_LIMIT 4096
+
 static uint64_t measure_strings(const char *const *strings)
 {
     uint64_t size = 0;
@@ -47,7 +50,7 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .version = SANDBOX_PROTOCOL_VERSION,
         .processors = instance->module->processors,
         .memory_limit = options->memory ? options->memory : SANDBOX_UNLIMITED,
-        .thread_limit = options->max_threads ? options->max_threads : SANDBOX_UNLIMITED,
+        .thread_limit = options->max_threads ? options->max_threads : DEFAULT_THREAD_LIMIT,
         .write_limit = options->max_write ? options->max_write : SANDBOX_UNLIMITED,
         .strings_size = (uint32_t)size,
         .pepper = pepper_settings_from(options, &instance->view),

@@ -201,7 +201,7 @@ typedef struct pnacl_instance_options {
     // path is named relative to it or holds it; otherwise "/".
     const char *working_folder;
     pnacl_stream streams[3]; // standard input, output and error
-    // Zero means no limit but the sandbox's own.
+    // Zero means no limit but the sandbox's own, which for threads is 4,096.
     double timeout;       // wall-clock seconds from the start
     double cpu_time;      // seconds, of all threads together
     uint64_t memory;      // bytes; past them, mmap fails

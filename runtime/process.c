@@ -44,6 +44,7 @@ static void arrange_signals(posix_spawnattr_t *attributes)
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGQUIT);
     sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGXFSZ); // a guest cannot catch it, but can cope with EFBIG
     posix_spawnattr_setsigmask(attributes, &signals);
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 }

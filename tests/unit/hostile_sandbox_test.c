@@ -36,6 +36,14 @@ TEST(the_fake_can_play_fair)
     pnacl_instance_free(instance);
 }
 
+// A real guest that reached it could starve the other tests of process ids.
+TEST(threads_have_a_limit_by_default)
+{
+    pnacl_instance *instance = start("most threads", 0, 0);
+    assert_int_equal(outcome_of(instance)->peak_threads, 4096);
+    pnacl_instance_free(instance);
+}
+
 TEST(a_breach_ends_the_instance)
 {
     static const char *const rows[][2] = {
@@ -94,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fake_can_play_fair),
+        cmocka_unit_test(threads_have_a_limit_by_default),
         cmocka_unit_test(a_breach_ends_the_instance),
         cmocka_unit_test(an_endless_list_of_exports_is_cut_off),
         cmocka_unit_test(random_replies_are_rejected_in_the_end),

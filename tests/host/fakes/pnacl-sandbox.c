@@ -110,6 +110,8 @@ int main(void)
     if (plays("wild status")) {
         memset(control, '\033', sizeof *control);
         control->status.ending = SANDBOX_TRAPPED;
+    } else if (plays("most threads")) {
+        control->status.peak_threads = (uint32_t)control->settings.thread_limit;
     } else if (plays("unknown status")) {
         control->status.ending = 999;
     } else if (plays("forbidden call")) {
