@@ -79,43 +79,103 @@ static const struct {
     {"1 1, 4 1, 10,", "instruction 4 is outside"},
 };
 
+// A number with `*N` after it stands N times, and so does a record with `*N` after its comma.
+static uint64_t parse_repeats(char **rest)
+{
+    return **rest == '*' ? strtoull(*rest + 1, rest, 10) : 1;
+}
+
+static void write_records(struct writer *writer, const char *records)
+{
+    for (char *rest; *records; records = rest) {
+        uint64_t value = strtoull(records, &rest, 10);
+        for (uint64_t left = parse_repeats(&rest); left > 0; left--)
+            add_value(writer, value);
+        if (*rest != ',')
+            continue;
+        rest++;
+        for (uint64_t left = parse_repeats(&rest); left > 1; left--)
+            bit_writer_record(&writer->bits, writer->record.items, writer->record.count);
+        end_record(writer);
+    }
+}
+
 static void write_block(struct writer *writer, enum wire_block id, const char *records)
 {
     struct block_format format = {.id = id};
     bit_writer_enter(&writer->bits, &format);
-    for (char *rest; *records; records = rest + (*rest == ',')) {
-        add_value(writer, strtoull(records, &rest, 10));
-        if (*rest == ',')
-            end_record(writer);
-    }
+    write_records(writer, records);
     bit_writer_leave(&writer->bits);
+}
+
+// The records of each part of a module. Null stands for those of a lone `void _start(i32)`.
+struct parts {
+    const char *types, *functions, *globals, *names, *body;
+};
+
+static bool is_accepted(struct parts parts, struct error *error)
+{
+    struct writer writer = {0};
+    for (size_t j = 0; j < PEXE_HEADER_SIZE; j++)
+        bit_writer_put(&writer.bits, (uint8_t)PEXE_HEADER[j], 8);
+    bit_writer_enter(&writer.bits, &module_format);
+    WRITE_RECORD(&writer.bits, RECORD_VERSION, WIRE_MODULE_VERSION);
+    write_block(&writer, BLOCK_TYPES, parts.types ?: "2, 7 32, 7 1, 21 0 0 1,");
+    write_records(&writer, parts.functions ?: "8 3 0 0 0,");
+    if (parts.globals)
+        write_block(&writer, BLOCK_GLOBALS, parts.globals);
+    write_block(&writer, BLOCK_SYMBOLS, parts.names ?: "1 0 95 115 116 97 114 116,");
+    write_block(&writer, BLOCK_FUNCTION, parts.body ?: "1 1, 10,");
+    bit_writer_leave(&writer.bits);
+
+    struct pexe_module module;
+    bool accepted = pexe_read(written(&writer.bits), &module, error);
+    pexe_free(&module);
+    free(writer.bits.words.items);
+    free(writer.record.items);
+    return accepted;
 }
 
 static void bodies_are_judged(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
-        struct writer writer = {0};
-        for (size_t j = 0; j < PEXE_HEADER_SIZE; j++)
-            bit_writer_put(&writer.bits, (uint8_t)PEXE_HEADER[j], 8);
-        bit_writer_enter(&writer.bits, &module_format);
-        WRITE_RECORD(&writer.bits, RECORD_VERSION, WIRE_MODULE_VERSION);
-        write_block(&writer, BLOCK_TYPES, "2, 7 32, 7 1, 21 0 0 1,");
-        WRITE_RECORD(&writer.bits, RECORD_FUNCTION, 3, 0, 0, WIRE_EXTERNAL_LINKAGE);
-        write_block(&writer, BLOCK_SYMBOLS, "1 0 95 115 116 97 114 116,");
-        write_block(&writer, BLOCK_FUNCTION, bodies[i].records);
-        bit_writer_leave(&writer.bits);
-
         struct error error = {"accepted"};
-        struct pexe_module module;
-        bool accepted = pexe_read(written(&writer.bits), &module, &error);
+        bool accepted = is_accepted((struct parts){.body = bodies[i].records}, &error);
         if (bodies[i].reason ? !strstr(error.message, bodies[i].reason) ||
                                    !strstr(error.message, "function 0 (_start): byte ")
                              : !accepted)
             fail_msg("%s %s", bodies[i].records, error.message);
-        pexe_free(&module);
-        free(writer.bits.words.items);
-        free(writer.record.items);
+    }
+}
+
+// Each is one past a number in docs/limits.md.
+static const struct {
+    struct parts parts;
+    const char *reason;
+} oversized[] = {
+    {{.types = "2,*65537"}, "more than 65536 types"},
+    {{.types = "2, 7 32, 21 0 0 1*1025,"}, "more than 1024 parameters"},
+    {{.functions = "8 3 0 0 3,*1048577"}, "more than 1048576 functions"},
+    {{.globals = "5 4194305,"}, "more than 4194304 globals"},
+    {{.globals = "5 1, 0 0 0, 2 2147483649,"}, "more than 2 GiB"},
+    {{.globals = "5 2, 0 0 0, 2 1, 0 30 0, 2 1610612737,"}, "more than 2 GiB"}, // with the padding
+    {{.globals = "5 1, 0 31 0, 2 1,"}, "alignment is over 536870912"},
+    {{.globals = "5 1, 0 0 0, 1 16777217, 2 1,*16777217"}, "more than 16777216 initializers"},
+    {{.names = "1 0 65*65537,"}, "1 to 65536 bytes"},
+    {{.body = "1 1048577,"}, "1 to 1048576 blocks"},
+    {{.body = "1 1, 2 1 1 0,*4194305"}, "more than 4194304 instructions"},
+    {{.body = "1 1, 44 0 1 0 1*1025,"}, "more than 1024 arguments"},
+    {{.body = "1 1, 44 0 1 0 1*1023,*16385"}, "more than 16777216 operands"},
+};
+
+static void what_is_past_a_limit_is_refused(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(oversized); i++) {
+        struct error error = {"accepted"};
+        if (is_accepted(oversized[i].parts, &error) || !strstr(error.message, oversized[i].reason))
+            fail_msg("'%s' lacks '%s'", error.message, oversized[i].reason);
     }
 }
 
@@ -159,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_survive_every_abbreviation),
         cmocka_unit_test(bodies_are_judged),
+        cmocka_unit_test(what_is_past_a_limit_is_refused),
         cmocka_unit_test(dominators_match_their_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
