@@ -36,9 +36,9 @@ def expect_one_line(result, status, text):
 
 
 @contextmanager
-def started(*words, **options):
-    """A pnacl-run whose standard output is a pipe."""
-    with subprocess.Popen([BIN / "pnacl-run", *words], stdout=subprocess.PIPE, **options) as host:
+def started(*words, stdout=subprocess.PIPE, **options):
+    """A pnacl-run that is killed at the end of the block."""
+    with subprocess.Popen([BIN / "pnacl-run", *words], stdout=stdout, **options) as host:
         try:
             yield host
         finally:
@@ -64,10 +64,10 @@ def status_fields(process):
 def helpers_of(host):
     """Maps the id of each child of a pnacl-run to its name."""
     helpers = {}
-    for path in Path("/proc").glob("[0-9]*"):
-        if status_fields(path.name)[1:2] == [str(host.pid)]:
-            with suppress(OSError):
-                helpers[int(path.name)] = (path / "comm").read_text().strip()
+    for path in Path(f"/proc/{host.pid}/task").glob("*/children"):
+        with suppress(OSError):  # the thread or the child has ended meanwhile
+            for child in path.read_text().split():
+                helpers[int(child)] = Path(f"/proc/{child}/comm").read_text().strip()
     return helpers
 
 

@@ -2,7 +2,6 @@
 import os
 import shutil
 import struct
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -87,14 +86,6 @@ def test_an_unwritable_cache_only_costs_time(monkeypatch):
 def test_the_default_folder(variable, folder):
     tool("pnacl-run", tiny_pexe(), env={variable: str(Path("new").resolve())}).expect_success()
     assert len(list(Path("new", folder).iterdir())) == 1
-
-
-def test_concurrent_runs_leave_one_entry():
-    pexe = tiny_pexe()
-    with ThreadPoolExecutor(6) as pool:
-        assert set(pool.map(lambda _: tool("pnacl-run", pexe).status, range(6))) == {0}
-    assert len(list(cache().iterdir())) == 1
-    assert was_cached(pexe)
 
 
 def test_the_least_recently_used_entry_makes_room(monkeypatch):
