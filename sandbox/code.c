@@ -28,6 +28,13 @@ struct bytes code_bytes(struct image_range range)
     return (struct bytes){image.data + range.offset, range.size};
 }
 
+// All tables are of 32-bit fields.
+static struct bytes table_at(struct image_range range)
+{
+    require(range.offset % sizeof(uint32_t) == 0, "has a misaligned table");
+    return code_bytes(range);
+}
+
 uint32_t *code_counter(uint32_t function)
 {
     return (uint32_t *)(void *)image.data - 1 - function;
@@ -54,12 +61,9 @@ static void map_image(void)
     require(size >= (off_t)sizeof(struct image_header), "is cut short");
     require(size <= IMAGE_SIZE_LIMIT, "is too large");
     void *start = mmap(NULL, (size_t)size, PROT_READ | PROT_EXEC, MAP_SHARED, descriptor, 0);
-    if (start != MAP_FAILED)
-        start = move_above_counters(start, (size_t)size);
     if (start == MAP_FAILED)
         end_with_errno("map the code");
     image = (struct bytes){start, (size_t)size};
-    note_code_address(start);
 }
 
 static void check_header(const struct image_header *header)
@@ -67,7 +71,7 @@ static void check_header(const struct image_header *header)
     require(header->code_version == IMAGE_CODE_VERSION, "is for another version of the runtime");
     require(header->target == cpu_host_target(), "is for another kind of processor");
     require(header->size <= image.size, "is cut short");
-    require(code_bytes(header->routines).size / sizeof(struct image_routine) >=
+    require(table_at(header->routines).size / sizeof(struct image_routine) >=
                 header->function_count,
             "lacks some of its functions");
     uint64_t functions_end =
@@ -86,7 +90,7 @@ static void load_globals(const struct image_header *header)
         end_with_message(SANDBOX_REFUSED, "its %u KiB of globals do not fit in the memory limit",
                          size / KIB);
 
-    struct bytes table = code_bytes(header->segments);
+    struct bytes table = table_at(header->segments);
     const struct image_segment *segments = (const struct image_segment *)table.data;
     for (size_t index = 0; index < table.size / sizeof *segments; index++) {
         struct bytes bytes = code_bytes(segments[index].bytes);
@@ -99,13 +103,18 @@ void code_start(void)
 {
     map_image();
     check_header(code_header());
+    image.data = move_above_counters((void *)image.data, image.size);
+    if (image.data == MAP_FAILED)
+        end_with_errno("map the code");
+    note_code_address(image.data);
     memory_start(code_header()->data_start);
     load_globals(code_header());
 }
 
 static const void *routine_code(const struct image_routine *routine)
 {
-    return image.data + __atomic_load_n(&routine->code, __ATOMIC_ACQUIRE);
+    uint32_t offset = __atomic_load_n(&routine->code, __ATOMIC_ACQUIRE);
+    return code_bytes((struct image_range){offset, 1}).data;
 }
 
 bool code_find_callable(uint32_t pointer, struct callable *callable)
@@ -116,6 +125,8 @@ bool code_find_callable(uint32_t pointer, struct callable *callable)
     if (pointer % GUEST_FUNCTION_STRIDE != 0 || function >= header->function_count ||
         routines[function].adapter == 0)
         return false;
+    require(routines[function].adapter < header->routines.size / sizeof *routines,
+            "lacks some of its adapters");
     callable->code = routine_code(&routines[function]);
     callable->adapter = (guest_adapter *)routine_code(&routines[routines[function].adapter]);
     return true;
@@ -127,7 +138,8 @@ const struct image_unit *code_next_unit(const struct image_unit *previous)
     uint64_t end = __atomic_load_n(&code_header()->size, __ATOMIC_ACQUIRE);
     if (offset == 0 || (uint64_t)offset + sizeof *previous > end)
         return NULL;
-    const struct image_unit *unit = (const void *)(image.data + offset);
+    const struct image_unit *unit =
+        (const void *)table_at((struct image_range){offset, sizeof *unit}).data;
     return !previous || unit > previous ? unit : NULL;
 }
 
@@ -137,7 +149,7 @@ const struct image_unit *code_find_unit(uintptr_t address, uint32_t *routine)
     if (offset >= image.size)
         return NULL;
     for (const struct image_unit *unit = NULL; (unit = code_next_unit(unit));) {
-        struct bytes table = code_bytes(unit->symbols);
+        struct bytes table = table_at(unit->symbols);
         const struct image_symbol *symbols = (const struct image_symbol *)table.data;
         for (size_t index = 0; index < table.size / sizeof *symbols; index++) {
             if (offset - symbols[index].code.offset < symbols[index].code.size) {
@@ -151,9 +163,11 @@ const struct image_unit *code_find_unit(uintptr_t address, uint32_t *routine)
 
 const char *code_function_name(uint32_t function)
 {
-    struct bytes table = code_bytes(code_header()->names);
+    struct bytes table = table_at(code_header()->names);
     const uint32_t *names = (const uint32_t *)table.data;
     if (function >= table.size / sizeof *names || names[function] == 0)
         return "";
-    return (const char *)code_bytes((struct image_range){names[function], 1}).data;
+    const uint8_t *name = code_bytes((struct image_range){names[function], 1}).data;
+    require(memchr(name, 0, image.size - names[function]), "has a name with no end");
+    return (const char *)name;
 }
