@@ -137,8 +137,12 @@ static void remove_oldest(int folder, struct dirent **names, size_t count, uint6
 
 static void trim(const struct cache_entry *entry)
 {
-    AUTO_FREE char *path = strndup(entry->path, (size_t)(strrchr(entry->path, '/') - entry->path));
-    AUTO_CLOSE int folder = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", (int)(strrchr(entry->path, '/') - entry->path),
+             entry->path);
+    AUTO_CLOSE int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
     AUTO_FREE struct dirent **names = NULL;
     int count = scandirat(folder, ".", &names, is_ours, NULL);
     if (count > 0)

@@ -78,8 +78,8 @@ bool view_open(struct view *view, const pnacl_instance_options *options, struct 
     for (size_t index = 0; index < options->folder_count; index++)
         if (!options->folders || !options->folders[index].host_path)
             return MISUSE(failure, "folder %zu has no host path", index);
-    AUTO_FREE char *found = options->folder_count ? getcwd(NULL, 0) : NULL;
-    const char *current = found ? found : "/";
+    char found[PATH_MAX];
+    const char *current = options->folder_count && getcwd(found, sizeof found) ? found : "/";
     const char *working_folder = options->working_folder;
     if (!working_folder)
         working_folder = shares_working_folder(options, current) ? current : "/";

@@ -17,7 +17,7 @@
 #define CLOSURE_LIMIT ((GUEST_FUNCTION_BASE - GUEST_RUNTIME_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE)
 
 // The runtime never overflows the stack itself, where it might hold a lock that a trap needs.
-#define RUNTIME_STACK_SIZE (64 * KIB)
+#define RUNTIME_STACK_SIZE ((size_t)64 * KIB)
 
 static _Atomic uint32_t closure_count;
 static struct closure {

@@ -159,6 +159,8 @@ static void advise_huge_pages(struct pages pages)
 
 static int place(struct pages pages, const struct mapping *mapping)
 {
+    if (size_of(pages) == 0)
+        return EINVAL;
     if (!charge_memory((uint64_t)(pages.count - count_in_use(pages)) * GUEST_PAGE_SIZE))
         return ENOMEM;
     memset(states + pages.first, IN_USE | mapping->protection, pages.count);

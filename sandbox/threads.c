@@ -14,12 +14,12 @@
 #include <ucontext.h>
 
 #define MAIN_GUEST_STACK_SIZE (16 * MIB)
-#define HELPER_STACK_SIZE (8 * MIB)
-#define SMALLEST_STACK_SIZE (256 * KIB)
-#define SIGNAL_STACK_SIZE (64 * KIB)
+#define HELPER_STACK_SIZE ((size_t)8 * MIB)
+#define SMALLEST_STACK_SIZE ((size_t)256 * KIB)
+#define SIGNAL_STACK_SIZE ((size_t)64 * KIB)
 
 // More than the C library takes from the top of a new thread's stack.
-#define THREAD_OVERHEAD (32 * KIB)
+#define THREAD_OVERHEAD ((size_t)32 * KIB)
 
 // How long a creator at a limit waits for a thread that has been joined, but has not quite ended.
 #define EXIT_PATIENCE (NANOSECONDS_PER_SECOND / 10)
@@ -41,7 +41,7 @@ static uint32_t stack_size(uint32_t usual, uint32_t share_of_limit)
 {
     uint64_t size = control_settings()->memory_limit / share_of_limit;
     if (size < SMALLEST_STACK_SIZE)
-        return SMALLEST_STACK_SIZE;
+        return (uint32_t)SMALLEST_STACK_SIZE;
     return size < usual ? (uint32_t)size / GUEST_PAGE_SIZE * GUEST_PAGE_SIZE : usual;
 }
 
@@ -228,10 +228,11 @@ void thread_exit(uint32_t flag)
     wake_waiters(&ended_threads, UINT32_MAX);
     waits_set_guest_thread(false);
     waits_count_stopped();
+    if (!is_first)
+        _longjmp(((struct created_thread *)current_thread)->end, 1);
 
     // Were the first thread to end, tools such as ps would show the process as a zombie.
     static _Atomic uint32_t never;
-    while (is_first)
+    for (;;)
         wait_on(&never, 0, CLOCK_MONOTONIC, NO_DEADLINE);
-    _longjmp(((struct created_thread *)current_thread)->end, 1);
 }

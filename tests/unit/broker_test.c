@@ -205,7 +205,8 @@ static void random_requests_change_nothing_protected(void **state)
     for (size_t index = 0; index < COUNT_OF(protected); index++) {
         assert_int_equal(
             utimensat(AT_FDCWD, protected[index], (struct timespec[2]){{1, 0}, {1, 0}}, 0), 0);
-        assert_int_equal(fstat(held[index] = open(protected[index], O_PATH), &before[index]), 0);
+        held[index] = open(protected[index], O_PATH);
+        assert_true(held[index] >= 0 && fstat(held[index], &before[index]) == 0);
     }
     srandom(1);
     for (int round = 0; round < 10000; round++) {

@@ -130,9 +130,13 @@ static const char *misbehave(const char *how)
         turns++;
     while (strcmp(how, "pester") == 0)
         host_count();
-    while (strcmp(how, "hog") == 0)
-        if (!(kept = malloc(1 << 20)))
+    while (strcmp(how, "hog") == 0) {
+        void **block = malloc(1 << 20);
+        if (!block)
             __builtin_trap();
+        *block = kept;
+        kept = block;
+    }
     if (strcmp(how, "exit") == 0)
         exit(3);
     if (strcmp(how, "absent") == 0)

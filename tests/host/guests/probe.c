@@ -53,7 +53,7 @@ static int never_end(const char *how)
         else if (strcmp(how, "flood") == 0)
             say(how);
         else if (strcmp(how, "knock") == 0)
-            access("/", F_OK);
+            turns += (unsigned)access("/", F_OK);
     }
 }
 
