@@ -32,9 +32,9 @@ $(RUNTIME_TESTS:%=$(BUILD)/objects/%.o) $(RUNTIME_TESTS:%=$(BUILD)/tidy/%.c.stam
     private SOURCE_FLAGS += -DBUILD_FOLDER='"$(abspath $(TESTED_BUILD))"'
 $(RUNTIME_TESTS:%=$(BUILD)/objects/%.o): private WARNINGS += -Wno-missing-field-initializers
 
-SANITIZED := $(BUILD)/sanitized
+LEAK_BUILD := $(BUILD)/leaks
 test-leaks: programs host-test-inputs $(BUILD)/tests/unit/instance_test ## start 10,000 instances, and test libpnacl under sanitizers
-	$(MAKE) BUILD=$(SANITIZED) TESTED_BUILD=$(BUILD) $(RUNTIME_TESTS:%=$(SANITIZED)/%) \
+	$(MAKE) BUILD=$(LEAK_BUILD) TESTED_BUILD=$(BUILD) $(RUNTIME_TESTS:%=$(LEAK_BUILD)/%) \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
-	@set -e; for test in $(BUILD)/tests/unit/instance_test $(RUNTIME_TESTS:%=$(SANITIZED)/%); do \
+	@set -e; for test in $(BUILD)/tests/unit/instance_test $(RUNTIME_TESTS:%=$(LEAK_BUILD)/%); do \
 	    $$test 13334; done # a quarter of the starts are meant to fail

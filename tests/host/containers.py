@@ -54,7 +54,8 @@ def test_it_has_no_privileges_and_obeys_sigterm_as_process_1():
     with subprocess.Popen(RUN, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as container:
         assert container.stdout.readline() == b"ready\n"
         process = Path("/proc", Path("pid").read_text())
-        status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
+        lines = (process / "status").read_text().splitlines()
+        status = dict(line.split(":\t", 1) for line in lines)
         mounts = [line.split() for line in (process / "mounts").read_text().splitlines()]
         execute(*RUNC, "kill", NAME, "TERM").expect_success()
         assert container.wait(PATIENCE) == 143

@@ -82,7 +82,8 @@ def test_an_unwritable_cache_only_costs_time(monkeypatch):
     assert (result.status, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("variable, folder", [("XDG_CACHE_HOME", "pnacl"), ("HOME", ".cache/pnacl")])
+@pytest.mark.parametrize("variable, folder", [
+    ("XDG_CACHE_HOME", "pnacl"), ("HOME", ".cache/pnacl")])
 def test_the_default_folder(variable, folder):
     tool("pnacl-run", tiny_pexe(), env={variable: str(Path("new").resolve())}).expect_success()
     assert len(list(Path("new", folder).iterdir())) == 1

@@ -1,0 +1,71 @@
+# The suite on instrumented builds, each in a folder of its own. ONLY narrows the end-to-end tests,
+# as in ONLY='tests/host -k cache'.
+
+.PHONY: test-sanitized coverage sanitized-build coverage-build instrumenting-packages
+
+SANITIZED := $(BUILD)/sanitized
+COVERED := $(BUILD)/coverage
+FINDINGS := $(abspath $(SANITIZED))/findings
+COUNTS := $(abspath $(COVERED))/counts
+
+# These examine libpnacl as it is shipped, and instrumentation adds symbols and data to it.
+UNINSTRUMENTED_TESTS := $(addprefix tests/host/test_examples.py::test_,\
+    the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
+    cxx_links_with_the_static_library)
+WITH_CLANG := CC=clang-19 BUILD_CC=$(CC) CI=
+WITH_TESTS := PYTEST_ADDOPTS='$(ONLY) $(addprefix --deselect=,$(UNINSTRUMENTED_TESTS))'
+
+instrumenting-packages: packages
+	scripts/install-packages make/optional/instrumented.packages
+
+# The guest libraries are bitcode, and the same in every build.
+$(SANITIZED)/sdk $(COVERED)/sdk: | sdk instrumenting-packages
+	@mkdir -p $(@D)/lib
+	@ln -sfnr $(SYSROOT) $(@D)/lib/pnacl
+	@ln -sfnr $(BUILD)/packages.stamp $(@D)/packages.stamp
+	@ln -sfnr $(BUILD)/sdk $@
+
+# Translated code has no type for -fsanitize=function to read.
+UBSAN := -O1 -g -fno-omit-frame-pointer -fsanitize=undefined -fno-sanitize=function \
+         -fsanitize-ignorelist=tests/sanitizers/ignored.txt
+ASAN := -fsanitize=address -fno-sanitize-recover=all -shared-libsan -Qunused-arguments \
+        -DUNDER_ASAN -Wl,-rpath,$(LLVM)/lib/clang/19/lib/linux
+SANITIZED_SANDBOX := $(SANITIZED)/libexec/pnacl/pnacl-sandbox
+SANITIZER_SETTINGS := $(SANITIZED)/settings.o
+AS_SANITIZED := BUILD=$(SANITIZED) $(WITH_CLANG) CFLAGS='$(UBSAN) $(ASAN)' STATIC_LINKING= \
+                LDFLAGS='$(SANITIZER_SETTINGS) -Wl,--wrap=setrlimit64' \
+                --old-file=$(SANITIZED_SANDBOX)
+
+$(SANITIZER_SETTINGS) $(BUILD)/tidy/tests/sanitizers/settings.c.stamp: \
+    private SOURCE_FLAGS += -DFINDINGS='"$(FINDINGS)"'
+$(BUILD)/tidy/tests/sanitizers/settings.c.stamp: | instrumenting-packages
+$(SANITIZER_SETTINGS): tests/sanitizers/settings.c | $(SANITIZED)/sdk
+	clang-19 $(COMPILE_FLAGS) -c $< -o $@
+	@rm -rf $(addprefix $(SANITIZED)/,bin lib/*.so* libexec tests) # to be linked with it
+
+# ASan's shadow would lie in guest memory, so the sandbox gets UBSan alone, with no runtime library.
+sanitized-build: $(SANITIZER_SETTINGS)
+	$(MAKE) BUILD=$(SANITIZED)/trapping $(WITH_CLANG) CFLAGS='$(UBSAN) -fsanitize-trap=all' \
+	    SANDBOX=$(SANITIZED_SANDBOX) $(SANITIZED_SANDBOX)
+	@rm -rf $(FINDINGS) && mkdir $(FINDINGS)
+	$(MAKE) $(AS_SANITIZED) test-inputs
+
+test-sanitized: sanitized-build ## run the tests under ASan and UBSan
+	$(WITH_TESTS) $(MAKE) $(AS_SANITIZED) test; status=$$?; \
+	    ! grep -r '' $(FINDINGS) && exit $$status
+
+# With %c a process maps its counters from the file before main, so it needs no system call later,
+# and loses nothing when it is killed. With %m all processes of one program share a file.
+AS_COVERED := BUILD=$(COVERED) $(WITH_CLANG) CFLAGS='-O1 -Qunused-arguments -fcoverage-mapping \
+              -fprofile-instr-generate=$(COUNTS)/%c%m.profraw -fprofile-update=atomic \
+              -mllvm -runtime-counter-relocation'
+COVERED_PROGRAMS = $(addprefix $(COVERED)/,libexec/pnacl/* bin/pnacl-[!c]* bin/pnacl-cc \
+                                            lib/libpnacl.so tests/unit/*)
+
+coverage-build: | $(COVERED)/sdk
+	$(MAKE) $(AS_COVERED) test-inputs
+
+coverage: coverage-build ## report the lines that the tests run
+	@rm -rf $(COUNTS)
+	$(WITH_TESTS) $(MAKE) $(AS_COVERED) test; status=$$?; \
+	    scripts/report-coverage $(COVERED) $(COVERED_PROGRAMS) && exit $$status
