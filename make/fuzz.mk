@@ -1,25 +1,68 @@
-# Each tests/fuzz/NAME.c is a libFuzzer target, run by `make fuzz-NAME`. One that needs more than
-# base/ and pexe/ adds those sources as prerequisites of $(BUILD)/fuzz/NAME.
+# Each tests/fuzz/NAME.c is a libFuzzer target, run by `make fuzz-NAME`. They are built in a tree of
+# their own, where the corpora and the findings stay too.
 
 FUZZ_SECONDS ?= 60
-FUZZ_RUNS := $(patsubst tests/fuzz/%.c,fuzz-%,$(wildcard tests/fuzz/*.c))
-FUZZ_SEEDS := $(patsubst tests/pexe/%.ll,$(BUILD)/fuzz/seeds/%.pexe,$(wildcard tests/pexe/*.ll))
+FUZZ := $(BUILD)/fuzz
+FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+FUZZ_RUNS := $(FUZZ_NAMES:%=fuzz-%)
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
-.PHONY: fuzz fuzz-packages $(FUZZ_RUNS)
+.PHONY: fuzz fuzz-packages fuzz-programs $(FUZZ_RUNS)
 fuzz: $(FUZZ_RUNS) ## run each fuzzer for FUZZ_SECONDS
 
 fuzz-packages: packages
 	scripts/install-packages make/optional/fuzz.packages
 
-$(BUILD)/fuzz/seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
+fuzz-programs: fuzz-packages
+	$(MAKE) BUILD=$(FUZZ) CC=clang-19 CFLAGS='$(FUZZ_CFLAGS)' WARNINGS= IS_FUZZ_TREE=1 \
+	    $(FUZZ_NAMES:%=$(FUZZ)/%)
+
+$(FUZZ_RUNS): fuzz-%: fuzz-programs
+	@mkdir -p $(FUZZ)/$*.corpus $(FUZZ)/$*.seeds
+	$(FUZZ)/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(FUZZ)/$*. \
+	    $(FUZZ_OPTIONS) $(FUZZ)/$*.corpus $(FUZZ)/$*.seeds
+
+# The other targets read their input as a list of choices, and start from nothing.
+fuzz-reader: $(patsubst tests/pexe/%.ll,$(FUZZ)/reader.seeds/%.pexe,$(wildcard tests/pexe/*.ll))
+fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code
+fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
+fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
+
+$(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
 	@mkdir -p $(@D)
 	$(BUILD)/bin/pnacl-finalize --keep-names $< -o $@
 
-$(BUILD)/fuzz/%: tests/fuzz/%.c $(wildcard base/*.[ch] pexe/*.[ch]) | fuzz-packages
+$(FUZZ)/image.seeds/%.image: $(FUZZ)/reader.seeds/%.pexe programs
 	@mkdir -p $(@D)
-	clang-19 $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	    -o $@ $(filter %.c,$^) $(LIBRARIES)
+	$(BUILD)/bin/pnacl-translate $< -o $@
 
-$(FUZZ_RUNS): fuzz-%: $(BUILD)/fuzz/% $(FUZZ_SEEDS)
-	@mkdir -p $<.corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<. $<.corpus $(BUILD)/fuzz/seeds
+# The code ends the file, and its size is in the header.
+$(FUZZ)/image.seeds/%.code: $(FUZZ)/image.seeds/%.image
+	tail -c $$(($$(od -An -tu8 -j48 -N8 $<))) $< >$@
+
+ifdef IS_FUZZ_TREE
+fuzz_support = $(patsubst %,$(BUILD)/objects/tests/fuzz/support/%.o,$1)
+# Objects, not archives, so that a name which both sides define is an error.
+HOST_SIDE := $(call objects,runtime) $(call fuzz_support,host)
+SANDBOX_SIDE := $(call objects,irt irt/pepper sandbox sandbox/processors) \
+                $(BUILD)/objects/generated/filters.o
+
+$(SANDBOX_SIDE): COMPILE_FLAGS += -include tests/fuzz/support/sandbox_side.h
+# The C library's <sys/platform/x86.h> shifts into the sign bit.
+$(BUILD)/objects/protocol/cpu.o: COMPILE_FLAGS += -fno-sanitize=shift-base
+
+$(FUZZ_NAMES:%=$(BUILD)/%): LIBRARIES = $(SANDBOX_LIBRARIES) $(RUNTIME_LIBRARIES) \
+                                        $(REPLACED:%=-Wl,--wrap=%)
+$(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call fuzz_support,fuzz) \
+                                        $(call objects,base protocol)
+	$(link)
+
+$(BUILD)/reader: $(call objects,pexe)
+$(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,forked_sandbox)
+$(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
+$(BUILD)/irt: $(call fuzz_support,application arguments folders)
+$(BUILD)/channels: $(HOST_SIDE) $(call fuzz_support,application folders hostile_loader hostile_sandbox)
+$(BUILD)/channels: REPLACED = process_start process_kill process_reap
+$(BUILD)/vars: $(SANDBOX_SIDE) $(BUILD)/objects/runtime/memory_file.o
+$(BUILD)/vars: REPLACED = _exit
+endif

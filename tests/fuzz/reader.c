@@ -1,7 +1,6 @@
 // Reads and verifies a pexe, and decodes and prints whatever is accepted.
 #include "pexe/print.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,0 +1,263 @@
+// Pepper's vars. The first line of the input is a message, and the rest chooses calls that a module
+// makes on it. A model of the module's references checks the counts, and nothing may outlive them.
+#include "tests/fuzz/support/guest_thread.h"
+
+#include "irt/pepper/heap.h"
+#include "irt/pepper/json.h"
+#include "runtime/memory_file.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#define SLOT_COUNT 8
+#define CALL_LIMIT 100
+#define MEMORY_LIMIT (16 * (size_t)MIB)
+
+// The arguments: > is a slot for the result, v a slot, + and - a slot that gains or loses a
+// reference, n a number, t a text with its size, and p a place for a number.
+static const struct call {
+    const char *interface;
+    size_t index;
+    const char *arguments;
+} calls[] = {
+    {"PPB_Var;1.2", 0, "+"},
+    {"PPB_Var;1.2", 1, "-"},
+    {"PPB_Var;1.2", 2, ">t"},
+    {"PPB_Var;1.0", 2, ">nt"},
+    {"PPB_Var;1.2", 3, "vp"},
+    {"PPB_Var;1.2", 4, "v"},
+    {"PPB_Var;1.2", 5, ">n"},
+    {"PPB_VarArrayBuffer;1.0", 0, ">n"},
+    {"PPB_VarArrayBuffer;1.0", 1, "vp"},
+    {"PPB_VarArrayBuffer;1.0", 2, "v"},
+    {"PPB_VarArray;1.0", 0, ">"},
+    {"PPB_VarArray;1.0", 1, ">vn"},
+    {"PPB_VarArray;1.0", 2, "vnv"},
+    {"PPB_VarArray;1.0", 3, "v"},
+    {"PPB_VarArray;1.0", 4, "vn"},
+    {"PPB_VarDictionary;1.0", 0, ">"},
+    {"PPB_VarDictionary;1.0", 1, ">vv"},
+    {"PPB_VarDictionary;1.0", 2, "vvv"},
+    {"PPB_VarDictionary;1.0", 3, "vv"},
+    {"PPB_VarDictionary;1.0", 4, "vv"},
+    {"PPB_VarDictionary;1.0", 5, ">v"},
+};
+
+static struct guest {
+    struct pp_var slots[SLOT_COUNT];
+    uint32_t number;
+    uint8_t text[16];
+} *guest;
+
+// The id of each reference that the module holds.
+static uint64_t held[CALL_LIMIT + 1];
+static size_t held_count;
+
+// Nothing here is a reason to end a module.
+REPLACES(_exit, refuse_to_end);
+void refuse_to_end(int status)
+{
+    report_finding(__FILE__, status, "the run ended");
+}
+
+static union guest_slot address_of(const void *memory)
+{
+    return slot_i32((uint32_t)(uintptr_t)memory);
+}
+
+static struct object *object_in(const struct pp_var *var)
+{
+    struct object *object = var->type >= VAR_STRING ? object_by_id(var->id) : NULL;
+    return object && object->class->var_type == var->type ? object : NULL;
+}
+
+static void note_gain(const struct pp_var *var)
+{
+    if (object_in(var))
+        held[held_count++] = var->id;
+}
+
+static void note_loss(const struct pp_var *var)
+{
+    size_t index = 0;
+    while (index < held_count && held[index] != var->id)
+        index++;
+    if (index < held_count && object_in(var))
+        held[index] = held[--held_count];
+}
+
+static void check_counts(void)
+{
+    for (size_t index = 0; index < held_count; index++) {
+        uint32_t count = 0;
+        for (size_t other = 0; other < held_count; other++)
+            count += held[other] == held[index];
+        const struct object *object = object_by_id(held[index]);
+        REQUIRE(object && object->guest_references == count);
+    }
+}
+
+// Small, or far past any memory: what lies between would use the limit up.
+static uint32_t take_size(struct bytes *input)
+{
+    uint32_t size = (uint32_t)take_number(input);
+    return size <= 2 * (size_t)KIB || size >= GIB / 2 ? size : size % 2 * (ARRAY_LENGTH_LIMIT / 2);
+}
+
+static void make_call(const struct call *call, struct bytes *input)
+{
+    static const struct irt_interface *const families[] = {pepper_var, pepper_containers};
+    union guest_slot arguments[RUNTIME_ARGUMENT_LIMIT] = {0}, *next = arguments;
+    struct pp_var *first = &TAKE_ONE_OF(input, guest->slots);
+    *next++ = address_of(first);
+    for (const char *type = call->arguments + 1; *type; type++) {
+        if (*type == 't') {
+            uint32_t size = take_byte(input) % sizeof guest->text;
+            take_into(input, guest->text, size);
+            *next++ = address_of(guest->text);
+            *next++ = slot_i32(size);
+        } else {
+            *next++ = *type == 'n'   ? slot_i32(take_size(input))
+                      : *type == 'v' ? address_of(&TAKE_ONE_OF(input, guest->slots))
+                                     : address_of(&guest->number);
+        }
+    }
+    if (call->arguments[0] == '-')
+        note_loss(first);
+    irt_find_interface(families, COUNT_OF(families), call->interface)
+        ->functions[call->index](arguments);
+    if (strchr(">+", call->arguments[0]))
+        note_gain(first);
+}
+
+// A number, or a reference that may be stale, of another type, or somebody else's.
+static void forge_var(struct bytes *input, uint32_t first_id)
+{
+    struct pp_var *var = &TAKE_ONE_OF(input, guest->slots);
+    var->type = (uint32_t)take_number(input);
+    if (var->type >= VAR_STRING)
+        var->id = first_id + take_number(input);
+    else
+        take_into(input, &var->id, sizeof var->id);
+}
+
+// Any reader must take the line. Jansson's refuses only a zero in a key.
+static void check_json(const struct pp_var *var)
+{
+    struct value value;
+    struct line line = {0};
+    var_read(address_of(var).i32, &value);
+    if (append_json(&line, value, &(struct error){0}) && line.size < 64 * (size_t)KIB) {
+        json_error_t failure;
+        json_t *json = json_loadb(line.data, line.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
+        REQUIRE(json || json_error_code(&failure) == json_error_null_byte_in_key);
+        json_decref(json);
+        line.data[line.size] = 0;
+        REQUIRE(strlen(line.data) == line.size && is_printable(line.data));
+    }
+    line_free(&line);
+}
+
+// Whatever has come in goes out, and comes in again the same.
+static void check_round_trip(struct value message)
+{
+    static const char wrapper[] = "{\"$blocking\":";
+    struct line first = {0}, second = {0};
+    struct error error;
+    bool blocking;
+    line_append_text(&first, wrapper);
+    REQUIRE(append_json(&first, message, &error));
+    line_append_text(&first, "}");
+    REQUIRE(message_from_json(first.data, first.size, &message, &blocking, &error) && blocking);
+    line_append_text(&second, wrapper);
+    REQUIRE(append_json(&second, message, &error));
+    REQUIRE(second.size == first.size - 1 && memcmp(first.data, second.data, second.size) == 0);
+    value_release(message);
+    line_free(&first);
+    line_free(&second);
+}
+
+static void receive_message(struct bytes *input)
+{
+    const uint8_t *newline = memchr(input->data, '\n', input->size);
+    struct bytes line = take_bytes(input, newline ? (size_t)(newline + 1 - input->data) : SIZE_MAX);
+    struct value message;
+    if (!message_from_json((const char *)line.data, line.size, &message, &(bool){false},
+                           &(struct error){0}))
+        return;
+    check_round_trip(message);
+    var_return(address_of(guest->slots).i32, message);
+    note_gain(guest->slots);
+}
+
+static uint32_t next_id(void)
+{
+    struct value probe = array_new();
+    uint32_t id = probe.object->id;
+    value_release(probe);
+    return id;
+}
+
+// Counting cannot free a cycle.
+static void break_cycles(struct object *object)
+{
+    struct value value = value_hold(value_of_object(object));
+    for (uint32_t index = 0; value.type == VAR_ARRAY && index < value.array->count; index++)
+        array_set(value.array, index, NULL_VALUE);
+    if (value.type == VAR_DICTIONARY) {
+        const struct member **entries = dictionary_entries(value.dictionary);
+        for (uint32_t index = 0; index < value.dictionary->count; index++)
+            dictionary_set(value.dictionary, entries[index]->key, NULL_VALUE);
+        record_free(entries);
+    }
+    value_release(value);
+}
+
+static void release_all(uint32_t first_id)
+{
+    uint32_t end_id = next_id();
+    while (held_count > 0)
+        object_release_for_guest(object_by_id(held[--held_count]));
+    for (uint32_t id = first_id; id < end_id; id++)
+        if (object_by_id(id))
+            break_cycles(object_by_id(id));
+    for (uint32_t id = first_id; id < end_id; id++)
+        REQUIRE(!object_by_id(id));
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    int file;
+    struct sandbox_control *control = memory_file_share("control", sizeof *control + 1, &file);
+    REQUIRE(control && dup2(file, SANDBOX_CONTROL_DESCRIPTOR) >= 0);
+    control->settings = (struct sandbox_settings){.version = SANDBOX_PROTOCOL_VERSION,
+                                                  .memory_limit = MEMORY_LIMIT,
+                                                  .thread_limit = 1,
+                                                  .strings_size = 1};
+    control_start();
+    memory_start(GUEST_FUNCTION_BASE);
+    become_first_guest_thread();
+    guest = must_write(heap_allocate(sizeof *guest), sizeof *guest);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct bytes input = {data, size};
+    uint32_t first_id = next_id();
+    *guest = (struct guest){0};
+    receive_message(&input);
+    for (int count = 0; count < CALL_LIMIT && input.size > 0; count++) {
+        size_t choice = take_byte(&input) % (COUNT_OF(calls) + 2);
+        if (choice < COUNT_OF(calls))
+            make_call(&calls[choice], &input);
+        else if (choice == COUNT_OF(calls))
+            forge_var(&input, first_id);
+        else
+            check_json(&TAKE_ONE_OF(&input, guest->slots));
+    }
+    check_counts();
+    release_all(first_id);
+    return 0;
+}
