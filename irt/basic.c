@@ -9,6 +9,9 @@
 enum {
     SYSCONF_PROCESSORS = 1,
     SYSCONF_PAGE_SIZE = 2,
+    SYSCONF_HAS_FILES = 1 << 24,
+    SYSCONF_LISTS_MAPPINGS,
+    SYSCONF_IS_PORTABLE,
 };
 
 static void (*_Atomic before_exit)(void);
@@ -51,8 +54,8 @@ static union guest_slot sleep_for(const union guest_slot *arguments)
 {
     int64_t duration, deadline;
     int error = read_guest_timespec(arguments[0].i32, &duration);
-    if (error)
-        return irt_result(error);
+    if (error || duration < 0)
+        return irt_result(error ? error : EINVAL);
     if (__builtin_add_overflow(clock_now(CLOCK_MONOTONIC), duration, &deadline))
         deadline = NO_DEADLINE;
     _Atomic uint32_t never = 0;
@@ -73,6 +76,9 @@ static union guest_slot get_configuration(const union guest_slot *arguments)
     switch (arguments[0].i32) {
     case SYSCONF_PROCESSORS: return irt_give_u32(arguments[1].i32, control_settings()->processors);
     case SYSCONF_PAGE_SIZE: return irt_give_u32(arguments[1].i32, GUEST_PAGE_SIZE);
+    case SYSCONF_HAS_FILES:
+    case SYSCONF_IS_PORTABLE: return irt_give_u32(arguments[1].i32, true);
+    case SYSCONF_LISTS_MAPPINGS: return irt_give_u32(arguments[1].i32, false);
     default: return irt_result(EINVAL);
     }
 }

@@ -1,6 +1,7 @@
 // mmap and its kin. NaCl's protection bits have Linux's values.
 #include "irt/descriptors.h"
 #include "irt/interface.h"
+#include "sandbox/broker.h"
 #include "sandbox/control.h"
 #include "sandbox/processor.h"
 
@@ -17,16 +18,24 @@ enum {
 // Other mappings grow from the bottom, so the break has the upper half to itself for a long time.
 #define BREAK_START ((uint32_t)(GUEST_MEMORY_END / 2))
 
-static bool is_allowed(uint32_t protection)
+#define READ_AND_WRITE ((uint32_t)(PROT_READ | PROT_WRITE))
+
+// Linux would also map a device, or a range that starts past the end of a file.
+static int check_mappable(const struct open_file *file, int64_t offset)
 {
-    return (protection & ~(uint32_t)(PROT_READ | PROT_WRITE)) == 0;
+    struct broker_stat stat;
+    int error = stat_descriptor(file->descriptor, &stat);
+    if (error)
+        return error;
+    return !S_ISREG(stat.mode) ? ENODEV : offset > stat.size ? EINVAL : 0;
 }
 
 static int map_file(struct mapping *mapping, uint32_t number, uint32_t *address)
 {
     AUTO_RELEASE struct open_file *file = descriptors_hold(number);
-    if (!file)
-        return EBADF;
+    int error = file ? check_mappable(file, mapping->offset) : EBADF;
+    if (error)
+        return error;
     // Stores to the file cannot be counted, so all that the mapping could change is.
     bool can_write = file->writable || (!file->path && mapping->protection & PROT_WRITE);
     uint64_t cost = mapping->shared && can_write ? mapping->size : 0;
@@ -34,7 +43,7 @@ static int map_file(struct mapping *mapping, uint32_t number, uint32_t *address)
         end_at_write_limit();
     mapping->from_file = true;
     mapping->descriptor = file->descriptor;
-    int error = memory_map(mapping, address);
+    error = memory_map(mapping, address);
     if (error)
         refund_write(cost);
     return error;
@@ -45,7 +54,7 @@ static union guest_slot map_as(const union guest_slot *arguments, uint32_t prote
     uint32_t flags = arguments[3].i32, address;
     struct mapping mapping = {
         .size = arguments[1].i32,
-        .protection = (int)protection,
+        .protection = (int)(protection & READ_AND_WRITE),
         .fixed = flags & GUEST_MAP_FIXED,
         .shared = flags & GUEST_MAP_SHARED,
         .offset = (int64_t)arguments[5].i64,
@@ -53,7 +62,7 @@ static union guest_slot map_as(const union guest_slot *arguments, uint32_t prote
     if (!guest_writable(arguments[0].i32, sizeof address) ||
         !guest_read(arguments[0].i32, &mapping.address, sizeof mapping.address))
         return irt_result(EFAULT);
-    if (!is_allowed(protection) || mapping.shared == !!(flags & GUEST_MAP_PRIVATE) ||
+    if ((protection & PROT_EXEC) || mapping.shared == !!(flags & GUEST_MAP_PRIVATE) ||
         mapping.offset < 0 || mapping.offset % GUEST_PAGE_SIZE != 0)
         return irt_result(EINVAL);
     int error = flags & GUEST_MAP_ANONYMOUS ? memory_map(&mapping, &address)
@@ -83,8 +92,8 @@ static union guest_slot unmap(const union guest_slot *arguments)
 static union guest_slot protect(const union guest_slot *arguments)
 {
     uint32_t protection = arguments[2].i32;
-    if (!is_allowed(protection))
-        return irt_result(protection & PROT_EXEC ? EACCES : EINVAL);
+    if (protection & ~READ_AND_WRITE)
+        return irt_result(EACCES);
     return irt_result(memory_protect(arguments[0].i32, arguments[1].i32, (int)protection));
 }
 
@@ -104,7 +113,7 @@ static bool move_break(uint32_t from, uint32_t to)
     return true;
 }
 
-// (*break). As with brk, a move that fails, or a null, gives the present break.
+// (*break). A null asks for the present one.
 static union guest_slot set_break(const union guest_slot *arguments)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -117,7 +126,7 @@ static union guest_slot set_break(const union guest_slot *arguments)
         present = wanted;
     uint32_t result = present;
     pthread_mutex_unlock(&lock);
-    return irt_give_u32(arguments[0].i32, result);
+    return wanted && wanted != result ? irt_result(ENOMEM) : irt_give_u32(arguments[0].i32, result);
 }
 
 const struct irt_interface irt_memory[] = {

@@ -73,6 +73,8 @@ CASE(facts)
     int value = 0, (*get_pid)(int *);
     CHECK(basic.sysconf(1, &value) == 0 && value >= 1);
     CHECK(basic.sysconf(2, &value) == 0 && value == PAGE);
+    for (int index = 0; index < 3; index++) // files, a list of mappings, and being a pexe
+        CHECK(basic.sysconf((1 << 24) + index, &value) == 0 && value == (index != 1));
     CHECK(basic.sysconf(99, &value) == EINVAL && basic.sysconf(2, BAD) == EFAULT);
     CHECK(basic.yield() == 0 && thread.nice(1) == 0);
     QUERY("dev-getpid-0.1", get_pid);
@@ -137,6 +139,7 @@ CASE(bad_mappings)
     CHECK(memory.munmap(page + 1, PAGE) == EINVAL && memory.munmap(page, 0xffff0000) == EINVAL);
     CHECK(memory.mprotect(page + 1, PAGE, READ) == EINVAL);
     CHECK(memory.mprotect(page, PAGE, READ | EXECUTE) == EACCES);
+    CHECK(memory.mprotect(page, PAGE, 8) == EACCES && map_at(&page, PAGE, READ | 8, FIXED) == 0);
     CHECK(memory.munmap(page, PAGE) == 0 && memory.mprotect(page, PAGE, READ) == EACCES);
 }
 
@@ -155,6 +158,8 @@ CASE(the_break)
     CHECK(old.set_break(&(char *){start + 4}) == 0 && old.set_break(&end) == 0);
     CHECK(start[3] == 1 && start[4] == 0 && start[PAGE] == 0);
     end = (char *)UINTPTR_MAX;
+    CHECK(old.set_break(&end) == ENOMEM && end == (char *)UINTPTR_MAX);
+    end = NULL;
     CHECK(old.set_break(&end) == 0 && end == start + PAGE + 8);
     CHECK(old.mmap(&(char *){NULL}, PAGE, READ | EXECUTE, PRIVATE | ANONYMOUS, -1, 0) == 0);
 }
@@ -202,6 +207,7 @@ CASE(futex_errors)
     CHECK(basic.time_of_day(&deadline) == 0);
     deadline.fraction *= 1000; // as a duration it would be decades
     CHECK(futex.wait(&word, 1, &deadline) == ETIMEDOUT);
+    CHECK(futex.wait(&word, 1, &(struct time){INT64_MIN, 0, 0}) == ETIMEDOUT);
     CHECK(futex.wait(BAD, 0, NULL) == EFAULT && futex.wait(&word, 1, BAD) == EFAULT);
     CHECK(futex.wake(&word, 1, &woken) == 0 && woken == 0);
 }
