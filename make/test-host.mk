@@ -22,7 +22,7 @@ $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): $(GUEST_HEADERS)
 
 EMBEDDING_TESTS := $(patsubst %,tests/unit/%_test,calls hostile_sandbox instance)
-RUNTIME_TESTS := $(EMBEDDING_TESTS) tests/unit/broker_test tests/unit/host_parsing_test
+RUNTIME_TESTS := $(EMBEDDING_TESTS) $(patsubst %,tests/unit/%_test,broker broker_errors host_parsing)
 # The build whose helpers and guests they use.
 TESTED_BUILD ?= $(BUILD)
 

@@ -28,6 +28,14 @@ static bool is_file_or_folder(const struct stat *status)
     return S_ISREG(status->st_mode) || S_ISDIR(status->st_mode);
 }
 
+static size_t length_without_slashes(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    return length;
+}
+
 static int native_open_flags(uint32_t flags)
 {
     return (int)(flags & BROKER_OPEN_ACCESS_MASK) | (flags & BROKER_OPEN_CREATE ? O_CREAT : 0) |
@@ -46,10 +54,10 @@ static int check_open(const struct place *place, int flags)
 {
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_CREAT) && (flags & O_DIRECTORY)))
         return EINVAL;
-    if (!place->exists && !(flags & O_CREAT))
-        return ENOENT;
+    if ((flags & O_CREAT) && place->needs_folder)
+        return EISDIR;
     if (!place->exists)
-        return place->read_only ? EROFS : place->needs_folder ? EISDIR : 0;
+        return !(flags & O_CREAT) ? ENOENT : place->read_only ? EROFS : 0;
     if (creates_exclusively(flags))
         return EEXIST;
     if (S_ISLNK(place->status.st_mode))
@@ -123,12 +131,18 @@ static int make_folder(const struct job *job)
 
 static int make_symbolic_link(const struct job *job)
 {
+    if (job->place.needs_folder)
+        return ENOENT;
     return result_of(symlinkat(job->request->second_path, job->place.folder, job->place.name));
 }
 
 static int remove_place(const struct job *job)
 {
     int flags = job->request->operation == BROKER_RMDIR ? AT_REMOVEDIR : 0;
+    const char *path = job->request->path;
+    size_t length = length_without_slashes(path);
+    if (flags && length >= 3 && strncmp(path + length - 3, "/..", 3) == 0)
+        return ENOTEMPTY;
     return result_of(unlinkat(job->place.folder, job->place.name, flags));
 }
 
@@ -146,6 +160,8 @@ static int change_times(const struct job *job)
     for (size_t index = 0; index < COUNT_OF(times); index++) {
         struct broker_time time = job->request->times[index];
         times[index] = (struct timespec){(time_t)time.seconds, (long)time.nanoseconds};
+        if (times[index].tv_sec != time.seconds) // ARMv7's time_t has 32 bits
+            return EOVERFLOW;
     }
     return result_of(utimensat(job->place.folder, job->place.name,
                                job->request->flags == BROKER_TIMES_NOW ? NULL : times,
@@ -153,16 +169,33 @@ static int change_times(const struct job *job)
 }
 
 enum need {
-    FOLLOWS = 1 << 0, // a link in the last component is followed
-    PRESENT = 1 << 1,
-    ABSENT = 1 << 2,
-    WRITABLE = 1 << 3,
-    MOVABLE = 1 << 4,
+    FOLLOWS = 1 << 0,       // a link in the last component is followed
+    SLASH_FOLLOWS = 1 << 1, // but only if a slash comes after it
+    PRESENT = 1 << 2,
+    ABSENT = 1 << 3,
+    WRITABLE = 1 << 4,
+    MOVABLE = 1 << 5,
+    CREATES = 1 << 6, // if it is absent
 };
+
+// As in Linux, a name that is to be made is looked for without the slashes after it.
+static int walk_to(const struct view *view, const char *path, unsigned needs, struct place *place)
+{
+    size_t length = length_without_slashes(path);
+    if (!path[length])
+        return view_find(view, path, needs & FOLLOWS, place);
+    if (!(needs & (ABSENT | CREATES)))
+        return view_find(view, path, needs & (FOLLOWS | SLASH_FOLLOWS), place);
+    char name[BROKER_PATH_SIZE];
+    *(char *)mempcpy(name, path, length) = 0;
+    int error = view_find(view, name, false, place);
+    place->needs_folder = true;
+    return error;
+}
 
 static int find(const struct view *view, const char *path, unsigned needs, struct place *place)
 {
-    int error = view_find(view, path, needs & FOLLOWS, place);
+    int error = walk_to(view, path, needs, place);
     if (error)
         return error;
     if ((needs & PRESENT) && !place->exists)
@@ -182,8 +215,8 @@ static int add_name(const struct job *job)
     struct place new;
     int error =
         find(job->view, job->request->second_path, WRITABLE | (moves ? MOVABLE : ABSENT), &new);
-    if (!error && new.needs_folder && !S_ISDIR(old->status.st_mode))
-        error = ENOTDIR;
+    if (!error && new.needs_folder && !(moves && S_ISDIR(old->status.st_mode)))
+        error = moves ? ENOTDIR : ENOENT;
     if (!error)
         error = result_of(moves ? renameat(old->folder, old->name, new.folder, new.name)
                                 : linkat(old->folder, old->name, new.folder, new.name, 0));
@@ -195,16 +228,16 @@ static const struct {
     int (*act)(const struct job *job);
     unsigned needs; // of the first path
 } operations[] = {
-    [BROKER_OPEN] = {open_place, FOLLOWS},
+    [BROKER_OPEN] = {open_place, 0}, // its flags decide
     [BROKER_STAT] = {give_status, FOLLOWS | PRESENT},
-    [BROKER_LSTAT] = {give_status, PRESENT},
+    [BROKER_LSTAT] = {give_status, SLASH_FOLLOWS | PRESENT},
     [BROKER_MKDIR] = {make_folder, ABSENT | WRITABLE},
     [BROKER_RMDIR] = {remove_place, PRESENT | WRITABLE | MOVABLE},
     [BROKER_UNLINK] = {remove_place, PRESENT | WRITABLE | MOVABLE},
-    [BROKER_LINK] = {add_name, PRESENT | WRITABLE},
+    [BROKER_LINK] = {add_name, SLASH_FOLLOWS | PRESENT | WRITABLE},
     [BROKER_RENAME] = {add_name, PRESENT | WRITABLE | MOVABLE},
     [BROKER_SYMLINK] = {make_symbolic_link, ABSENT | WRITABLE},
-    [BROKER_READLINK] = {give_link_text, PRESENT},
+    [BROKER_READLINK] = {give_link_text, SLASH_FOLLOWS | PRESENT},
     [BROKER_CHMOD] = {change_mode, FOLLOWS | PRESENT | WRITABLE},
     [BROKER_ACCESS] = {check_access, FOLLOWS | PRESENT},
     [BROKER_UTIMES] = {change_times, FOLLOWS | PRESENT | WRITABLE},
@@ -213,13 +246,11 @@ static const struct {
 
 static unsigned needs_of(const struct broker_request *request)
 {
-    unsigned needs = operations[request->operation].needs;
-    if (request->operation == BROKER_OPEN &&
-        ((request->flags & BROKER_OPEN_NOFOLLOW) ||
-         creates_exclusively(native_open_flags(request->flags))))
-        return needs & ~(unsigned)FOLLOWS;
-    const char *slash = strrchr(request->path, '/');
-    return request->operation == BROKER_LSTAT && slash && !slash[1] ? needs | FOLLOWS : needs;
+    if (request->operation != BROKER_OPEN)
+        return operations[request->operation].needs;
+    int flags = native_open_flags(request->flags);
+    bool follows = !(request->flags & BROKER_OPEN_NOFOLLOW) && !creates_exclusively(flags);
+    return (follows ? FOLLOWS : SLASH_FOLLOWS) | (flags & O_CREAT ? CREATES : 0U);
 }
 
 int broker_act(const struct view *view, const struct broker_request *request,
