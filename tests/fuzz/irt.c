@@ -70,14 +70,15 @@ static void call_with(uint32_t function, const char *types, const uint8_t *choic
         wait_on(&never, 0, CLOCK_MONOTONIC, clock_now(CLOCK_MONOTONIC) + PATIENCE);
 }
 
-static void call_interface(const struct prototypes *interface, const struct step *step)
+static void call_interface(const struct prototypes *interface, uint8_t function,
+                           const uint8_t *choices)
 {
     const char *words[16] = {interface->functions};
     uint32_t count = 1;
     for (const char *space = words[0]; (space = strchr(space, ' '));)
         words[count++] = ++space;
-    uint32_t index = step->function % count;
-    call_with(find_function(interface->interface, index), words[index], step->choices);
+    uint32_t index = function % count;
+    call_with(find_function(interface->interface, index), words[index], choices);
 }
 
 static void call_host(const struct step *step)
@@ -102,7 +103,7 @@ static void take_steps(void)
         if (kind == STEP_CALL_HOST)
             call_host(step);
         else if (main_loop() || !is_pepper(prototypes[kind].interface))
-            call_interface(&prototypes[kind], step);
+            call_interface(&prototypes[kind], step->function, step->choices);
         guest_stack_release(mark);
     }
 }
@@ -139,10 +140,19 @@ static void end_if_asleep(void)
         end_with_exit(0);
 }
 
+static void make_openings(void)
+{
+    for (const struct opening *call = openings; call < openings + COUNT_OF(openings); call++)
+        for (size_t index = 0; index < COUNT_OF(prototypes); index++)
+            if (strcmp(prototypes[index].interface, call->interface) == 0)
+                call_interface(&prototypes[index], call->function, call->choices);
+}
+
 static union guest_slot did_create(const union guest_slot *arguments)
 {
     (void)arguments;
     waits_observe_idle(end_if_asleep);
+    make_openings();
     HOLD_LOCK;
     return slot_i32(loop_post(main_loop(), (struct task){.run = send_message}, 0));
 }
@@ -177,7 +187,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 // Half of the time, inserts whole steps that all use one interface.
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    size_t added = (1 + (size_t)rand_r(&seed) % 8) * sizeof *steps;
+    size_t added = (1 + (size_t)rand_r(&seed) % 24) * sizeof *steps;
     if (rand_r(&seed) % 2 || size + added > capacity)
         return LLVMFuzzerMutate(data, size, capacity);
     size_t count = size / sizeof *steps;

@@ -109,13 +109,20 @@ static uint32_t choose_open_flags(uint8_t choice)
                                 BROKER_OPEN_TRUNCATE, BROKER_OPEN_DIRECTORY, ~3U);
 }
 
+static uint32_t choose_resource(char kind, uint8_t choice)
+{
+    uint32_t older = choice % 2 ? resources[kind - 'A'][1] : 0;
+    return older ? older : resources[kind - 'A'][0];
+}
+
 static uint32_t make_word(char type, uint8_t choice)
 {
     switch (type) {
     case '1': return THE_INSTANCE;
     case 'A': return choice % 2 ? last_resource : choice / 2U % 8;
     case 'p': return ADDRESS_OF(results);
-    case 'q': return choice % 7 == 6 ? 0 : place_numbers(choice);
+    case 'q': return place_numbers(choice);
+    case 'z': return choice % 3 ? place_numbers(choice) : 0;
     case 's': return place_string(strings[choice % COUNT_OF(strings)]);
     case 'y': return place_string(ONE_OF(choice, const char *, "s(s)", "v(wu)", "i(r)", "s(", ""));
     case 'h': return choice % 6U;
@@ -134,7 +141,7 @@ static uint32_t make_word(char type, uint8_t choice)
     case 'r': return place_var(choice % VAR_COUNT);
     case 't': return choice % 7 == 6 ? 0 : place_times(choice);
     case 'k': return ADDRESS_OF(stacks) + (1 + choice % 8U) * STACK_SIZE;
-    default: return isupper(type) ? resources[type - 'A'][choice % 4 == 3] : 0;
+    default: return isupper(type) ? choose_resource(type, choice) : 0;
     }
 }
 

@@ -45,7 +45,7 @@ static struct jit_update take_update(void)
 {
     struct jit_update update;
     memset(&update, 0, sizeof update);
-    update.size = take_field();
+    update.size = PRODUCT_SIZE + take_field();
     update.patch_count = take_field();
     for (uint32_t index = 0; index < update.patch_count && index < JIT_PATCH_LIMIT; index++) {
         update.patches[index].offset = take_field();

@@ -1,6 +1,8 @@
 // What the functions that a guest can call expect, so that most calls get past the first check.
 #pragma once
 
+#include <stdint.h>
+
 // A word for each function of the table, with a letter for each argument:
 //
 //     n  a number               1  the instance            d, f  a double, a float
@@ -10,7 +12,7 @@
 //     c  a callback             o  an array output         x     a guest function
 //     v  a var                  r  a place for a var       t     a time
 //     g  a message handler      k  a stack                 y     a signature
-//     -  nothing
+//     z  as q, or null          -  nothing
 //
 // A capital is a resource of some kind. After `=` it is the kind that the function returns.
 static const struct prototypes {
@@ -40,7 +42,7 @@ static const struct prototypes {
     {"PPB_View;1.2", "A Ap A A A Ap A A Ap"},
     {"PPB_Instance;1.0", "1G 1"},
     {"PPB_ImageData;1.0", "- n 1nqn=I I Ip I I"},
-    {"PPB_Graphics2D;1.2", "1qn=G G Gpp GIqq Gqq GI Gc Gf G Gfqq"},
+    {"PPB_Graphics2D;1.2", "1qn=G G Gpp GIqz Gzq GI Gc Gf G Gfqq"},
     {"PPB_FileSystem;1.0", "1n=S S Snc S"},
     {"PPB_FileRef;1.0", "Ss=R R R rR rR R=R Rnc"},
     {"PPB_FileRef;1.2", "Ss=R R R rR rR R=R Rnc Rddc Rc RRc Rpc Roc"},
@@ -51,4 +53,31 @@ static const struct prototypes {
     {"PPB_InputEvent;1.0", "1n 1n 1n A A"},
     {"PPB_TouchInputEvent;1.4", "1ndn Anp A An pAnn pAnn pAnn"},
     {"PPB_IMEInputEvent;1.0", "1 A rA A An A App"},
+};
+
+// Calls that give every guest one of each thing to work on. The choices are arguments.c's.
+static const struct opening {
+    const char *interface;
+    uint8_t function, choices[6];
+} openings[] = {
+    {"nacl-irt-dev-filename-0.3", 0, {0, 2}},
+    {"nacl-irt-dev-filename-0.3", 0, {6, 0}},
+    {"PPB_MessageLoop;1.0", 0, {0}},
+    {"PPB_VarArray;1.0", 0, {0}},
+    {"PPB_VarDictionary;1.0", 0, {1}},
+    {"PPB_ImageData;1.0", 2, {0, 1, 2}},
+    {"PPB_Graphics2D;1.2", 0, {0, 2}},
+    {"PPB_Instance;1.0", 0, {0}},
+    {"PPB_FileSystem;1.0", 0, {0, 2}},
+    {"PPB_FileRef;1.2", 0, {0, 3}},
+    {"PPB_FileRef;1.2", 0, {0, 0}},
+    {"PPB_FileIO;1.1", 0, {0}},
+    {"PPB_FileIO;1.1", 2, {0, 0, 3, 1}},
+    {"PPB_URLRequestInfo;1.0", 0, {0}},
+    {"PPB_URLRequestInfo;1.0", 2, {0, 0, 0xa0}},
+    {"PPB_URLLoader;1.0", 0, {0}},
+    {"PPB_URLLoader;1.0", 2, {0, 0, 1}},
+    {"PPB_URLLoader;1.0", 6, {0}},
+    {"PPB_URLLoader;1.0", 0, {0}},
+    {"PPB_FileIO;1.1", 0, {0}},
 };
