@@ -32,6 +32,13 @@ static struct {
     uint8_t bytes[PIPE_BUF]; // so that each write is still whole in a pipe that others share
 } batch = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static _Atomic bool has_begun;
+
+bool output_has_begun(void)
+{
+    return has_begun;
+}
+
 bool should_retry(int descriptor, short event)
 {
     if (errno == EAGAIN)
@@ -144,6 +151,8 @@ static bool add_to_batch(struct bytes bytes, int *error)
 int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
 {
     output_flush();
+    if (bytes.size > 0 && !has_begun) // a batch never comes first
+        has_begun = true;
     size_t allowed = (size_t)charge_write(bytes.size);
     int error = write_fully(descriptor, (struct bytes){bytes.data, allowed}, offset, done);
     if (error)

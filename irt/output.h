@@ -15,6 +15,9 @@ int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *don
 // batched, for a millisecond at most.
 int output_write_batched(int descriptor, struct bytes bytes, size_t *done);
 
+// Whether any of these has had bytes to write.
+bool output_has_begun(void);
+
 // Sends the batch. Whatever could show that it is late must call this first.
 void output_flush(void);
 

@@ -88,11 +88,9 @@ static int32_t open_file(void *resource, const union guest_slot *arguments)
 ASYNCHRONOUS(open_file, file_io_class, 3)
 
 // Whether the file is open for one of these uses, and the range makes sense.
-static int32_t check_use(const struct file_io *file, uint32_t uses, int64_t offset, int32_t size)
+static bool allows(const struct file_io *file, uint32_t uses, int64_t offset, int32_t size)
 {
-    if (!file->ref || offset < 0 || size < 0)
-        return PP_FAILED;
-    return file->flags & uses ? PP_OK : PP_NO_ACCESS;
+    return file->ref && (file->flags & uses) && offset >= 0 && size >= 0;
 }
 
 // (file, *info, *callback)
@@ -125,9 +123,8 @@ static int32_t read_bytes(void *resource, const union guest_slot *arguments)
     const struct file_io *file = resource;
     int64_t offset = (int64_t)arguments[1].i64;
     int32_t size = (int32_t)arguments[3].i32;
-    int32_t refusal = check_use(file, OPEN_READ, offset, size);
-    if (refusal)
-        return refusal;
+    if (!allows(file, OPEN_READ, offset, size) || !arguments[2].i32)
+        return PP_FAILED;
     return read_at(file->descriptor, offset, must_write(arguments[2].i32, (uint32_t)size), size);
 }
 ASYNCHRONOUS(read_bytes, file_io_class, 4)
@@ -138,13 +135,12 @@ static int32_t read_to_array(void *resource, const union guest_slot *arguments)
     const struct file_io *file = resource;
     int64_t offset = (int64_t)arguments[1].i64;
     int32_t size = (int32_t)arguments[2].i32;
-    int32_t result = check_use(file, OPEN_READ, offset, size);
-    if (result)
-        return result;
+    if (!allows(file, OPEN_READ, offset, size))
+        return PP_FAILED;
     size = size < LARGEST_ARRAY ? size : LARGEST_ARRAY;
     void *bytes = record_try((uint32_t)size);
-    result = bytes ? read_at(file->descriptor, offset, bytes, size) : PP_NO_MEMORY;
-    if (result >= 0 && !give_array(arguments[3].i32, bytes, (uint32_t)result, 1))
+    int32_t result = bytes ? read_at(file->descriptor, offset, bytes, size) : PP_NO_MEMORY;
+    if (result >= 0 && give_array(arguments[3].i32, bytes, (uint32_t)result, 1) != PP_OK)
         result = PP_FAILED;
     record_free(bytes);
     return result;
@@ -157,9 +153,8 @@ static int32_t write_bytes(void *resource, const union guest_slot *arguments)
     const struct file_io *file = resource;
     int64_t offset = (int64_t)arguments[1].i64;
     uint32_t size = arguments[3].i32;
-    int32_t refusal = check_use(file, OPEN_TO_CHANGE, offset, (int32_t)size);
-    if (refusal)
-        return refusal;
+    if (!allows(file, OPEN_TO_CHANGE, offset, (int32_t)size) || !arguments[2].i32)
+        return PP_FAILED;
     size_t done;
     int error =
         output_write(file->descriptor, (struct bytes){must_read(arguments[2].i32, size), size},
@@ -173,8 +168,9 @@ static int32_t set_length(void *resource, const union guest_slot *arguments)
 {
     const struct file_io *file = resource;
     int64_t length = (int64_t)arguments[1].i64;
-    int32_t refusal = length < 0 ? PP_BAD_ARGUMENT : check_use(file, OPEN_TO_CHANGE, 0, 0);
-    return refusal ? refusal : result_from_errno(output_resize(file->descriptor, length));
+    if (!allows(file, OPEN_TO_CHANGE, length, 0))
+        return PP_FAILED;
+    return result_from_errno(output_resize(file->descriptor, length));
 }
 ASYNCHRONOUS(set_length, file_io_class, 2)
 
@@ -187,22 +183,20 @@ static int32_t flush(void *resource, const union guest_slot *arguments)
 }
 ASYNCHRONOUS(flush, file_io_class, 1)
 
-// (file)
-static union guest_slot close_and_abort(const union guest_slot *arguments)
+// (file). As in Chrome, what was begun before this still reports its own result.
+static union guest_slot close_now(const union guest_slot *arguments)
 {
     HOLD_LOCK;
     struct file_io *file = object_find(arguments[0].i32, &file_io_class);
-    if (file) {
+    if (file)
         close_file(file);
-        file->object.generation++;
-    }
     return NO_RESULT;
 }
 
 static runtime_function *const file_io[] = {create,           is_file_io,        open_file_call,
                                             query_call,       touch_call,        read_bytes_call,
                                             write_bytes_call, set_length_call,   flush_call,
-                                            close_and_abort,  read_to_array_call};
+                                            close_now,        read_to_array_call};
 
 const struct irt_interface pepper_file_io[] = {
     {"PPB_FileIO;1.0", file_io, 10},

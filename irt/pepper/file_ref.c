@@ -29,6 +29,21 @@ struct listing {
 
 static const struct object_class file_system_class = {.size = sizeof(struct file_system)};
 
+static bool has_root(void)
+{
+    return control_settings()->pepper.flags & PEPPER_HAS_ROOT;
+}
+
+struct object *file_system_for_message(void)
+{
+    if (!has_root())
+        return NULL;
+    struct file_system *system = object_new(&file_system_class);
+    system->type = FILE_SYSTEM_PERSISTENT;
+    system->open_was_called = true;
+    return &system->object;
+}
+
 // (instance, type)
 static union guest_slot create_system(const union guest_slot *arguments)
 {
@@ -56,7 +71,7 @@ static int32_t open_system(void *resource, const union guest_slot *arguments)
     if (system->open_was_called)
         return PP_FAILED;
     system->open_was_called = true;
-    if (control_settings()->pepper.flags & PEPPER_HAS_ROOT)
+    if (has_root())
         return PP_OK;
     notice("the module asked for a file system; give it one with --dir FOLDER:/");
     return PP_NO_ACCESS;
@@ -271,9 +286,9 @@ static int32_t read_entries(void *folder, const union guest_slot *arguments)
 {
     struct listing listing = {0};
     int32_t result = result_from_errno(list_folder(folder, &listing));
-    if (result == PP_OK && !give_array(arguments[1].i32, listing.entries, (uint32_t)listing.count,
-                                       sizeof *listing.entries))
-        result = PP_FAILED;
+    if (result == PP_OK)
+        result = give_array(arguments[1].i32, listing.entries, (uint32_t)listing.count,
+                            sizeof *listing.entries);
     for (size_t index = 0; result != PP_OK && index < listing.count; index++)
         object_release_for_guest(resource_find(listing.entries[index].ref));
     record_free(listing.entries);

@@ -138,17 +138,17 @@ void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_
     copy_to_guest(address, &info, sizeof info);
 }
 
-bool give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size)
+int32_t give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size)
 {
     struct {
         uint32_t function, user_data;
     } allocator;
     copy_from_guest(output, &allocator, sizeof allocator);
     if (!allocator.function)
-        return false;
+        return PP_BAD_ARGUMENT;
     uint32_t address = CALL_UNLOCKED(allocator.function, slot_i32(allocator.user_data),
                                      slot_i32(count), slot_i32(item_size));
     if (address && count)
         copy_to_guest(address, items, (size_t)count * item_size);
-    return address || !count;
+    return address || !count ? PP_OK : PP_FAILED;
 }

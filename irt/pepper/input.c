@@ -3,6 +3,7 @@
 #include "irt/pepper/input.h"
 
 #include "irt/output.h"
+#include "irt/pepper/input_events.h"
 #include "irt/pepper/json.h"
 #include "irt/pepper/lifetime.h"
 #include "irt/pepper/loop.h"
@@ -108,6 +109,16 @@ void input_pause(bool paused)
     schedule();
 }
 
+// A page would have sent it something. The line must not be what passes a write limit.
+static void explain_silence(void)
+{
+    if (input.line_number || output_has_begun() || control_settings()->write_limit < KIB)
+        return;
+    notice("the module is idle and has written nothing; it got no message on standard input%s%s",
+           input_events_were_requested() ? "; it wants input events, which are never sent" : "",
+           control_pepper_outcome()->frames ? "; --frames would save what it painted" : "");
+}
+
 // The rest runs on the reader's thread, without the lock.
 
 static void hand_over(struct line *lines)
@@ -168,6 +179,7 @@ static void *read_input(void *buffer)
     }
     wait_until_idle(IDLE_HORIZON, NO_DEADLINE);
     pepper_lock();
+    explain_silence();
     end_run();
 }
 

@@ -1,17 +1,27 @@
 // PPB_InputEvent, and the interfaces of the kinds of event. A module may register for events, and
 // many refuse to start without these tables. But no event ever exists, and Create makes none, so
 // every other function answers as Chrome did for a resource that is not an event.
+#include "irt/pepper/input_events.h"
+
 #include "irt/pepper/heap.h"
 #include "irt/pepper/var.h"
 
 #define ALL_EVENT_CLASSES 0x1fU // mouse, keyboard, wheel, touch, IME
 #define TOUCH_POINT_SIZE 28
 
+static _Atomic bool were_requested;
+
+bool input_events_were_requested(void)
+{
+    return were_requested;
+}
+
 // (instance, classes)
 static union guest_slot request_events(const union guest_slot *arguments)
 {
     if (arguments[0].i32 != THE_INSTANCE)
         return slot_result(PP_BAD_ARGUMENT);
+    were_requested = true;
     return slot_result(arguments[1].i32 & ~ALL_EVENT_CLASSES ? PP_NOT_SUPPORTED : PP_OK);
 }
 

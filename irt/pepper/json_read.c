@@ -1,3 +1,4 @@
+#include "irt/pepper/files.h"
 #include "irt/pepper/heap.h"
 #include "irt/pepper/json.h"
 
@@ -65,6 +66,19 @@ static bool convert_buffer(const json_t *json, struct value *value, struct error
     return value->type == VAR_BUFFER || FAIL(error, NO_ROOM);
 }
 
+static bool convert_resource(const json_t *json, struct value *value, struct error *error)
+{
+    if (strcmp(json_string_value(json), "filesystem") != 0)
+        return FAIL(error,
+                    "the only \"$resource\" is \"filesystem\": there are no audio or video tracks");
+    struct object *system = file_system_for_message();
+    if (!system)
+        return FAIL(error, "there is no file system to send; give one with --dir FOLDER:/");
+    *value = resource_var_new(system);
+    object_release(system);
+    return true;
+}
+
 static bool convert_string(const char *text, size_t size, struct value *value, struct error *error)
 {
     *value = string_new(text, size);
@@ -110,6 +124,8 @@ static bool convert(json_t *json, unsigned depth, struct value *value, struct er
     *value = NULL_VALUE;
     if (json_is_string(only_member(json, "$bytes")))
         return convert_buffer(only_member(json, "$bytes"), value, error);
+    if (json_is_string(only_member(json, "$resource")))
+        return convert_resource(only_member(json, "$resource"), value, error);
     if (json_is_string(json))
         return convert_string(json_string_value(json), json_string_length(json), value, error);
     if (json_is_array(json) || json_is_object(json)) {

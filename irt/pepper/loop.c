@@ -3,6 +3,7 @@
 
 #include "irt/pepper/heap.h"
 #include "irt/pepper/lifetime.h"
+#include "irt/pepper/output.h"
 #include "sandbox/waits.h"
 
 #include <stdatomic.h>
@@ -189,9 +190,11 @@ union guest_slot complete(operation *perform, const struct object_class *class,
     HOLD_LOCK;
     struct task task = callback_task(arguments[callback_index].i32, PP_BAD_RESOURCE);
     int32_t refusal = check_callback(task.callback);
-    if (refusal)
-        return slot_result(refusal);
     struct object *resource = object_find(arguments[0].i32, class);
+    if (refusal == PP_NO_MESSAGE_LOOP && !(task.callback.flags & PP_CALLBACK_OPTIONAL))
+        notice("a callback will never run: the thread that gave it has no message loop");
+    if (refusal)
+        return slot_result(resource ? refusal : PP_BAD_RESOURCE);
     if (resource) {
         task.object = object_hold(resource);
         task.generation = resource->generation;
@@ -201,6 +204,10 @@ union guest_slot complete(operation *perform, const struct object_class *class,
         (task.callback.flags & PP_CALLBACK_OPTIONAL && task.result < 0)) {
         release_task(&task);
         return slot_result(task.result);
+    }
+    if (!current_loop) { // the operation called the guest, which destroyed it
+        release_task(&task);
+        return slot_result(PP_NO_MESSAGE_LOOP);
     }
     if (resource && task.result >= 0)
         resource->pending++;

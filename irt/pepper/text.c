@@ -77,20 +77,29 @@ enum escaping {
     ESCAPE_FOR_JSON
 };
 
+// Line and paragraph separators, and the marks that make a terminal reorder what follows.
+static bool controls_layout(uint32_t character)
+{
+    return character == 0x61c || character == 0x200e || character == 0x200f ||
+           (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 static bool needs_escape(uint32_t character, enum escaping escaping)
 {
     if (character == '"' || character == '\\' || character == '\n' || character == '\t')
         return escaping == ESCAPE_FOR_JSON;
-    return (character < ' ' || (character >= 0x7f && character < 0xa0)) &&
+    return (character < ' ' || (character >= 0x7f && character < 0xa0) ||
+            controls_layout(character)) &&
            escaping != ESCAPE_NOTHING;
 }
 
 static void append_escape(struct line *line, uint32_t character)
 {
-    static const char letters[0xa0] = {
+    static const char letters[0x80] = {
         ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    char escape[16] = {'\\', letters[character]};
-    if (!letters[character])
+    char escape[16] = {'\\', character < sizeof letters ? letters[character] : 0};
+    if (!escape[1])
         snprintf(escape, sizeof escape, "\\u%04x", character);
     line_append_text(line, escape);
 }

@@ -132,12 +132,12 @@ static int32_t open_url(void *resource, const union guest_slot *arguments)
 }
 ASYNCHRONOUS(open_url, loader_class, 2)
 
-// (loader, *callback). No response is a redirect.
+// (loader, *callback). No response is a redirect, and this is what Chrome said of that.
 static int32_t follow_redirect(void *resource, const union guest_slot *arguments)
 {
     (void)resource;
     (void)arguments;
-    return PP_FAILED;
+    return PP_IN_PROGRESS;
 }
 ASYNCHRONOUS(follow_redirect, loader_class, 1)
 
@@ -199,7 +199,9 @@ static int32_t finish_streaming(void *resource, const union guest_slot *argument
 {
     (void)arguments;
     const struct loader *loader = resource;
-    return loader->response && loader->response->file ? PP_OK : PP_FAILED;
+    if (!loader->response || !loader->response->file)
+        return PP_FAILED;
+    return loader->closed ? PP_ABORTED : PP_OK;
 }
 ASYNCHRONOUS(finish_streaming, loader_class, 1)
 

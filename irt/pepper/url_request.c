@@ -72,8 +72,9 @@ static union guest_slot set_property(const union guest_slot *arguments)
 // (request, ref, i64 offset, i64 size or -1, double expected time)
 static union guest_slot append_file(const union guest_slot *arguments)
 {
+    int64_t offset = (int64_t)arguments[2].i64, size = (int64_t)arguments[3].i64;
     return slot_i32(is_request(arguments).i32 && object_is(arguments[1].i32, &file_ref_class).i32 &&
-                    (int64_t)arguments[2].i64 >= 0 && (int64_t)arguments[3].i64 >= -1);
+                    (size == 0 || (offset >= 0 && size >= -1)));
 }
 
 // Nothing reads a request's body, so appending data, the fourth, only checks the request.

@@ -88,6 +88,13 @@ struct value buffer_new(uint32_t size)
     return value_of_object(buffer);
 }
 
+struct value resource_var_new(struct object *resource)
+{
+    struct resource_var *var = object_new(&resource_var_class);
+    var->resource = resource ? object_hold(resource) : NULL;
+    return value_of_object(var);
+}
+
 bool var_read(uint32_t address, struct value *value)
 {
     struct pp_var var;
@@ -206,9 +213,7 @@ static union guest_slot from_resource(const union guest_slot *arguments)
     struct object *resource = resource_find(arguments[1].i32);
     if (arguments[1].i32 && !resource)
         return var_return(arguments[0].i32, NULL_VALUE);
-    struct resource_var *var = object_new(&resource_var_class);
-    var->resource = resource ? object_hold(resource) : NULL;
-    return var_return(arguments[0].i32, value_of_object(var));
+    return var_return(arguments[0].i32, resource_var_new(resource));
 }
 
 // (*result, size)

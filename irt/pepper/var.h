@@ -65,6 +65,9 @@ struct value string_new(const void *text, size_t size);
 struct value string_from(const char *text);
 struct value buffer_new(uint32_t size);
 
+// The resource may be null.
+struct value resource_var_new(struct object *resource);
+
 // An array has room for this many items at the most, however much memory there is.
 #define ARRAY_LENGTH_LIMIT (1U << 26)
 struct value array_new(void);

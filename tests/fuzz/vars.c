@@ -14,7 +14,8 @@
 #define MEMORY_LIMIT (16 * (size_t)MIB)
 
 // The arguments: > is a slot for the result, v a slot, + and - a slot that gains or loses a
-// reference, n a number, t a text with its size, and p a place for a number.
+// reference, = a slot whose resource gains one, n a number, t a text with its size, and p a place
+// for a number.
 static const struct call {
     const char *interface;
     size_t index;
@@ -25,7 +26,7 @@ static const struct call {
     {"PPB_Var;1.2", 2, ">t"},
     {"PPB_Var;1.0", 2, ">nt"},
     {"PPB_Var;1.2", 3, "vp"},
-    {"PPB_Var;1.2", 4, "v"},
+    {"PPB_Var;1.2", 4, "="},
     {"PPB_Var;1.2", 5, ">n"},
     {"PPB_VarArrayBuffer;1.0", 0, ">n"},
     {"PPB_VarArrayBuffer;1.0", 1, "vp"},
@@ -124,8 +125,10 @@ static void make_call(const struct call *call, struct bytes *input)
     }
     if (call->arguments[0] == '-')
         note_loss(first);
-    irt_find_interface(families, COUNT_OF(families), call->interface)
-        ->functions[call->index](arguments);
+    union guest_slot result = irt_find_interface(families, COUNT_OF(families), call->interface)
+                                  ->functions[call->index](arguments);
+    if (call->arguments[0] == '=' && result.i32)
+        held[held_count++] = result.i32;
     if (strchr(">+", call->arguments[0]))
         note_gain(first);
 }
@@ -234,7 +237,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     control->settings = (struct sandbox_settings){.version = SANDBOX_PROTOCOL_VERSION,
                                                   .memory_limit = MEMORY_LIMIT,
                                                   .thread_limit = 1,
-                                                  .strings_size = 1};
+                                                  .strings_size = 1,
+                                                  .pepper.flags = PEPPER_HAS_ROOT};
     control_start();
     memory_start(GUEST_FUNCTION_BASE);
     become_first_guest_thread();

@@ -60,7 +60,7 @@ def report():
     ('"hello"', None), ("-2147483648", None), ("0.1", None), ("6.0", None), ("1e+300", None),
     ("0.30000000000000004", None), ("[true,false,null,[],{}]", None), ('{"$bytes":""}', None),
     ('{"$bytes":"AAEC/w=="}', None), ('{"$bytes":5}', None), ("[" * 512 + "]" * 512, None),
-    (r'"é😀\u0000\"\\\n\u001b\u007f\u009b"', None),
+    (r'"é😀\u0000\"\\\n\u001b\u007f\u009b\u2028\u202e"', None),
     (' { "b": 1, "a": 2 } ', '{"a":2,"b":1}'),
     ("2147483648", "2147483648.0"),
     ('[-100000000000000000000,"100000000000000000000",1]', '[-1e+20,"100000000000000000000",1]'),
@@ -123,7 +123,8 @@ def test_text(module):
 @pytest.mark.parametrize("line, complaint", [
     (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "not JSON"), (b"1 2", "not JSON"),
     (b"NaN", "not JSON"), (b'{"$bytes":"*"}', "base64"), (b"[" * 513 + b"]" * 513, "512 deep"),
-    (b"[" * 100000, "depth"),
+    (b"[" * 100000, "depth"), (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),
+    (b'{"$resource":"microphone"}', "no audio or video"),
 ], ids=lambda value: repr(value)[:20])
 def test_bad_line(module, line, complaint):
     result = module(stdin=b"1\n\n" + line + b"\n2\n")
@@ -172,6 +173,14 @@ def test_messages_count_as_writes(module):
 ])
 def test_scenario(module, arguments, expected):
     assert replies(module(*arguments.split())) == expected
+
+
+def test_silence_is_explained(module):
+    result = module()
+    assert replies(result) == [] and re.fullmatch(".*no message on standard input\n", result.stderr)
+    assert "--frames" in module("animate", options=["--attr", "stop_after=1"]).stderr
+    assert "never sent" in module("await_events").stderr
+    assert module(options=["--max-write", "0"]).expect_success().stderr == ""
 
 
 def test_a_far_callback_is_still_work(module):
@@ -326,7 +335,8 @@ def test_painting_and_scrolling(module):
 # Files and URLs
 
 def test_files(module):
-    assert replies(module("files", options=["--dir", ".:/"])) == ["done"]
+    result = module("files", options=["--dir", ".:/"])
+    assert replies(result) == ["done"] and "has no message loop" in result.stderr
     assert Path("a/kept").read_text() == "hallo!" and not Path("a/b").exists()
 
 
@@ -338,7 +348,17 @@ def test_file_system_needs_a_grant(module):
 
 
 def test_callbacks_are_aborted(module):
-    assert replies(module("aborts", options=["--dir", ".:/"])) == [-3, -3, -5]
+    assert replies(module("aborts", options=["--dir", ".:/"])) == [0, -3, -5]
+
+
+def test_a_loop_that_is_destroyed_during_an_operation(module):
+    assert replies(module("lose_loop", options=["--dir", ".:/"])) == [-51]
+
+
+def test_a_message_can_hold_the_file_system(module):
+    message = lines_of([{"$resource": "filesystem"}])
+    assert replies(module("receive_file_system", options=["--dir", ".:/"], stdin=message)) == [0]
+    assert Path("new").exists()
 
 
 FOUND, NOT_FOUND = [200, "Content-Length: 8\n", "contents"], [404, "Content-Length: 0\n", ""]

@@ -40,6 +40,7 @@ static const struct {
 
 static const struct {
     int (*create)(int instance), (*is)(int), (*set)(int, int property, var);
+    int (*add_data)(int, const void *, unsigned), (*add_file)(int, int, int64_t, int64_t, double);
 } *requests;
 
 static const struct {
@@ -47,6 +48,7 @@ static const struct {
     int (*follow_redirect)(int, callback), (*uploaded)(int, int64_t *, int64_t *);
     int (*downloaded)(int, int64_t *, int64_t *), (*response)(int);
     int (*read)(int, char *, int size, callback), (*finish_streaming)(int, callback);
+    void (*close)(int);
 } *loaders;
 
 static const struct {
@@ -98,7 +100,10 @@ static void write_and_read(void)
     CHECK(files->write(file, 1, "a", 1, BLOCK) == 1 && files->set_length(file, 5, BLOCK) == 0);
     CHECK(files->open(log, ref("/a/b/note"), APPEND, BLOCK) == 0);
     CHECK(files->write(log, 0, "!", 1, BLOCK) == 1 && files->flush(log, BLOCK) == 0);
-    CHECK(files->read(log, 0, bytes, 1, BLOCK) == NO_ACCESS);
+    CHECK(files->read(log, 0, bytes, 1, BLOCK) == FAILED);
+    CHECK(files->write(file, 0, NULL, 1, BLOCK) == FAILED);
+    CHECK(files->read(file, 0, NULL, 1, BLOCK) == FAILED);
+    CHECK(files->set_length(file, -1, BLOCK) == FAILED);
     CHECK(files->read(file, 1, bytes, sizeof bytes, BLOCK) == 5 && memcmp(bytes, "allo!", 5) == 0);
     CHECK(files->read_to_array(file, 4, 99, &(array_output){give_room, output}, BLOCK) == 2);
     CHECK(output_count == 2 && memcmp(output, "o!", 2) == 0);
@@ -112,6 +117,7 @@ static void *use_files(void *data)
 {
     file_info info = {0};
     CHECK(systems->open(file_system, 0, POST_RESULT) == NO_MESSAGE_LOOP);
+    CHECK(systems->open(0, 0, POST_RESULT) == BAD_RESOURCE);
     CHECK(systems->open(file_system, 0, BLOCK) == 0);
     CHECK(!ref("relative") && !ref("/../outside") && !ref("/a/.."));
     CHECK(is_text(refs->name(ref("/a/b/")), "b") && is_text(refs->name(ref("/")), "/"));
@@ -126,6 +132,7 @@ static void *use_files(void *data)
     CHECK(try_open("/a/b/note", READ | TRUNCATE) == BAD_ARGUMENT);
     CHECK(refs->list(ref("/a"), (array_output){give_room, output}, BLOCK) == 0);
     CHECK(output_count == 1 && is_text(refs->path(output[0]), "/a/b") && output[1] == 1);
+    CHECK(refs->list(ref("/a"), (array_output){0}, BLOCK) == BAD_ARGUMENT);
     CHECK(refs->remove(ref("/a/b"), BLOCK) == FAILED);
     CHECK(refs->rename(ref("/a/b/note"), ref("/a/kept"), BLOCK) == 0);
     CHECK(refs->remove(ref("/a/b"), BLOCK) == 0);
@@ -159,6 +166,39 @@ SCENARIO(aborts)
     CHECK(files->flush(file_system, POST_RESULT) == PENDING);
 }
 
+static void create_in(var message)
+{
+    file_system = vars->to_resource(arrays->get(message, 0));
+    CHECK(systems->is(file_system));
+    files->open(files->create(instance), ref("/new"), WRITE | CREATE, POST_RESULT);
+}
+
+SCENARIO(receive_file_system)
+{
+    find_interfaces();
+    on_message = create_in;
+}
+
+static void *destroy_loop_and_give_room(void *data, unsigned count, unsigned size)
+{
+    CHECK(loops->post_quit(loops->current(), 1) == 0 && loops->run(loops->current()) == 0);
+    return give_room(data, count, size);
+}
+
+static void *lose_loop(void *data)
+{
+    loops->attach(loops->create(instance));
+    array_output room = {destroy_loop_and_give_room, output};
+    post(integer(refs->list(ref("/"), room, POST_RESULT)));
+    return data;
+}
+
+SCENARIO(lose_loop)
+{
+    find_interfaces();
+    start_thread(lose_loop, NULL);
+}
+
 static var read_body(int loader, int response)
 {
     char body[64];
@@ -168,6 +208,8 @@ static var read_body(int loader, int response)
         CHECK(files->open(file, responses->file(response), WRITE, BLOCK) == NO_ACCESS);
         CHECK(files->open(file, responses->file(response), READ, BLOCK) == 0);
         size = files->read(file, 0, body, sizeof body, BLOCK);
+        loaders->close(loader);
+        CHECK(loaders->finish_streaming(loader, BLOCK) == ABORTED);
     } else {
         for (int count; (count = loaders->read(loader, body + size, 3, BLOCK)) > 0;)
             size += count;
@@ -183,9 +225,12 @@ static void *fetch(void *data)
           !requests->set(request, 0, integer(1)));
     CHECK(requests->set(request, 1, text(attribute("ARG3"))));
     CHECK(requests->set(request, 3, (var){BOOL, .integer = attribute("to_file") != NULL}));
+    CHECK(requests->add_file(request, ref("/"), -1, 0, 0) &&
+          !requests->add_file(request, ref("/"), -1, 1, 0));
     int result = loaders->open(loader, request, BLOCK), response = loaders->response(loader);
     post(result ? integer(result) : responses->get(response, 3));
     if (!result) {
+        CHECK(loaders->follow_redirect(loader, BLOCK) == IN_PROGRESS);
         post(responses->get(response, 5));
         post(read_body(loader, response));
     }

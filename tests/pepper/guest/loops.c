@@ -136,3 +136,9 @@ SCENARIO(handler)
     CHECK(messaging->register_handler(instance, &instance, &handler, loop) == 0);
     start_thread(serve, (void *)(intptr_t)loop);
 }
+
+SCENARIO(await_events)
+{
+    int (*const *request)(int instance, unsigned classes) = get_interface("PPB_InputEvent;1.0");
+    CHECK((*request)(instance, 1) == 0);
+}
