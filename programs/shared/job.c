@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #define MAX_OUTPUT_SIZE ((size_t)GIB)
@@ -26,19 +27,32 @@ enum {
     WRITE_END
 };
 
-static const struct confinement limits = {.memory = 4 * GIB, .cpu_seconds = 600};
+static const struct confinement limits = {
+    .memory = 4 * GIB, .file_size = MAX_OUTPUT_SIZE, .cpu_seconds = 600};
 
 static _Noreturn void reply(int descriptor, const void *data, size_t size, int status)
 {
     _exit(write_all(descriptor, data, size) ? status : STATUS_FAILED);
 }
 
-static _Noreturn void run_child(const struct job *job, struct bytes input, int lifeline, int answer)
+static void close_all_but(int lifeline, int answer)
+{
+    int last = lifeline > answer ? lifeline : answer;
+    for (int descriptor = STDERR_FILENO + 1; descriptor < last; descriptor++)
+        if (descriptor != lifeline && descriptor != answer)
+            close(descriptor);
+    closefrom(last + 1);
+}
+
+static _Noreturn void run_child(const struct job *job, struct bytes input, int lifeline, int answer,
+                                int log)
 {
     struct error error;
     struct contents output = {0};
+    dup2(log, STDERR_FILENO);
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
+    close_all_but(lifeline, answer);
     if (!die_with_pipe(lifeline, &error) || !confine(limits, &error))
         reply(answer, error.message, strlen(error.message), CHILD_NOT_CONFINED);
     if (!job->run(job->options, input, &output, &error))
@@ -50,6 +64,19 @@ static void take_message(struct contents answer, struct error *error)
 {
     error_set(error, "%s", (const char *)answer.data);
     pexe_make_printable(error->message);
+}
+
+// LLVM quotes the file on its standard error, so the child is not given the user's.
+static void show_log(int log)
+{
+    char text[4096];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(log, text, sizeof text, at)) > 0; at += size) {
+        for (char *byte = text; byte < text + size; byte++)
+            if ((*byte < ' ' || *byte > '~') && *byte != '\n' && *byte != '\t')
+                *byte = '?';
+        fwrite(text, 1, (size_t)size, stderr);
+    }
 }
 
 static int judge_child(int ending, struct contents answer, struct error *error)
@@ -87,7 +114,9 @@ static int run_confined(const struct job *job, struct bytes input, struct conten
 {
     int lifeline[2], answer[2], ending = 0;
     signal(SIGCHLD, SIG_DFL); // were it ignored, the child's status would be lost
-    pid_t child = open_pipe(lifeline) && open_pipe(answer) ? fork() : -1;
+    AUTO_CLOSE int log =
+        open_pipe(lifeline) && open_pipe(answer) ? memfd_create("log", MFD_CLOEXEC) : -1;
+    pid_t child = log >= 0 ? fork() : -1;
     if (child < 0) {
         error_set_errno(error, "cannot start a process");
         return STATUS_FAILED;
@@ -95,7 +124,7 @@ static int run_confined(const struct job *job, struct bytes input, struct conten
     if (child == 0) {
         close(lifeline[WRITE_END]);
         close(answer[READ_END]);
-        run_child(job, input, lifeline[READ_END], answer[WRITE_END]);
+        run_child(job, input, lifeline[READ_END], answer[WRITE_END], log);
     }
     close(lifeline[READ_END]);
     close(answer[WRITE_END]);
@@ -105,6 +134,8 @@ static int run_confined(const struct job *job, struct bytes input, struct conten
     TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
     close(lifeline[WRITE_END]);
     close(answer[READ_END]);
+    if (log != STDERR_FILENO)
+        show_log(log);
     if (answered)
         return judge_child(ending, *output, error);
     error_add_context(error, "the result");

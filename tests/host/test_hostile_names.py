@@ -69,7 +69,8 @@ def test_a_refusal(case, command):
     expect_harmless_refusal(REFUSED[case], *command)
 
 
-@pytest.mark.parametrize("command", [["pnacl-run"]], ids=" ".join)
+@pytest.mark.parametrize("command", [["pnacl-run"], ["pnacl-finalize", "-o", "out"], ["pnacl-opt"]],
+                         ids=" ".join)
 def test_what_llvm_prints_itself(command):
     """With debugging information, its reader verifies the module and aborts."""
     flag = '!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"Debug Info Version", i32 3}\n'
