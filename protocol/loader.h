@@ -13,9 +13,10 @@
 
 // Standard error is a pipe, since LLVM explains a fatal error there. It is hostile text.
 enum {
-    LOADER_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket, and the lifeline
+    LOADER_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket
     LOADER_INPUT_DESCRIPTOR,       // a sealed memfd with the pexe or the bitcode
     LOADER_OUTPUT_DESCRIPTOR,      // an empty memfd for the product
+    LOADER_LIFELINE_DESCRIPTOR,    // a pipe that kills the loader when the host dies
 };
 
 enum loader_product {

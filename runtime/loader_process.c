@@ -16,7 +16,6 @@
 #define PROGRAM "pnacl-loader"
 #define SECONDS_PER_MIB 120.0  // about ten times what the slowest real pexes need on one core
 #define PROGRESS_INTERVAL 0.25 // seconds
-#define LIFELINE_DESCRIPTOR (LOADER_OUTPUT_DESCRIPTOR + 1)
 
 bool loader_is_installed(const char *helpers)
 {
@@ -78,7 +77,7 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
         [LOADER_CHANNEL_DESCRIPTOR] = far_channel,
         [LOADER_INPUT_DESCRIPTOR] = input_file,
         [LOADER_OUTPUT_DESCRIPTOR] = loader->output,
-        [LIFELINE_DESCRIPTOR] = far_lifeline,
+        [LOADER_LIFELINE_DESCRIPTOR] = far_lifeline,
     };
     return process_start(&loader->process, helpers, PROGRAM, descriptors, COUNT_OF(descriptors),
                          error) &&
