@@ -21,7 +21,7 @@ $(BUILD)/tests/host/%.image: $(BUILD)/tests/host/%.pexe $(BUILD)/bin/pnacl-trans
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): $(GUEST_HEADERS)
 
-EMBEDDING_TESTS := $(patsubst %,tests/unit/%_test,calls hostile_sandbox instance)
+EMBEDDING_TESTS := $(patsubst %,tests/unit/%_test,calls damaged_image hostile_sandbox instance)
 RUNTIME_TESTS := $(EMBEDDING_TESTS) $(patsubst %,tests/unit/%_test,broker broker_errors host_parsing)
 # The build whose helpers and guests they use.
 TESTED_BUILD ?= $(BUILD)
