@@ -25,7 +25,7 @@ static struct {
     _Atomic uint32_t has_batch; // the reader waits on this
     uint64_t line_number;
     _Atomic bool allowed;
-    bool paused, scheduled, failed;
+    bool paused, scheduled, failed, has_delivered;
 } input;
 
 static bool starts_with(const char *text, size_t size, const char *prefix)
@@ -63,6 +63,7 @@ static bool send_line(const char *text, size_t size, struct error *error)
             ? !message_from_text(text, size, &message, error)
             : !message_from_json(text, size, &message, &blocking, error))
         return false;
+    input.has_delivered = true;
     deliver_message(message, blocking);
     return true;
 }
@@ -112,7 +113,7 @@ void input_pause(bool paused)
 // A page would have sent it something. The line must not be what passes a write limit.
 static void explain_silence(void)
 {
-    if (input.line_number || output_has_begun() || control_settings()->write_limit < KIB)
+    if (input.has_delivered || output_has_begun() || control_settings()->write_limit < KIB)
         return;
     notice("the module is idle and has written nothing; it got no message on standard input%s%s",
            input_events_were_requested() ? "; it wants input events, which are never sent" : "",

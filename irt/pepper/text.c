@@ -98,7 +98,7 @@ static void append_escape(struct line *line, uint32_t character)
 {
     static const char letters[0x80] = {
         ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    char escape[16] = {'\\', character < sizeof letters ? letters[character] : 0};
+    char escape[16] = {'\\', letters[character < sizeof letters ? character : 0]};
     if (!escape[1])
         snprintf(escape, sizeof escape, "\\u%04x", character);
     line_append_text(line, escape);

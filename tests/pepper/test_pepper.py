@@ -176,7 +176,7 @@ def test_scenario(module, arguments, expected):
 
 
 def test_silence_is_explained(module):
-    result = module()
+    result = module(stdin=b"\n")
     assert replies(result) == [] and re.fullmatch(".*no message on standard input\n", result.stderr)
     assert "--frames" in module("animate", options=["--attr", "stop_after=1"]).stderr
     assert "never sent" in module("await_events").stderr
