@@ -44,14 +44,19 @@ struct call {
     const char *path, *second_path;
 };
 
+static int open_and_close(const char *path, int flags)
+{
+    int file = open(path, flags, 0700);
+    return file < 0 ? file : close(file);
+}
+
 static long call_kernel(const struct call *call)
 {
     const char *path = call->path;
     struct stat status;
     char text[16];
-    AUTO_CLOSE int file = -1;
     switch (call->operation) {
-    case BROKER_OPEN: return file = open(path, call->flags, 0700);
+    case BROKER_OPEN: return open_and_close(path, call->flags);
     case BROKER_STAT: return stat(path, &status);
     case BROKER_LSTAT: return lstat(path, &status);
     case BROKER_MKDIR: return mkdir(path, 0700);

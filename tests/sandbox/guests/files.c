@@ -163,7 +163,7 @@ CASE(mapped_files)
     print_to(file, "z");
     CHECK(memory.mmap(&later, 1, READ, PRIVATE, file, 4096) == EINVAL);
     CHECK(memory.mmap(&later, 1, READ, PRIVATE, file, PAGE) == 0 && later[0] == 'z');
-    CHECK(memory.mmap(&later, 1, READ, PRIVATE | FIXED, file, 2 * PAGE) == EINVAL);
+    CHECK(memory.mmap(&later, 1, READ, PRIVATE | FIXED, file, INT64_C(2) * PAGE) == EINVAL);
     CHECK(memory.mmap(&later, 1, READ, PRIVATE | FIXED, open_file(".", READ_ONLY), 0) == ENODEV);
     CHECK(later[0] == 'z');
 
