@@ -113,7 +113,11 @@ static union guest_slot guest_function(const union guest_slot *arguments)
 {
     (void)arguments;
     static _Thread_local unsigned depth;
-    depth++;
+    if (depth++ == 0 && current_thread->id % 2 &&
+        main_loop()) { // attaches to the newest loop, and runs it
+        call_with(find_function("PPB_MessageLoop;1.0", 3), "M", (uint8_t[]){0});
+        call_with(find_function("PPB_MessageLoop;1.0", 4), "M", (uint8_t[]){0});
+    }
     take_steps();
     if (--depth == 0 && current_thread->id != 0)
         thread_exit(0);
