@@ -8,10 +8,8 @@
 #include "runtime/loader_process.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
-
-// Real pexes grow to about 10 times their size with both tiers. AArch64 branches reach 128 MiB.
-#define ROOM_FOR_CODE(input_size) ((input_size) < MIB ? 64 * MIB : 120 * MIB)
 
 _Static_assert(PNACL_TIER_BASELINE == (int)IMAGE_BASELINE &&
                    PNACL_TIER_OPTIMISED == (int)IMAGE_OPTIMISED,
@@ -165,6 +163,17 @@ static bool find_image(struct jit *jit, struct contents *storage, struct failure
     return true;
 }
 
+// Real pexes grow to about 10 times their size with both tiers. AArch64 branches reach 128 MiB.
+// The code is in a file, so the user's limit on those applies, however little of it gets used.
+static size_t room_for_code(const struct image_file *file)
+{
+    size_t room = file->input.size < MIB ? 64 * MIB : 120 * MIB;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= file->code.size + room)
+        return room;
+    return limit.rlim_cur > file->code.size ? (size_t)limit.rlim_cur - file->code.size : 0;
+}
+
 static bool connect_sandboxes(struct jit *jit, struct error *error)
 {
     int ends[2];
@@ -192,7 +201,7 @@ bool jit_start(pnacl_module *module, struct bytes input, uint32_t level,
     };
     struct contents storage = {0};
     bool is_started = find_image(jit, &storage, failure) &&
-                      live_code_open(&jit->code, jit->file.code, ROOM_FOR_CODE(input.size),
+                      live_code_open(&jit->code, jit->file.code, room_for_code(&jit->file),
                                      &module->code, &failure->error) &&
                       connect_sandboxes(jit, &failure->error);
     free(storage.data);

@@ -116,6 +116,12 @@ def test_a_full_disk_leaves_nothing_in_the_cache():
     assert not list(cache().iterdir())
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_a_limit_on_files_leaves_room_for_code(mode):
+    result = tool("pnacl-run", mode, tiny_pexe(), preexec_fn=lambda: fill_disk_at(4 << 20, 0))
+    result.expect_success()
+
+
 def test_a_report_that_does_not_fit_is_a_failure():
     status, _, errors = run_with_full_disk(["--report=report", *journal("--mode=jit", 1)], 100)
     assert status == 125 and b"cannot write the report" in errors
