@@ -8,8 +8,9 @@ COVERED := $(BUILD)/coverage
 FINDINGS := $(abspath $(SANITIZED))/findings
 COUNTS := $(abspath $(COVERED))/counts
 
-# These examine libpnacl as it is shipped, and instrumentation adds symbols and data to it.
-UNINSTRUMENTED_TESTS := $(addprefix tests/host/test_examples.py::test_,\
+# These link our objects with a plain cc, or examine libpnacl's symbols as it is shipped.
+UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py \
+    $(addprefix tests/host/test_examples.py::test_,\
     the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
     cxx_links_with_the_static_library)
 WITH_CLANG := CC=clang-19 BUILD_CC=$(CC) CI=

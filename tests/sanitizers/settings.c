@@ -34,13 +34,20 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
 __typeof__(setrlimit) real_setrlimit __asm__("__real_setrlimit64");
 __typeof__(setrlimit) set_other_limits __asm__("__wrap_setrlimit64");
 
-// ASan's shadow is past any limit on memory. This is also the last chance to open a file, without
-// which a finding in the JIT's loader would pass unseen: the host just starts another.
+// A finding in the JIT's loader would pass unseen, since the host just starts another. A stack
+// trace needs the list of libraries, which ASan reads from /proc when it is first asked.
+static void prepare_to_report(void)
+{
+    int file = open(FINDINGS "/confined", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    __sanitizer_set_report_fd((void *)(intptr_t)file);
+    __sanitizer_get_module_and_offset_for_pc((void *)prepare_to_report, (char[1]){0}, 1,
+                                             &(void *){0});
+}
+
+// ASan's shadow is past any limit on memory. Setting one is also the last step before the filter.
 int set_other_limits(__rlimit_resource_t resource, const struct rlimit *limit)
 {
-    if (resource == RLIMIT_DATA) {
-        int file = open(FINDINGS "/confined", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-        __sanitizer_set_report_fd((void *)(intptr_t)file);
-    }
+    if (resource == RLIMIT_DATA)
+        prepare_to_report();
     return resource == RLIMIT_DATA || resource == RLIMIT_AS ? 0 : real_setrlimit(resource, limit);
 }
