@@ -10,10 +10,20 @@
     X("ssse3", SSSE3)                                                                              \
     X("sse4.1", SSE4_1)                                                                            \
     X("sse4.2", SSE4_2)                                                                            \
-    X("popcnt", POPCNT) X("lzcnt", LZCNT) X("bmi", BMI1) X("bmi2", BMI2) X("movbe", MOVBE)         \
-        X("avx", AVX) X("avx2", AVX2) X("fma", FMA) X("f16c", F16C) X("avx512f", AVX512F)          \
-            X("avx512cd", AVX512CD) X("avx512dq", AVX512DQ) X("avx512bw", AVX512BW)                \
-                X("avx512vl", AVX512VL)
+    X("popcnt", POPCNT)                                                                            \
+    X("lzcnt", LZCNT)                                                                              \
+    X("bmi", BMI1)                                                                                 \
+    X("bmi2", BMI2)                                                                                \
+    X("movbe", MOVBE)                                                                              \
+    X("avx", AVX)                                                                                  \
+    X("avx2", AVX2)                                                                                \
+    X("fma", FMA)                                                                                  \
+    X("f16c", F16C)                                                                                \
+    X("avx512f", AVX512F)                                                                          \
+    X("avx512cd", AVX512CD)                                                                        \
+    X("avx512dq", AVX512DQ)                                                                        \
+    X("avx512bw", AVX512BW)                                                                        \
+    X("avx512vl", AVX512VL)
 #define AARCH64_FEATURES(X) X("lse", HWCAP_ATOMICS)
 #define ARMV7_FEATURES(X) X("hwdiv-arm", HWCAP_ARM_IDIVA)
 

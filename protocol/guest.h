@@ -74,11 +74,16 @@ struct guest_jump_buffer {
     X(RUNTIME_UIDIV, __aeabi_uidiv)                                                                \
     X(RUNTIME_IDIVMOD, __aeabi_idivmod)                                                            \
     X(RUNTIME_UIDIVMOD, __aeabi_uidivmod)                                                          \
-    X(RUNTIME_LDIVMOD, __aeabi_ldivmod) X(RUNTIME_ULDIVMOD, __aeabi_uldivmod)                      \
-        X(RUNTIME_L2D, __aeabi_l2d) X(RUNTIME_UL2D, __aeabi_ul2d) X(RUNTIME_L2F, __aeabi_l2f)      \
-            X(RUNTIME_UL2F, __aeabi_ul2f) X(RUNTIME_D2LZ, __aeabi_d2lz)                            \
-                X(RUNTIME_D2ULZ, __aeabi_d2ulz) X(RUNTIME_F2LZ, __aeabi_f2lz)                      \
-                    X(RUNTIME_F2ULZ, __aeabi_f2ulz)
+    X(RUNTIME_LDIVMOD, __aeabi_ldivmod)                                                            \
+    X(RUNTIME_ULDIVMOD, __aeabi_uldivmod)                                                          \
+    X(RUNTIME_L2D, __aeabi_l2d)                                                                    \
+    X(RUNTIME_UL2D, __aeabi_ul2d)                                                                  \
+    X(RUNTIME_L2F, __aeabi_l2f)                                                                    \
+    X(RUNTIME_UL2F, __aeabi_ul2f)                                                                  \
+    X(RUNTIME_D2LZ, __aeabi_d2lz)                                                                  \
+    X(RUNTIME_D2ULZ, __aeabi_d2ulz)                                                                \
+    X(RUNTIME_F2LZ, __aeabi_f2lz)                                                                  \
+    X(RUNTIME_F2ULZ, __aeabi_f2ulz)
 #define RUNTIME_ENUMERATOR(call, name) call,
 
 // The functions that translated code calls, in the C calling convention.

@@ -37,7 +37,8 @@ class Machine:
                 "-kernel", kernel, "-initrd", BUILD / "arm/initrd",
                 "-append", "console=ttyAMA0 quiet panic=-1 mitigations=off norandmaps",
                 "-chardev", f"socket,id=jobs,fd={theirs.fileno()}",
-                "-device", "virtio-serial-device", "-device", "virtserialport,chardev=jobs,name=jobs",
+                "-device", "virtio-serial-device",
+                "-device", "virtserialport,chardev=jobs,name=jobs",
             ], stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
             ours.settimeout(PATIENCE)
             self.port = ours.makefile("rwb")
@@ -68,7 +69,8 @@ class Machine:
         with tarfile.open(fileobj=request, mode="w", format=tarfile.GNU_FORMAT) as archive:
             archive.add(".", folder)
             line = "exec " + shlex.join(map(str, command))
-            for name, data in {"command": os.fsencode(line), "stdin": stdin, **(files or {})}.items():
+            job = {"command": os.fsencode(line), "stdin": stdin, **(files or {})}
+            for name, data in job.items():
                 add_file(archive, f"job/{name}", data)
 
         with tarfile.open(fileobj=io.BytesIO(self.exchange(request.getvalue(), folder))) as reply:

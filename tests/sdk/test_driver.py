@@ -100,7 +100,8 @@ def test_options_for_other_linkers_are_accepted(status_of):
     objects(main="int main(void) { return 9; }")
     assert status_of(*"main.o -fPIC -pie -static -rdynamic -pthread -flto=auto -march=native -s "
                      "-fstack-protector-strong -Wl,-E,--as-needed,-O1 -Wl,-z,relro -Wl,-rpath "
-                     "-Wl,/nowhere -Wl,--start-group -Wl,--end-group -Wl,--gc-sections".split()) == 9
+                     "-Wl,/nowhere -Wl,--start-group -Wl,--end-group "
+                     "-Wl,--gc-sections".split()) == 9
 
 
 def test_response_files_as_an_editor_saves_them(status_of):

@@ -350,7 +350,7 @@ static void jump_out(void)
 
 int main(int count, char **arguments)
 {
-    CHECK(count == 2);
+    CHECK(count > 1);
     static const struct test_case cases[] = {
         CASE(values),        CASE(types),          CASE(locals),
         CASE(recursion),     CASE(nesting),        CASE(indirect_calls),

@@ -113,7 +113,7 @@ static void exit_handlers(void)
 
 int main(int count, char **arguments)
 {
-    CHECK(count == 2);
+    CHECK(count > 1);
     static const struct test_case cases[] = {
         CASE(jumps), CASE(dead_jump), CASE(lanes), CASE(wide_values), CASE(exit_handlers),
     };
