@@ -6,17 +6,19 @@
 #include "translator/plan.h"
 #include "translator/threads.h"
 
-// A report is about a millisecond of baseline code. A call that has made this many by itself is
-// taken to be in a long loop.
+// A report is about a millisecond of baseline code. A function is hot once it has run for about a
+// quarter of the time that optimising it would take.
 enum {
-    REPORTS_TO_BE_HOT = 3,
-    REPORTS_IN_A_LONG_CALL = 2,
+    FEWEST_REPORTS_TO_BE_HOT = 3,
+    INSTRUCTIONS_FOR_A_REPORT = 32,
+    FEWEST_REPORTS_IN_A_LONG_CALL = 2,
     OPTIMISER_LIMIT = 4
 };
 
 struct candidate {
+    uint64_t all_reports;
     uint32_t reports;    // since it was last optimised
-    uint32_t loop_block; // where the latest report came from, if that was a long loop
+    uint32_t loop_block; // where the latest report came from, if that loop should be entered
     bool is_taken;       // by an optimiser, which alone may then touch `loops`
     ARRAY(struct image_loop_entry) loops;
 };
@@ -78,15 +80,35 @@ static void compile_first_time(struct jit *jit, struct compiler *compiler, uint3
     growing_image_add(&jit->image, compiler, &unit, tier);
 }
 
+static uint32_t size_of(const struct jit *jit, uint32_t function)
+{
+    return jit->program->module->functions.items[function].instruction_count;
+}
+
+// A loop entry helps only the calls that are running. So where the heat is spread over several
+// calls, the function itself goes first.
+static bool calls_for_loop_entry(const struct candidate *candidate, enum image_tier tier,
+                                 const struct jit_request *report)
+{
+    return report->earlier_reports >= FEWEST_REPORTS_IN_A_LONG_CALL &&
+           (tier == IMAGE_OPTIMISED || report->earlier_reports > candidate->all_reports / 2);
+}
+
 static void note_heat(struct jit *jit, const struct jit_request *report)
 {
-    if (report->routine >= jit->program->function_count || jit->request->pinned_tier ||
-        growing_image_tier(&jit->image, report->routine) == IMAGE_NOT_COMPILED)
+    if (report->routine >= jit->program->function_count || jit->request->pinned_tier)
         return;
+    enum image_tier tier = growing_image_tier(&jit->image, report->routine);
+    if (tier == IMAGE_NOT_COMPILED)
+        return;
+    uint32_t reports_to_be_hot =
+        FEWEST_REPORTS_TO_BE_HOT + size_of(jit, report->routine) / INSTRUCTIONS_FOR_A_REPORT;
+
     pthread_mutex_lock(&jit->lock);
     struct candidate *candidate = &jit->candidates[report->routine];
-    candidate->loop_block = report->earlier_reports >= REPORTS_IN_A_LONG_CALL ? report->block : 0;
-    if (!candidate->is_taken && ++candidate->reports == REPORTS_TO_BE_HOT) {
+    candidate->all_reports++;
+    candidate->loop_block = calls_for_loop_entry(candidate, tier, report) ? report->block : 0;
+    if (!candidate->is_taken && ++candidate->reports == reports_to_be_hot) {
         ARRAY_PUSH(jit->hot, report->routine);
         pthread_cond_signal(&jit->has_work);
     }
@@ -99,8 +121,7 @@ static double promise_of(const struct jit *jit, uint32_t function)
     enum {
         FIXED_COST = 50
     };
-    return (double)jit->candidates[function].reports /
-           (jit->program->module->functions.items[function].instruction_count + FIXED_COST);
+    return (double)jit->candidates[function].reports / (size_of(jit, function) + FIXED_COST);
 }
 
 static struct unit take_best_candidate(struct jit *jit)

@@ -6,7 +6,6 @@
 #include "translator/threads.h"
 #include "translator/translate.h"
 
-#include <llvm-c/Support.h>
 #include <stdio.h>
 
 struct loader {
@@ -56,15 +55,11 @@ static void *serve(void *data)
     host_conclude(LOADER_DONE, NULL);
 }
 
-static void configure_llvm(const struct loader_request *request)
+static struct machine_settings settings_for(const struct loader_request *request)
 {
-    const char *options[3] = {"pnacl-loader"};
-    int count = 1;
-    if (request->diagnostics & LOADER_SHOW_PASSES)
-        options[count++] = "-debug-pass=Structure";
-    if (request->diagnostics & LOADER_TIME_PASSES)
-        options[count++] = "-time-passes";
-    LLVMParseCommandLineOptions(count, options, NULL);
+    return (struct machine_settings){.is_hurried = request->product == LOADER_JIT,
+                                     .shows_passes = request->diagnostics & LOADER_SHOW_PASSES,
+                                     .times_passes = request->diagnostics & LOADER_TIME_PASSES};
 }
 
 // Most of this is address space that is reserved and never touched: the image, and threads' stacks.
@@ -81,7 +76,7 @@ int main(void)
     host_receive(&loader.request, sizeof loader.request);
     if (!machine_select(loader.request.target, loader.request.cpu, &loader.machine, &error))
         host_conclude(LOADER_FAILED, &error);
-    configure_llvm(&loader.request);
+    machine_configure_llvm(&loader.machine, settings_for(&loader.request));
     if (!confine(limits_for(&loader.request), &error))
         host_conclude(LOADER_FAILED, &error);
 

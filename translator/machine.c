@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "protocol/cpu.h"
 
+#include <llvm-c/Support.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -82,6 +83,33 @@ bool machine_select(enum image_target target, const char *cpu, struct machine *m
         return false;
     describe_features(machine);
     return true;
+}
+
+// These processors cannot cache the decoding of a branch that touches a 32-byte boundary.
+static bool has_jump_erratum(const char *cpu)
+{
+    static const char *const affected[] = {"skylake", "skylake-avx512", "skx", "cascadelake"};
+    for (size_t i = 0; i < COUNT_OF(affected); i++)
+        if (strcmp(cpu, affected[i]) == 0)
+            return true;
+    return false;
+}
+
+void machine_configure_llvm(const struct machine *machine, struct machine_settings settings)
+{
+    const char *options[8] = {"pnacl-loader"};
+    int count = 1;
+    // The optimiser reduces strength itself, so that addresses can be folded afterwards.
+    options[count++] = "-disable-lsr";
+    // This one takes quadratic time to find the odd integer that could live in a mask register.
+    options[count++] = "-disable-x86-domain-reassignment";
+    if (!settings.is_hurried && has_jump_erratum(machine->cpu))
+        options[count++] = "-x86-branches-within-32B-boundaries";
+    if (settings.shows_passes)
+        options[count++] = "-debug-pass=Structure";
+    if (settings.times_passes)
+        options[count++] = "-time-passes";
+    LLVMParseCommandLineOptions(count, options, NULL);
 }
 
 LLVMTargetMachineRef machine_create_generator(const struct machine *machine, unsigned level)

@@ -22,3 +22,11 @@ bool machine_select(enum image_target target, const char *cpu, struct machine *m
 
 // One thread at a time may use the result.
 LLVMTargetMachineRef machine_create_generator(const struct machine *machine, unsigned level);
+
+struct machine_settings {
+    bool is_hurried; // a guest is waiting, so leave out what gains only a little
+    bool shows_passes, times_passes;
+};
+
+// Sets the options that LLVM keeps for the whole process. Call it once, before compiling.
+void machine_configure_llvm(const struct machine *machine, struct machine_settings settings);

@@ -18,16 +18,15 @@
     "loop-vectorize," COMBINE                                                                      \
     ",simplifycfg<switch-range-to-icmp;no-keep-loops>,slp-vectorizer,vector-combine"
 #define FINISH                                                                                     \
-    COMBINE                                                                                        \
-    ",loop-mssa(licm),loop-sink,div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>,"    \
-    "loop(loop-reduce)"
+    "loop-mssa(licm),div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>,loop(loop-"     \
+    "reduce)"
 
 static const char *const pipelines[] = {
     NULL,
     TIDY,
-    TIDY "," LOOPS ",gvn,dse," VECTORISE ",loop-unroll<O2>," FINISH,
+    TIDY "," LOOPS "," VECTORISE ",loop-unroll<O2>,instsimplify," FINISH,
     TIDY ",aggressive-instcombine,jump-threading,correlated-propagation," LOOPS
-         ",gvn,dse," VECTORISE ",loop-unroll<O3>," FINISH,
+         ",gvn,dse," VECTORISE ",loop-unroll<O3>," COMBINE "," FINISH,
 };
 
 static bool run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef generator, const char *passes,
