@@ -40,6 +40,7 @@ struct image_header {
 enum image_tier {
     IMAGE_NOT_COMPILED,
     IMAGE_BASELINE,
+    IMAGE_MIDDLE,
     IMAGE_OPTIMISED
 };
 

@@ -12,6 +12,7 @@
 #include <sys/socket.h>
 
 _Static_assert(PNACL_TIER_BASELINE == (int)IMAGE_BASELINE &&
+                   PNACL_TIER_MIDDLE == (int)IMAGE_MIDDLE &&
                    PNACL_TIER_OPTIMISED == (int)IMAGE_OPTIMISED,
                "the tiers are passed on as they are");
 
@@ -65,13 +66,14 @@ static void stop_loader(struct jit *jit)
 
 static void log_update(const struct jit *jit, const struct jit_update *update)
 {
-    if (!jit->options.tier_reached ||
+    if (!jit->options.tier_reached || update->tier < IMAGE_BASELINE ||
+        update->tier > IMAGE_OPTIMISED ||
         update->routine >= code_header_of(current_code(jit)).function_count)
         return;
     struct function_name name = code_function_name(current_code(jit), update->routine);
     pnacl_tier_event event = {
         .function = name.text,
-        .tier = update->tier == IMAGE_BASELINE ? PNACL_TIER_BASELINE : PNACL_TIER_OPTIMISED,
+        .tier = (pnacl_tier)update->tier,
         .is_loop_entry = update->loop_block != 0,
         .seconds = clock_now() - jit->start_time,
         .compile_seconds = update->microseconds / 1e6,

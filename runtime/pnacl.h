@@ -57,6 +57,7 @@ typedef enum pnacl_mode {
 typedef enum pnacl_tier {
     PNACL_TIER_ANY,
     PNACL_TIER_BASELINE,  // quick to compile
+    PNACL_TIER_MIDDLE,    // for a large function, until it is optimised
     PNACL_TIER_OPTIMISED, // at the module's level
 } pnacl_tier;
 

@@ -127,5 +127,6 @@ LLVMTargetMachineRef machine_create_generator(const struct machine *machine, uns
         LLVMRelocPIC, LLVMCodeModelSmall);
     // AArch64's default at -O0, GlobalISel, takes 2.5 times as long as FastISel.
     LLVMSetTargetMachineGlobalISel(generator, false);
+    LLVMSetTargetMachineFastISel(generator, level <= 1);
     return generator;
 }

@@ -23,7 +23,7 @@
 
 static const char *const pipelines[] = {
     NULL,
-    TIDY,
+    "sroa",
     TIDY "," LOOPS "," VECTORISE ",loop-unroll<O2>,instsimplify," FINISH,
     TIDY ",aggressive-instcombine,jump-threading,correlated-propagation," LOOPS
          ",gvn,dse," VECTORISE ",loop-unroll<O3>," COMBINE "," FINISH,

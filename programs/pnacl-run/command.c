@@ -1,6 +1,7 @@
 #include "programs/pnacl-run/command.h"
 
 #include "base/common.h"
+#include "programs/pnacl-run/tier_log.h"
 #include "programs/shared/usage.h"
 #include "runtime/quantity.h"
 
@@ -38,7 +39,7 @@ static const char help[] =
     "  --mode aot|jit           translate all of the file first, or each function as it is "
     "needed;\n"
     "                           by default jit, unless the cache has a complete translation\n"
-    "  --tier baseline|optimised\n"
+    "  --tier baseline|middle|optimised\n"
     "                           keep the JIT to one tier\n"
     "  --tier-log FILE          write which function reached which tier when, as JSON Lines\n"
     "  --perf-map               let perf name the guest's functions\n"
@@ -169,13 +170,6 @@ static bool set_mode(pnacl_module_options *module, const char *text)
     return module->mode == PNACL_MODE_JIT || strcmp(text, "aot") == 0;
 }
 
-static bool set_tier(pnacl_module_options *module, const char *text)
-{
-    module->tier = strcmp(text, "baseline") == 0 ? PNACL_TIER_BASELINE : PNACL_TIER_OPTIMISED;
-    return module->tier == PNACL_TIER_BASELINE || strcmp(text, "optimised") == 0 ||
-           strcmp(text, "optimized") == 0;
-}
-
 static bool set_view_size(pnacl_instance_options *instance, const char *text)
 {
     size_t length = strcspn(text, "xX");
@@ -219,7 +213,9 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_MAX_THREADS:
         return parse_count(value, &instance->max_threads) ? NULL : "a positive number";
     case OPTION_MODE: return set_mode(&command->module, value) ? NULL : "aot or jit";
-    case OPTION_TIER: return set_tier(&command->module, value) ? NULL : "baseline or optimised";
+    case OPTION_TIER:
+        command->module.tier = tier_named(value);
+        return command->module.tier ? NULL : "baseline, middle or optimised";
     case OPTION_TIER_LOG: command->tier_log_path = value; return NULL;
     case OPTION_PERF_MAP: command->module.perf_map = true; return NULL;
     case OPTION_TRANSLATE_TIMEOUT:

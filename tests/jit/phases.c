@@ -31,6 +31,23 @@ APART static int spin_in_calls(void)
     return sum == count * count;
 }
 
+#define TEN_TIMES(step) step step step step step step step step step step
+
+APART static uint32_t large_function(void)
+{
+    volatile uint32_t count = 0;
+    TEN_TIMES(TEN_TIMES(TEN_TIMES(count++;)))
+    return count;
+}
+
+static int spin_in_large_calls(void)
+{
+    while (!is_told_to_stop)
+        if (large_function() != 1000)
+            return 0;
+    return 1;
+}
+
 // Integers, a float and an array on the guest stack are all live inside the nest.
 APART static int spin_in_nest(void)
 {
@@ -102,6 +119,8 @@ static int run_phase(const char *name)
 {
     if (strcmp(name, "calls") == 0)
         return spin(spin_in_calls);
+    if (strcmp(name, "large") == 0)
+        return spin(spin_in_large_calls);
     if (strcmp(name, "nest") == 0)
         return spin(spin_in_nest);
     if (strcmp(name, "race") == 0)

@@ -68,6 +68,8 @@ def test_a_cache_miss_compiles_only_what_runs(phases):
 @pytest.mark.parametrize("phase, event", [
     ("calls", ("hot_function", "optimised", False)),
     ("calls", ("spin_in_calls", "optimised", True)),
+    ("large", ("large_function", "middle", False)),
+    ("large", ("large_function", "optimised", False)),
     ("nest", ("spin_in_nest", "optimised", True)),
 ])
 def test_hot_code_is_replaced_while_it_runs(phases, phase, event):
@@ -87,7 +89,7 @@ def test_a_raced_function_is_compiled_once(phases):
     assert tier_log().count(("many_arguments", "baseline", False)) == 1
 
 
-@pytest.mark.parametrize("tier", ["baseline", "optimised"])
+@pytest.mark.parametrize("tier", ["baseline", "middle", "optimised"])
 def test_a_tier_can_be_pinned(phases, tier):
     child = start(phases, "calls", options=["--tier", tier])
     wait_until(lambda: ("hot_function", tier, False) in tier_log())
@@ -112,6 +114,18 @@ def test_a_later_run_adds_to_the_cached_code(phases):
     assert ("_start", "baseline", False) not in tier_log()
     assert finish(start(phases, "nest")) == "right\n"
     assert "spin_in_nest" not in [name for name, tier, _ in tier_log() if tier == "baseline"]
+
+
+def test_a_later_run_finishes_a_function_of_the_middle_tier(phases):
+    child = start(phases, "large")
+    wait_until(lambda: ("large_function", "middle", False) in tier_log())
+    finish(child)
+    if ("large_function", "optimised", False) in tier_log():
+        pytest.skip("this test was held up until the first run had finished the function")
+    child = start(phases, "large")
+    wait_until(lambda: ("large_function", "optimised", False) in tier_log())
+    assert finish(child) == "right\n"
+    assert ("large_function", "middle", False) not in tier_log()
 
 
 def test_a_complete_translation_is_preferred(phases):

@@ -180,6 +180,8 @@ static void begin_plain_function(struct lowering *lowering)
         house_variables(lowering);
     for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
         define_value(lowering, i, LLVMGetParam(lowering->function, i));
+    if (lowering->emit->unit->reports_first_call)
+        report_first_call(lowering);
     lower_frame(lowering);
 }
 

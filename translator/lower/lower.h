@@ -20,8 +20,9 @@ extern const struct runtime_symbol runtime_symbols[]; // ends with a null name
 struct unit {
     uint32_t first_routine, routine_count;
     unsigned level;
-    bool counts_heat;    // baseline code for the JIT, which reports where its time goes
-    uint32_t loop_block; // if not zero, the one function is entered at the top of this loop
+    bool counts_heat;        // baseline code for the JIT, which reports where its time goes
+    bool reports_first_call; // in each run, so that cached code is improved too
+    uint32_t loop_block;     // if not zero, the one function is entered at the top of this loop
 };
 
 void lower_unit(const struct program *program, const struct unit *unit, LLVMModuleRef module);

@@ -170,6 +170,7 @@ void emit_resumable_return(struct lowering *lowering, LLVMValueRef result);
 
 // tiers.c
 void begin_counted_function(struct lowering *lowering);
+void report_first_call(struct lowering *lowering);
 void begin_loop_entry(struct lowering *lowering);
 void lower_loop_entry_start(struct lowering *lowering);
 void lower_loop_top(struct lowering *lowering, uint32_t instruction);

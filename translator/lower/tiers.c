@@ -20,6 +20,12 @@ static void add_loop_point(struct lowering *lowering, uint32_t block)
     ARRAY_PUSH(lowering->points, (struct flow_point){.block = block, .instruction = instruction});
 }
 
+static LLVMValueRef counter_of(const struct lowering *lowering)
+{
+    return emit_offset(lowering->emit, lowering->emit->image,
+                       -(int64_t)sizeof(uint32_t) * (lowering->routine + 1));
+}
+
 // Threads share the counter without locking, since a lost update does no harm. Returns the block
 // where the function goes on.
 static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size,
@@ -27,8 +33,7 @@ static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size,
 {
     const struct emitter *emit = lowering->emit;
     LLVMBuilderRef builder = lowering->builder;
-    LLVMValueRef counter =
-        emit_offset(emit, emit->image, -(int64_t)sizeof(uint32_t) * (lowering->routine + 1));
+    LLVMValueRef counter = counter_of(lowering);
     LLVMValueRef step = constant_i32(emit, size < HEAT_LIMIT_PER_PASS ? size : HEAT_LIMIT_PER_PASS);
     LLVMValueRef heat =
         LLVMBuildAdd(builder, LLVMBuildLoad2(builder, emit->i32, counter, ""), step, "");
@@ -81,6 +86,23 @@ void begin_counted_function(struct lowering *lowering)
     report_heat(lowering, 0, LLVMConstNull(emit->pointer));
     LLVMBuildBr(lowering->builder, next);
     LLVMPositionBuilderAtEnd(lowering->builder, next);
+}
+
+// Each run begins with its counters at zero.
+void report_first_call(struct lowering *lowering)
+{
+    const struct emitter *emit = lowering->emit;
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef report = append_block(emit, lowering->function),
+                      next = insert_block(lowering);
+    LLVMValueRef heat = LLVMBuildLoad2(builder, emit->i32, counter_of(lowering), "");
+    emit_unlikely_branch(emit, LLVMBuildIsNull(builder, heat, ""), report, next);
+
+    LLVMPositionBuilderAtEnd(builder, report);
+    report_heat(lowering, 0, LLVMConstNull(emit->pointer));
+    LLVMBuildStore(builder, constant_i32(emit, 1), counter_of(lowering));
+    LLVMBuildBr(builder, next);
+    LLVMPositionBuilderAtEnd(builder, next);
 }
 
 static LLVMTypeRef loop_entry_type(const struct lowering *lowering)

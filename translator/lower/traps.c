@@ -28,7 +28,7 @@ LLVMBasicBlockRef insert_block(struct lowering *lowering)
 // comes before it in the block to the slow one.
 void isolate_slow_instruction(struct lowering *lowering)
 {
-    if (lowering->emit->unit->level > 0)
+    if (lowering->emit->unit->level > 1)
         return;
     LLVMBasicBlockRef next = insert_block(lowering);
     LLVMBuildBr(lowering->builder, next);

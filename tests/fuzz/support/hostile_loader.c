@@ -104,7 +104,7 @@ static void check_event(void *context, const pnacl_tier_event *event)
 {
     (void)context;
     REQUIRE(is_printable(event->function));
-    REQUIRE(event->tier == PNACL_TIER_BASELINE || event->tier == PNACL_TIER_OPTIMISED);
+    REQUIRE(event->tier >= PNACL_TIER_BASELINE && event->tier <= PNACL_TIER_OPTIMISED);
 }
 
 static void check_log(void *context, const char *text)
