@@ -3,6 +3,7 @@
 #include "loader/input.h"
 #include "loader/jit.h"
 #include "sandbox/confine.h"
+#include "translator/plan.h"
 #include "translator/threads.h"
 #include "translator/translate.h"
 
@@ -39,6 +40,18 @@ static bool translate(const struct loader *loader, struct error *error)
     return translate_program(&loader->program, options, LOADER_OUTPUT_DESCRIPTOR, error);
 }
 
+// A guest that waits for the JIT loses more to padding than it would gain.
+static void configure_llvm(const struct loader *loader)
+{
+    const struct loader_request *request = &loader->request;
+    struct machine_settings settings = {
+        .may_pad_branches = request->product != LOADER_JIT && plan_allows_padding(&loader->program),
+        .shows_passes = request->diagnostics & LOADER_SHOW_PASSES,
+        .times_passes = request->diagnostics & LOADER_TIME_PASSES,
+    };
+    machine_configure_llvm(&loader->machine, settings);
+}
+
 static void *serve(void *data)
 {
     struct loader *loader = data;
@@ -46,6 +59,7 @@ static void *serve(void *data)
     if (!load_input(LOADER_INPUT_DESCRIPTOR, &loader->module, &error) ||
         !program_lay_out(&loader->program, &loader->module, &loader->machine, &error))
         host_conclude(LOADER_REFUSED, &error);
+    configure_llvm(loader);
     if (loader->request.product == LOADER_JIT)
         jit_serve(&loader->program, &loader->request);
     if (!translate(loader, &error))
@@ -53,13 +67,6 @@ static void *serve(void *data)
     if (loader->request.diagnostics & LOADER_TIME_PASSES)
         LLVMShutdown(); // which prints the times
     host_conclude(LOADER_DONE, NULL);
-}
-
-static struct machine_settings settings_for(const struct loader_request *request)
-{
-    return (struct machine_settings){.is_hurried = request->product == LOADER_JIT,
-                                     .shows_passes = request->diagnostics & LOADER_SHOW_PASSES,
-                                     .times_passes = request->diagnostics & LOADER_TIME_PASSES};
 }
 
 // Most of this is address space that is reserved and never touched: the image, and threads' stacks.
@@ -76,7 +83,6 @@ int main(void)
     host_receive(&loader.request, sizeof loader.request);
     if (!machine_select(loader.request.target, loader.request.cpu, &loader.machine, &error))
         host_conclude(LOADER_FAILED, &error);
-    machine_configure_llvm(&loader.machine, settings_for(&loader.request));
     if (!confine(limits_for(&loader.request), &error))
         host_conclude(LOADER_FAILED, &error);
 

@@ -103,7 +103,7 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
     options[count++] = "-disable-lsr";
     // This one takes quadratic time to find the odd integer that could live in a mask register.
     options[count++] = "-disable-x86-domain-reassignment";
-    if (!settings.is_hurried && has_jump_erratum(machine->cpu))
+    if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";
     if (settings.shows_passes)
         options[count++] = "-debug-pass=Structure";

@@ -24,7 +24,7 @@ bool machine_select(enum image_target target, const char *cpu, struct machine *m
 LLVMTargetMachineRef machine_create_generator(const struct machine *machine, unsigned level);
 
 struct machine_settings {
-    bool is_hurried; // a guest is waiting, so leave out what gains only a little
+    bool may_pad_branches; // for a processor that needs it; compiling takes a tenth longer
     bool shows_passes, times_passes;
 };
 

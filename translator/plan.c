@@ -15,6 +15,7 @@ enum {
     FULL_LEVEL_DEPTH = 64,
     ANY_LEVEL_SIZE = 200000,
     ANY_LEVEL_TANGLE = 500000,
+    PADDED_SIZE = 20000,
 };
 
 static uint32_t routine_size(const struct program *program, uint32_t routine)
@@ -53,6 +54,14 @@ unsigned plan_level(const struct program *program, uint32_t routine, unsigned wa
     if (tangle > ANY_LEVEL_TANGLE)
         return 0;
     return size > FULL_LEVEL_SIZE || depth > FULL_LEVEL_DEPTH ? 1 : wanted;
+}
+
+bool plan_allows_padding(const struct program *program)
+{
+    for (uint32_t function = 0; function < program->function_count; function++)
+        if (routine_size(program, function) > PADDED_SIZE)
+            return false;
+    return true;
 }
 
 unit_list plan_units(const struct program *program, unsigned level, bool is_whole)

@@ -15,3 +15,6 @@ unsigned plan_level(const struct program *program, uint32_t routine, unsigned wa
 
 // In instructions.
 uint32_t plan_size(const struct program *program, const struct unit *unit);
+
+// Padding branches takes quadratic time in the size of a function, and is chosen for all or none.
+bool plan_allows_padding(const struct program *program);

@@ -33,18 +33,26 @@ APART static int spin_in_calls(void)
 
 #define TEN_TIMES(step) step step step step step step step step step step
 
-APART static uint32_t large_function(void)
+static uint32_t stir(uint32_t value)
 {
-    volatile uint32_t count = 0;
-    TEN_TIMES(TEN_TIMES(TEN_TIMES(count++;)))
-    return count;
+    return value * 33 ^ value >> 7;
+}
+
+APART static uint32_t large_function(uint32_t value)
+{
+    TEN_TIMES(TEN_TIMES(TEN_TIMES(value = stir(value);)))
+    return value;
 }
 
 static int spin_in_large_calls(void)
 {
-    while (!is_told_to_stop)
-        if (large_function() != 1000)
+    for (uint32_t seed = 0; !is_told_to_stop; seed++) {
+        uint32_t expected = seed;
+        for (int step = 0; step < 1000; step++)
+            expected = stir(expected);
+        if (large_function(seed) != expected)
             return 0;
+    }
     return 1;
 }
 

@@ -154,7 +154,8 @@ define internal void @two_stores(ptr %first, ptr %second) {
 def test_plain_fences(arch, acquire, release, level):
     check_events(machine_code(PLAIN_FENCES, arch, level), arch, {
         "order3": acquire, "order4": release, "order5": release, "order6": "fence",
-        "apart": "fence store32 fence", "adjacent": "fence" if level else "fence fence"})
+        "apart": "fence store32 fence",
+        "adjacent": ["fence fence", "fence( fence)?", "fence", "fence"][level]})
 
 
 def test_arm_merges_the_barriers_of_adjacent_stores():

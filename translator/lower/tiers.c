@@ -6,11 +6,20 @@
 // Slot 0 counts the reports of the one call.
 #include "translator/lower/lowering.h"
 
-// About a millisecond of baseline code. A pass through much code takes only one of its paths.
+// About a millisecond of baseline code.
 enum {
-    HEAT_PER_REPORT = 1000000,
-    HEAT_LIMIT_PER_PASS = 100
+    HEAT_PER_REPORT = 1000000
 };
+
+// A pass through code of many blocks takes only one of its paths.
+static size_t heat_of_pass(const struct pexe_body *body, size_t size)
+{
+    enum {
+        BLOCKS_IN_A_PATH = 20
+    };
+    size_t path = BLOCKS_IN_A_PATH * body->instructions.count / body->blocks.count;
+    return size < path ? size : path;
+}
 
 static void add_loop_point(struct lowering *lowering, uint32_t block)
 {
@@ -34,7 +43,7 @@ static LLVMBasicBlockRef count_heat(struct lowering *lowering, size_t size,
     const struct emitter *emit = lowering->emit;
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef counter = counter_of(lowering);
-    LLVMValueRef step = constant_i32(emit, size < HEAT_LIMIT_PER_PASS ? size : HEAT_LIMIT_PER_PASS);
+    LLVMValueRef step = constant_i32(emit, heat_of_pass(&lowering->body, size));
     LLVMValueRef heat =
         LLVMBuildAdd(builder, LLVMBuildLoad2(builder, emit->i32, counter, ""), step, "");
     LLVMBuildStore(builder, heat, counter);
