@@ -48,8 +48,6 @@ SANDBOX_SIDE := $(call objects,irt irt/pepper sandbox sandbox/processors) \
                 $(BUILD)/objects/generated/filters.o
 
 $(SANDBOX_SIDE): COMPILE_FLAGS += -include tests/fuzz/support/sandbox_side.h
-# The C library's <sys/platform/x86.h> shifts into the sign bit.
-$(BUILD)/objects/protocol/cpu.o: COMPILE_FLAGS += -fno-sanitize=shift-base
 
 $(FUZZ_NAMES:%=$(BUILD)/%): LIBRARIES = $(SANDBOX_LIBRARIES) $(RUNTIME_LIBRARIES) \
                                         $(REPLACED:%=-Wl,--wrap=%)

@@ -27,8 +27,7 @@ $(SANITIZED)/sdk $(COVERED)/sdk: | sdk instrumenting-packages
 	@ln -sfnr $(BUILD)/sdk $@
 
 # Translated code has no type for -fsanitize=function to read.
-UBSAN := -O1 -g -fno-omit-frame-pointer -fsanitize=undefined -fno-sanitize=function \
-         -fsanitize-ignorelist=tests/sanitizers/ignored.txt
+UBSAN := -O1 -g -fno-omit-frame-pointer -fsanitize=undefined -fno-sanitize=function
 ASAN := -fsanitize=address -fno-sanitize-recover=all -shared-libsan -Qunused-arguments \
         -DUNDER_ASAN -Wl,-rpath,$(LLVM)/lib/clang/19/lib/linux
 SANITIZED_SANDBOX := $(SANITIZED)/libexec/pnacl/pnacl-sandbox
@@ -70,3 +69,6 @@ coverage: coverage-build ## report the lines that the tests run
 	@rm -rf $(COUNTS)
 	$(WITH_TESTS) $(MAKE) $(AS_COVERED) test; status=$$?; \
 	    scripts/report-coverage $(COVERED) $(COVERED_PROGRAMS) && exit $$status
+
+# For any build with UBSan: the C library's <sys/platform/x86.h> shifts into the sign bit.
+$(BUILD)/objects/protocol/cpu.o: COMPILE_FLAGS += -fno-sanitize=shift-base
