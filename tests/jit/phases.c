@@ -38,7 +38,7 @@ static uint32_t stir(uint32_t value)
     return value * 33 ^ value >> 7;
 }
 
-APART static uint32_t large_function(uint32_t value)
+APART static uint32_t large_function(uint32_t value) // NOLINT(readability-function-size)
 {
     TEN_TIMES(TEN_TIMES(TEN_TIMES(value = stir(value);)))
     return value;

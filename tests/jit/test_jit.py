@@ -175,7 +175,7 @@ def test_the_perf_map_names_functions(phases, mode):
 
 @pytest.mark.parametrize("options, complaint", [
     (["--mode", "fast"], "aot or jit"),
-    (["--tier", "top"], "baseline or optimised"),
+    (["--tier", "top"], "baseline, middle or optimised"),
     (["--tier", "baseline", "--mode", "aot"], "--tier is for the JIT"),
     (["--tier-log", "missing/log"], "cannot write the tier log"),
 ])
