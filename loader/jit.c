@@ -88,15 +88,19 @@ static void note_heat(struct jit *jit, const struct jit_request *report)
         schedule_note_heat(&jit->schedule, report, tier);
 }
 
-static void improve_function(struct jit *jit, struct compiler *compiler, struct task task)
+// This goes even before a loop entry, which would hold up other hot functions for much longer.
+static bool needs_middle_tier(struct jit *jit, uint32_t function)
+{
+    uint32_t size = jit->program->module->functions.items[function].instruction_count;
+    return growing_image_tier(&jit->image, function) == IMAGE_BASELINE &&
+           size >= SMALLEST_FOR_THE_MIDDLE_TIER && final_level(jit, function) > 1;
+}
+
+static void optimise_function(struct jit *jit, struct compiler *compiler, struct task task)
 {
     enum image_tier tier = growing_image_tier(&jit->image, task.function);
-    if (tier != (task.is_urgent ? IMAGE_BASELINE : IMAGE_MIDDLE))
-        return;
-    uint32_t size = jit->program->module->functions.items[task.function].instruction_count;
-    bool is_slow = size >= SMALLEST_FOR_THE_MIDDLE_TIER && final_level(jit, task.function) > 1;
-    compile_at(jit, compiler, task.function,
-               task.is_urgent && is_slow ? IMAGE_MIDDLE : IMAGE_OPTIMISED);
+    if (tier == (task.is_urgent ? IMAGE_BASELINE : IMAGE_MIDDLE))
+        compile_at(jit, compiler, task.function, IMAGE_OPTIMISED);
 }
 
 // The image offers one loop entry for each function, so threads in different loops take turns.
@@ -127,10 +131,12 @@ static _Noreturn void *optimise_hot_functions(void *data)
     struct compiler compiler = {.program = jit->program};
     for (;;) {
         struct task task = schedule_take(&jit->schedule);
-        if (task.loop_block)
+        if (needs_middle_tier(jit, task.function))
+            compile_at(jit, &compiler, task.function, IMAGE_MIDDLE);
+        else if (task.loop_block)
             optimise_loop(jit, &compiler, task);
         else
-            improve_function(jit, &compiler, task);
+            optimise_function(jit, &compiler, task);
         schedule_release(&jit->schedule, task.function,
                          growing_image_tier(&jit->image, task.function));
     }
