@@ -106,12 +106,15 @@ static bool field_fits(const struct field *field, uint64_t value)
     }
 }
 
-static bool abbreviation_fits(const struct field *field, const uint64_t *values, size_t count)
+// An empty array is valid, but some readers of pexes refuse it.
+static bool abbreviation_fits(const struct field *fields, const uint64_t *values, size_t count)
 {
+    const struct field *field = fields;
     for (size_t i = 0; i < count; i++)
         if (!field_fits(field->encoding == FIELD_ARRAY ? field + 1 : field++, values[i]))
             return false;
-    return field->encoding == FIELD_END || field->encoding == FIELD_ARRAY;
+    return field->encoding == FIELD_END ||
+           (field->encoding == FIELD_ARRAY && count > (size_t)(field - fields));
 }
 
 static void put_field(struct bit_writer *writer, const struct field *field, uint64_t value)

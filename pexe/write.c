@@ -2,10 +2,36 @@
 
 #include "pexe/writer.h"
 
+static bool is_vector(enum pexe_type type)
+{
+    return pexe_types[type].lanes > 1;
+}
+
+static bool uses_vectors(const struct pexe_module *module, const struct pexe_body *bodies)
+{
+    bool found = false;
+    ARRAY_FOR_EACH (signature, module->signatures) {
+        found |= is_vector(signature->result);
+        for (uint32_t i = 0; i < signature->parameter_count; i++)
+            found |= is_vector(signature->parameters[i]);
+    }
+    for (size_t i = 0; i < module->functions.count; i++)
+        if (!module->functions.items[i].intrinsic)
+            ARRAY_FOR_EACH (value, bodies[i].values)
+                found |= is_vector(value->type);
+    return found;
+}
+
+// Readers from before the ABI had vectors refuse even a vector type that nothing uses.
+static uint32_t count_value_types(const struct pexe_module *module, const struct pexe_body *bodies)
+{
+    return uses_vectors(module, bodies) ? PEXE_TYPE_COUNT : PEXE_DOUBLE + 1;
+}
+
 static void write_value_type(struct bit_writer *bits, enum pexe_type type)
 {
     const struct pexe_type_facts *facts = &pexe_types[type];
-    if (facts->lanes > 1)
+    if (is_vector(type))
         WRITE_RECORD(bits, RECORD_VECTOR_TYPE, facts->lanes, facts->element);
     else if (facts->is_float)
         WRITE_RECORD(bits, type == PEXE_FLOAT ? RECORD_FLOAT_TYPE : RECORD_DOUBLE_TYPE);
@@ -18,8 +44,9 @@ static void write_value_type(struct bit_writer *bits, enum pexe_type type)
 static void write_types(struct writer *writer, const struct pexe_module *module)
 {
     bit_writer_enter(&writer->bits, &types_format);
-    WRITE_RECORD(&writer->bits, RECORD_TYPE_COUNT, PEXE_TYPE_COUNT + module->signatures.count);
-    for (enum pexe_type type = 0; type < PEXE_TYPE_COUNT; type++)
+    WRITE_RECORD(&writer->bits, RECORD_TYPE_COUNT,
+                 writer->value_type_count + module->signatures.count);
+    for (enum pexe_type type = 0; type < writer->value_type_count; type++)
         write_value_type(&writer->bits, type);
     for (size_t i = 0; i < module->signatures.count; i++) {
         const struct pexe_signature *signature = &module->signatures.items[i];
@@ -37,8 +64,8 @@ static void write_declarations(struct writer *writer, const struct pexe_module *
 {
     for (size_t i = 0; i < module->functions.count; i++) {
         const struct pexe_function *function = &module->functions.items[i];
-        WRITE_RECORD(&writer->bits, RECORD_FUNCTION, PEXE_TYPE_COUNT + function->signature, 0,
-                     function->intrinsic != PEXE_NOT_INTRINSIC,
+        WRITE_RECORD(&writer->bits, RECORD_FUNCTION, writer->value_type_count + function->signature,
+                     0, function->intrinsic != PEXE_NOT_INTRINSIC,
                      function->is_external ? WIRE_EXTERNAL_LINKAGE : WIRE_INTERNAL_LINKAGE);
     }
 }
@@ -97,7 +124,7 @@ struct contents pexe_write(const struct pexe_module *module, const struct pexe_b
 {
     static const struct block_format *const formats[] = {
         &types_format, &globals_format, &symbols_format, &constants_format, &function_format};
-    struct writer writer = {0};
+    struct writer writer = {.value_type_count = count_value_types(module, bodies)};
     for (size_t i = 0; i < PEXE_HEADER_SIZE; i++)
         bit_writer_put(&writer.bits, (uint8_t)PEXE_HEADER[i], 8);
 

@@ -6,7 +6,8 @@
 
 struct writer {
     struct bit_writer bits;
-    ARRAY(uint64_t) record; // scratch space for a record of any length
+    ARRAY(uint64_t) record;    // scratch space for a record of any length
+    uint32_t value_type_count; // these come first in the table of types, and keep their numbers
 };
 
 static inline void add_value(struct writer *writer, uint64_t value)

@@ -2,6 +2,7 @@
 #include "pexe/bit_reader.h"
 #include "pexe/body.h"
 #include "pexe/flow.h"
+#include "pexe/write.h"
 #include "pexe/writer.h"
 
 #include <setjmp.h>
@@ -214,10 +215,55 @@ static void dominators_match_their_definition(void **state)
     }
 }
 
+static void an_empty_array_is_never_abbreviated(void **state)
+{
+    (void)state;
+    struct bit_writer writer = {0};
+    bit_writer_enter(&writer, &function_format);
+    size_t first_word = writer.words.count;
+    WRITE_RECORD(&writer, RECORD_CALL, 0, 1); // with no arguments
+    bit_writer_leave(&writer);
+    uint32_t id_mask = (1U << writer.blocks[0].id_width) - 1;
+    assert_int_equal(writer.words.items[first_word] & id_mask, ABBREVIATION_NONE);
+    free(writer.words.items);
+}
+
+static unsigned count_vector_types_written(enum pexe_type result)
+{
+    struct pexe_signature signature = {.result = result};
+    struct pexe_module module = {.signatures = {.items = &signature, .count = 1}};
+    struct contents file = pexe_write(&module, NULL);
+    struct error error;
+    struct entry entry;
+    struct block_info info = {0};
+    struct bit_reader reader =
+        bit_reader_at((struct bytes){file.data, file.size}, 8 * PEXE_HEADER_SIZE, &info, &error);
+    assert_true(bit_reader_next(&reader, &entry) && bit_reader_enter(&reader, BLOCK_MODULE));
+    assert_true(bit_reader_next(&reader, &entry) && entry.code == RECORD_VERSION);
+    assert_true(bit_reader_next(&reader, &entry) && bit_reader_read_info(&reader, &info));
+    assert_true(bit_reader_next(&reader, &entry) && bit_reader_enter(&reader, BLOCK_TYPES));
+    unsigned count = 0;
+    while (bit_reader_next(&reader, &entry) && entry.kind != ENTRY_END)
+        count += entry.code == RECORD_VECTOR_TYPE;
+    bit_reader_free(&reader);
+    block_info_free(&info);
+    free(file.data);
+    return count;
+}
+
+static void vector_types_are_written_only_with_vectors(void **state)
+{
+    (void)state;
+    assert_int_equal(count_vector_types_written(PEXE_DOUBLE), 0);
+    assert_int_equal(count_vector_types_written(PEXE_V4I32), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_survive_every_abbreviation),
+        cmocka_unit_test(an_empty_array_is_never_abbreviated),
+        cmocka_unit_test(vector_types_are_written_only_with_vectors),
         cmocka_unit_test(bodies_are_judged),
         cmocka_unit_test(what_is_past_a_limit_is_refused),
         cmocka_unit_test(dominators_match_their_definition),
