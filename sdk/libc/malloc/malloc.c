@@ -153,6 +153,8 @@ void *__libc_calloc(size_t count, size_t size)
 
 size_t malloc_usable_size(void *memory)
 {
+    if (!memory)
+        return 0;
     unsigned size_class = __page_uses[page_of(memory)];
     return size_class ? class_size(size_class)
                       : (size_t)__spans[page_of(memory)].length << PAGE_SHIFT;

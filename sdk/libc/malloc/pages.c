@@ -10,7 +10,7 @@ enum {
     MOST_KEPT = 1024,    // free pages, beyond which they go back to the runtime
 };
 
-struct span __spans[PAGE_COUNT];
+struct span *__spans;
 uint8_t __page_uses[PAGE_COUNT];
 
 static struct {
@@ -84,14 +84,21 @@ static void release(page_number page, size_t length)
         unmap_free(page);
 }
 
+static void *map_zeroes(void *hint, size_t size)
+{
+    long address =
+        __nacl_mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return (unsigned long)address > -4096UL ? NULL : (void *)address;
+}
+
 static page_number map(page_number hint, size_t length)
 {
-    long address = __nacl_mmap(page_address(hint), length << PAGE_SHIFT, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if ((unsigned long)address > -4096UL)
-        return 0;
-    heap.mapped += length;
-    return page_of((void *)address);
+    if (!__spans)
+        __spans = map_zeroes(NULL, PAGE_COUNT * sizeof *__spans);
+    void *address = __spans ? map_zeroes(page_address(hint), length << PAGE_SHIFT) : NULL;
+    if (address)
+        heap.mapped += length;
+    return page_of(address);
 }
 
 // A request that needs all of a fresh mapping is not joined, so calloc knows that it is zero.

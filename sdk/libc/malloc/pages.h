@@ -32,7 +32,8 @@ struct span {
     };
 };
 
-extern struct span __spans[PAGE_COUNT];
+// One for each page. It is mapped with the first, so a program that never allocates stays small.
+extern struct span *__spans;
 
 // What each page is used for: one of these, or a size class.
 enum {
