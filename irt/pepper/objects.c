@@ -16,15 +16,7 @@ static struct {
     uint32_t capacity, count, last_id;
 } table;
 
-void pepper_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void pepper_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
+static struct object *dying; // those that lost their last reference since the lock was taken
 
 void *must_have(void *record)
 {
@@ -119,28 +111,42 @@ void *object_hold(void *object)
     return object;
 }
 
-// What a dying object releases joins a list, so a chain of any length needs no stack.
 void object_release(void *pointer)
 {
-    static struct object *dead;
-    static bool destroying;
     struct object *object = pointer;
-    if (!object || --object->references)
+    if (!object || --object->references || object->is_dying)
         return;
-    *slot_of(object->id) = NULL;
-    table.count--;
-    object->next_dead = dead;
-    dead = object;
-    if (destroying)
-        return;
-    destroying = true;
-    while ((object = dead)) {
-        dead = object->next_dead;
+    object->is_dying = true;
+    object->next_dying = dying;
+    dying = object;
+}
+
+// What a dying object releases joins the list, so a chain of any length needs no stack.
+static void destroy_unheld_objects(void)
+{
+    while (dying) {
+        struct object *object = dying;
+        dying = object->next_dying;
+        object->is_dying = false;
+        if (object->references)
+            continue;
+        *slot_of(object->id) = NULL;
+        table.count--;
         if (object->class->destroy)
             object->class->destroy(object);
         record_free(object);
     }
-    destroying = false;
+}
+
+void pepper_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void pepper_unlock(void)
+{
+    destroy_unheld_objects();
+    pthread_mutex_unlock(&lock);
 }
 
 struct object *object_by_id(uint64_t id)

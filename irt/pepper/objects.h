@@ -40,7 +40,8 @@ struct object_class {
 // releases can free what a container or a queue still holds.
 struct object {
     const struct object_class *class;
-    struct object *next_dead;
+    struct object *next_dying;
+    bool is_dying;
     uint32_t id;
     uint32_t references; // ours, and one for all of the guest's
     uint32_t guest_references;
@@ -51,7 +52,9 @@ struct object {
 // A zeroed object with one reference, which is the caller's.
 __attribute__((returns_nonnull)) void *object_new(const struct object_class *class);
 void *object_hold(void *object);
-void object_release(void *object); // null is allowed
+// Null is allowed. No object is destroyed until the lock is let go, so one that a function has
+// found outlasts whatever the function releases, and can still be held.
+void object_release(void *object);
 
 // Null for an id that is stale, or not of that kind.
 struct object *object_by_id(uint64_t id);

@@ -1,4 +1,4 @@
-// A loader says all that it has to say before the host listens, and is gone.
+// A loader says all that it has to say before the host sends its request, and is gone.
 #include "tests/fuzz/support/hostile.h"
 
 #include "base/file.h"
@@ -86,8 +86,6 @@ static void complain(int stream)
 void hostile_loader_start(const int *descriptors)
 {
     int channel = descriptors[LOADER_CHANNEL_DESCRIPTOR];
-    if (take_byte(script) % 2)
-        REQUIRE(recv(channel, &(struct loader_request){0}, sizeof(struct loader_request), 0) > 0);
     write_product(descriptors[LOADER_OUTPUT_DESCRIPTOR]);
     for (uint8_t count = take_byte(script) % MESSAGE_LIMIT; count > 0; count--)
         send_message(channel);

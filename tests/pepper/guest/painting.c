@@ -97,6 +97,12 @@ SCENARIO(compose)
     CHECK(graphics->describe(canvas, &size, &opaque) && size.x == 3 && !opaque);
     CHECK(graphics->set_scale(canvas, 0.5F) && graphics->scale(canvas) == 0.5F);
 
+    int clear = filled_image(BGRA, size, 0);
+    graphics->replace(canvas, clear);
+    core->release(clear);
+    graphics->replace(canvas, clear); // drops the command that alone holds the image
+    CHECK(images->is(clear));
+
     graphics->paint(canvas, red, &(point){-1, -1}, &(rect){1, 1, 1, 1});
     images->map(red)[3] = 0xffff0000; // an image is read at the flush
     graphics->paint(canvas, faint_blue, &(point){1, 0}, NULL);
