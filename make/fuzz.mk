@@ -2,6 +2,7 @@
 # their own, where the corpora and the findings stay too.
 
 FUZZ_SECONDS ?= 60
+FUZZ_LENGTH ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ := $(BUILD)/fuzz
 FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_RUNS := $(FUZZ_NAMES:%=fuzz-%)
@@ -19,7 +20,7 @@ fuzz-programs: fuzz-packages
 
 $(FUZZ_RUNS): fuzz-%: fuzz-programs
 	@mkdir -p $(FUZZ)/$*.corpus $(FUZZ)/$*.seeds
-	$(FUZZ)/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(FUZZ)/$*. \
+	$(FUZZ)/$* $(FUZZ_LENGTH) -timeout=10 -artifact_prefix=$(FUZZ)/$*. \
 	    $(FUZZ_OPTIONS) $(FUZZ)/$*.corpus $(FUZZ)/$*.seeds
 
 # The other targets read their input as a list of choices, and start from nothing.
