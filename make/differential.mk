@@ -8,5 +8,6 @@ differential = PNACL_BUILD=$(abspath $(BUILD)) PNACL_SEEDS=$(or $(SEEDS),$2) \
 test-random: programs ## compare the levels and the JIT on 20,000 random modules
 	$(call differential,test_random_module,1-20000)
 
+# Some never end, so it takes more seeds than programs.
 test-csmith: test-inputs ## compare 2,000 Csmith programs with their native builds
-	$(call differential,test_csmith_program,1-2000)
+	$(call differential,test_csmith_program,1-2400)

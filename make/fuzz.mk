@@ -61,7 +61,7 @@ $(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,fo
 $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
 $(BUILD)/irt: $(call fuzz_support,application arguments folders)
 $(BUILD)/channels: $(HOST_SIDE) $(call fuzz_support,application folders hostile_loader hostile_sandbox)
-$(BUILD)/channels: REPLACED = process_start process_kill process_reap
+$(BUILD)/channels: REPLACED = process_start process_kill process_reap prlimit64
 $(BUILD)/vars: $(SANDBOX_SIDE) $(BUILD)/objects/runtime/memory_file.o
 $(BUILD)/vars: REPLACED = _exit
 endif

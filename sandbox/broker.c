@@ -23,13 +23,6 @@ int broker_call(const struct broker_request *request, struct broker_reply *reply
     return reply->error;
 }
 
-int broker_connect(enum broker_service service, int *descriptor)
-{
-    struct broker_reply reply;
-    return broker_call(&(struct broker_request){.operation = BROKER_CONNECT, .flags = service},
-                       &reply, descriptor);
-}
-
 int stat_descriptor(int descriptor, struct broker_stat *stat)
 {
     struct stat status;

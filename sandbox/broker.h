@@ -6,9 +6,5 @@
 // Returns 0 or an errno. `descriptor` is null for an operation that gives none.
 int broker_call(const struct broker_request *request, struct broker_reply *reply, int *descriptor);
 
-// On a service's descriptor, and on files, the filter allows read, write, readv, writev, pread,
-// pwrite, send, recv, recvmsg, ppoll, lseek, ftruncate, fsync, getdents64, mmap and close.
-int broker_connect(enum broker_service service, int *descriptor);
-
 // The C library's fstat passes a path, which the filter forbids. Returns 0 or an errno.
 int stat_descriptor(int descriptor, struct broker_stat *stat);

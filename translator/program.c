@@ -61,11 +61,6 @@ bool program_lay_out(struct program *program, const struct pexe_module *module,
     return true;
 }
 
-void program_free(struct program *program)
-{
-    free(program->global_addresses);
-}
-
 uint32_t program_address(const struct program *program, uint32_t value)
 {
     if (value < program->function_count)

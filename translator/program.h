@@ -21,7 +21,6 @@ struct program {
 
 bool program_lay_out(struct program *program, const struct pexe_module *module,
                      const struct machine *machine, struct error *error);
-void program_free(struct program *program);
 
 // The address of a function or a global, by its value id.
 uint32_t program_address(const struct program *program, uint32_t value);

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 static struct process_ending ending;
 
@@ -37,6 +38,15 @@ struct process_ending reap_hostile(const struct process *process)
 {
     (void)process;
     return ending;
+}
+
+// The helpers have no process, so the limit would fall on the fuzzer.
+REPLACES(prlimit64, leave_unlimited);
+int leave_unlimited(pid_t process, enum __rlimit_resource resource, const struct rlimit64 *limit,
+                    struct rlimit64 *old_limit)
+{
+    (void)process, (void)resource, (void)limit, (void)old_limit;
+    return 0;
 }
 
 static struct process_ending take_ending(struct bytes *input)

@@ -53,6 +53,9 @@ def test_csmith_program(seed, run):
     source = Path("program.c")
     source.write_text(re.sub(r"\b((?:0x[0-9A-F]+|\d+)U?)L\b", r"\1LL", text))
     flags = ["-w", "-I/usr/include/csmith"]
+    # A pointer to a packed member is undefined, and a volatile access through it traps.
+    if "#pragma pack" in text and re.search(r"&\w+(\[\w+\])*\.f\d", text):
+        flags.append("-Dvolatile=")
     execute("cc", *flags, source, "-o", "native").expect_success()
     native = execute("./native", preexec_fn=limit_processor_time)
     if native.status == -signal.SIGXCPU:
