@@ -219,11 +219,13 @@ static void break_cycles(struct object *object)
 static void release_all(uint32_t first_id)
 {
     uint32_t end_id = next_id();
+    pepper_lock();
     while (held_count > 0)
         object_release_for_guest(object_by_id(held[--held_count]));
     for (uint32_t id = first_id; id < end_id; id++)
         if (object_by_id(id))
             break_cycles(object_by_id(id));
+    pepper_unlock();
     for (uint32_t id = first_id; id < end_id; id++)
         REQUIRE(!object_by_id(id));
 }
