@@ -9,6 +9,10 @@ from harness import Runner
 # The ARM targets that `make test-arm` runs guests on, in place of this machine.
 TARGETS = os.environ.get("PNACL_TARGETS", "").split()
 
+# These were meant for our own build, and CMake or make would pass them to pnacl-cc.
+for name in ["CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"]:
+    os.environ.pop(name, None)
+
 
 def pytest_generate_tests(metafunc):
     if TARGETS and "target" in metafunc.fixturenames:
