@@ -2,8 +2,9 @@
 
 .PHONY: test-random test-csmith
 
+# Two workers to a processor, because a random module sleeps while the JIT compiles it.
 differential = PNACL_BUILD=$(abspath $(BUILD)) PNACL_SEEDS=$(or $(SEEDS),$2) \
-    $(PYTHON) -m pytest -n $(shell nproc) tests/translator/test_differential.py::$1
+    $(PYTHON) -m pytest -n $$((2 * $(shell nproc))) tests/translator/test_differential.py::$1
 
 test-random: programs ## compare the levels and the JIT on 20,000 random modules
 	$(call differential,test_random_module,1-20000)

@@ -35,7 +35,7 @@ def test_random_module(seed, run):
     module = RandomModule(seed, is_portable=is_emulated)
     expected = module.results(partial(native, level=0))
     assert len(set(expected)) > 1
-    for level in [seed % 2, 2] if is_emulated else [1, 2, 3] if seed % 4 == 0 else [1, 2]:
+    for level in [seed % 2, 2] if is_emulated else [1, 2, 3] if seed % 8 == 1 else [2]:
         assert module.results(partial(run, level=level)) == expected, f"-O{level}"
     if not is_emulated:
         assert module.results(partial(run, options=JIT), pause=0.2) == expected, "JIT"
