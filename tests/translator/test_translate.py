@@ -91,6 +91,28 @@ def test_chosen_processor(arch, cpu, expected):
     assert set(expected.split()) <= {line.split()[0] for line in code}
 
 
+@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+def test_call_gives_booleans_with_avx_512(lanes, level):
+    """They come back in a vector register, and live on in a mask register."""
+    mask, vector = f"<{lanes} x i1>", f"<{lanes} x i{128 // lanes}>"
+    pexe = finalize_with_names(f"""
+        define void @_start(ptr %place) {{
+          %mask = call {mask} %place()
+          %word = load i32, ptr %place
+          %is_zero = icmp eq i32 %word, 0
+          br i1 %is_zero, label %end, label %use
+        use:
+          %wide = zext {mask} %mask to {vector}
+          store {vector} %wide, ptr %place
+          br label %end
+        end:
+          ret void
+        }}""", "booleans")
+    assembly = translate(pexe, "-arch", "x86-64", "-mcpu=x86-64-v4", f"-O{level}", "-S").decode()
+    assert re.search(r"^f\d+\._start:", assembly, re.M)
+
+
 def test_baseline_uses_no_avx():
     assembly = translate(varied_pexe(), "-arch", "x86-64", "-mcpu=x86-64", "-S").decode()
     assert "xmm" in assembly

@@ -90,8 +90,8 @@ LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction
     AUTO_FREE LLVMValueRef *arguments = allocate(count, sizeof *arguments);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = use_operand(lowering, call, i + 1);
-    LLVMValueRef result = LLVMBuildCall2(lowering->builder, signature_type(emit, call->detail),
-                                         callee, arguments, count, "");
+    LLVMValueRef result =
+        emit_guest_call(emit, signature_type(emit, call->detail), callee, arguments);
     // A callee never sees the native frame, so the pexe's mark is safe to pass on.
     LLVMSetTailCall(result, call->is_tail_call);
     return result;

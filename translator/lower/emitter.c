@@ -28,11 +28,15 @@ LLVMTypeRef signature_type(const struct emitter *emit, uint32_t index)
                             false);
 }
 
-static void add_flag(const struct emitter *emit, LLVMValueRef function, const char *name)
+static LLVMAttributeRef flag_named(const struct emitter *emit, const char *name)
 {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                            LLVMCreateEnumAttribute(emit->context, kind, 0));
+    return LLVMCreateEnumAttribute(emit->context, kind, 0);
+}
+
+static void add_flag(const struct emitter *emit, LLVMValueRef function, const char *name)
+{
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, flag_named(emit, name));
 }
 
 LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRef type)
@@ -82,6 +86,20 @@ LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset)
                              ? emit_runtime_call(emit, RUNTIME_THREAD_STATE, emit->pointer, NULL, 0)
                              : emit->target->build_thread_state(emit->builder, emit->context);
     return emit_offset(emit, state, (int64_t)offset);
+}
+
+// With AVX-512, LLVM's quick instruction selector aborts on a call that gives a vector of booleans.
+// It leaves a call with this flag to the full selector, and the flag has no other effect here.
+LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
+                             LLVMValueRef *arguments)
+{
+    LLVMValueRef call =
+        LLVMBuildCall2(emit->builder, type, callee, arguments, LLVMCountParamTypes(type), "");
+    LLVMTypeRef result = LLVMGetReturnType(type);
+    if (LLVMGetTypeKind(result) == LLVMVectorTypeKind &&
+        LLVMGetElementType(result) == emit->types[PEXE_I1])
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, flag_named(emit, "nocf_check"));
+    return call;
 }
 
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,

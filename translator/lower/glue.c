@@ -28,8 +28,7 @@ void lower_adapter(struct emitter *emit, uint32_t routine)
             LLVMBuildSelect(emit->builder, is_given, emit_slot_address(emit, slots, i), zero, "");
         arguments[i] = emit_slot_load(emit, slot, signature->parameters[i]);
     }
-    LLVMValueRef result = LLVMBuildCall2(emit->builder, signature_type(emit, index), code,
-                                         arguments, signature->parameter_count, "");
+    LLVMValueRef result = emit_guest_call(emit, signature_type(emit, index), code, arguments);
     fill_slot(emit, result_slot, signature->result, result);
     LLVMBuildRetVoid(emit->builder);
 }

@@ -72,6 +72,8 @@ LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function
 void begin_definition(struct emitter *emit, LLVMValueRef function);
 LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64_t offset);
 LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset);
+LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
+                             LLVMValueRef *arguments);
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count);
 LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,

@@ -125,8 +125,8 @@ static LLVMValueRef build_hand_over(struct lowering *lowering)
 {
     LLVMPositionBuilderAtEnd(lowering->builder, append_block(lowering->emit, lowering->function));
     LLVMValueRef entry = LLVMBuildPhi(lowering->builder, lowering->emit->pointer, "");
-    emit_return(lowering, LLVMBuildCall2(lowering->builder, loop_entry_type(lowering), entry,
-                                         &lowering->frame, 1, ""));
+    emit_return(lowering, emit_guest_call(lowering->emit, loop_entry_type(lowering), entry,
+                                          &lowering->frame));
     return entry;
 }
 
