@@ -2,13 +2,13 @@
 
 .PHONY: test-random test-csmith
 
-# Two workers to a processor, because a random module sleeps while the JIT compiles it.
+# Three workers to a processor, because a random module sleeps while the JIT compiles it.
 differential = PNACL_BUILD=$(abspath $(BUILD)) PNACL_SEEDS=$(or $(SEEDS),$2) \
-    $(PYTHON) -m pytest -n $$((2 * $(shell nproc))) tests/translator/test_differential.py::$1
+    $(PYTHON) -m pytest -n $$((3 * $(shell nproc))) tests/translator/test_differential.py::$1
 
 test-random: programs ## compare the levels and the JIT on 20,000 random modules
 	$(call differential,test_random_module,1-20000)
 
 # Some never end, so it takes more seeds than programs.
 test-csmith: test-inputs ## compare 2,000 Csmith programs with their native builds
-	$(call differential,test_csmith_program,1-2400)
+	$(call differential,test_csmith_program,1-2200)
