@@ -48,6 +48,30 @@ static LLVMValueRef check_divisor(struct lowering *lowering,
     return divisor;
 }
 
+// If a divisor selects among vectors and one of them has a zero, even in a lane that is not chosen,
+// LLVM 19 folds the quotient wrongly or to poison. No target divides vectors, so going lane by lane
+// costs nothing. A constant divisor stays whole, because it becomes a vector multiplication.
+static LLVMValueRef divide(struct lowering *lowering, const struct pexe_instruction *instruction,
+                           LLVMValueRef dividend, LLVMValueRef divisor)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMOpcode opcode = binary_opcodes[instruction->detail].integer;
+    unsigned lanes = pexe_types[instruction->type].lanes;
+    divisor = check_divisor(lowering, instruction, dividend, divisor);
+    if (lanes == 1 || LLVMIsConstant(divisor))
+        return LLVMBuildBinOp(builder, opcode, dividend, divisor, "");
+
+    LLVMValueRef result = LLVMConstNull(LLVMTypeOf(dividend));
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        LLVMValueRef index = constant_i32(lowering->emit, lane);
+        LLVMValueRef left = LLVMBuildExtractElement(builder, dividend, index, "");
+        LLVMValueRef right = LLVMBuildExtractElement(builder, divisor, index, "");
+        result = LLVMBuildInsertElement(
+            builder, result, LLVMBuildBinOp(builder, opcode, left, right, ""), index, "");
+    }
+    return result;
+}
+
 LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction)
 {
     const struct pexe_type_facts *type = &pexe_types[instruction->type];
@@ -60,7 +84,7 @@ LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instructi
         return LLVMBuildBinOp(lowering->builder, binary_opcodes[operation].floating, left, right,
                               "");
     if (operation >= PEXE_UDIV && operation <= PEXE_SREM)
-        right = check_divisor(lowering, instruction, left, right);
+        return divide(lowering, instruction, left, right);
     if (operation >= PEXE_SHL && operation <= PEXE_ASHR)
         right = LLVMBuildAnd(lowering->builder, right,
                              constant_splat(LLVMTypeOf(right), type->element_bits - 1), "");
