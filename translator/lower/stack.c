@@ -174,6 +174,7 @@ LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_i
 void lower_stack_restore(struct lowering *lowering, LLVMValueRef value)
 {
     struct emitter *emit = lowering->emit;
-    emit_set_stack_pointer(emit, LLVMBuildAnd(lowering->builder, value,
-                                              constant_i32(emit, -GUEST_STACK_ALIGNMENT), ""));
+    emit_set_stack_pointer(emit,
+                           LLVMBuildAnd(lowering->builder, value,
+                                        constant_i32(emit, ~(GUEST_STACK_ALIGNMENT - 1)), ""));
 }
