@@ -52,6 +52,6 @@ include $(sort $(wildcard make/*.mk))
 # An archive holds a top-level folder with its subfolders. It depends on the folders too, so that
 # a deleted source leaves it.
 .SECONDEXPANSION:
-$(BUILD)/objects/%.a: $$(call objects,$$* $$*/*) $$(wildcard $$*/. $$*/*/.)
+$(BUILD)/objects/%.a: $$(call objects,$$* $$*/* $$*/*/*) $$(wildcard $$*/. $$*/*/. $$*/*/*/.)
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)

@@ -1,8 +1,8 @@
 // The loader's copy of an image that guests are running. See protocol/jit.h.
 #pragma once
 
-#include "translator/compile.h"
-#include "translator/link/linker.h"
+#include "translator/llvm/compile.h"
+#include "translator/llvm/link/linker.h"
 
 #include <pthread.h>
 

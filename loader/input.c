@@ -3,7 +3,7 @@
 #include "pexe/finalize.h"
 #include "pexe/identify.h"
 #include "protocol/loader.h"
-#include "translator/passes/passes.h"
+#include "simplify/passes.h"
 
 #include <llvm-c/Core.h>
 #include <sys/mman.h>

@@ -3,9 +3,9 @@
 #include "loader/growing_image.h"
 #include "loader/host.h"
 #include "loader/schedule.h"
-#include "translator/lower/flow.h"
-#include "translator/plan.h"
-#include "translator/threads.h"
+#include "translator/llvm/lower/flow.h"
+#include "translator/llvm/plan.h"
+#include "translator/llvm/threads.h"
 
 // Optimising a large function takes long enough that quicker code should stand in meanwhile.
 enum {

@@ -3,7 +3,7 @@
 
 #include "protocol/image.h"
 #include "protocol/jit.h"
-#include "translator/lower/flow.h"
+#include "translator/llvm/lower/flow.h"
 
 #include <pthread.h>
 

@@ -12,11 +12,11 @@ LOADER_LLVM ?= -fuse-ld=lld -B$(LLVM)/bin -Wl,-O0,-z,pack-relative-relocs -L$(LL
                -l:libstdc++.a -static-libgcc -lz -lzstd -lm
 $(LOADER): LIBRARIES = $(LOADER_LLVM)
 $(LOADER): $(BUILD)/objects/programs/pnacl-loader.o \
-           $(call archives,loader translator pexe sandbox protocol base)
+           $(call archives,loader translator simplify pexe confine protocol base)
 	$(link)
 
 SOURCE_FLAGS += -I$(BUILD)/generated
-$(BUILD)/objects/translator/machine.o $(BUILD)/tidy/translator/machine.c.stamp: \
+$(BUILD)/objects/translator/llvm/machine.o $(BUILD)/tidy/translator/llvm/machine.c.stamp: \
     $(BUILD)/generated/known_cpus.inc
 $(BUILD)/generated/known_cpus.inc: scripts/list-cpus | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)

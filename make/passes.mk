@@ -5,5 +5,5 @@ test-inputs: sdk-c
 
 $(BUILD)/bin/pnacl-opt: LIBRARIES = $(LLVM_LIBRARIES)
 $(BUILD)/bin/pnacl-opt: $(BUILD)/objects/programs/pnacl-opt.o $(call objects,programs/shared) \
-                        $(call archives,translator pexe sandbox base)
+                        $(call archives,simplify pexe confine base)
 	$(link)

@@ -18,12 +18,12 @@ $(BUILD)/bin/pnacl-translate: $(BUILD)/objects/programs/pnacl-translate.o $(CLIE
 	$(link)
 
 # A cache entry serves only the translator that made it.
-TRANSLATOR_SOURCES := $(sort $(wildcard $(foreach folder,loader pexe protocol translator, \
-                                            $(folder)/*.[ch] $(folder)/*/*.[ch])))
+TRANSLATOR_SOURCES := $(sort $(wildcard $(foreach folder,loader pexe protocol simplify translator, \
+                                            $(folder)/*.[ch] $(folder)/*/*.[ch] $(folder)/*/*/*.[ch])))
 TRANSLATOR_HASH = $(shell cat $(TRANSLATOR_SOURCES) $(LLVM)/include/llvm/Config/llvm-config.h | \
                           sha256sum | cut -c 1-16)
-$(BUILD)/objects/runtime/cache.o: $(TRANSLATOR_SOURCES)
-$(BUILD)/objects/runtime/cache.o $(BUILD)/tidy/runtime/cache.c.stamp: \
+$(BUILD)/objects/runtime/module/cache.o: $(TRANSLATOR_SOURCES)
+$(BUILD)/objects/runtime/module/cache.o $(BUILD)/tidy/runtime/module/cache.c.stamp: \
     private SOURCE_FLAGS += -DPNACL_TRANSLATOR_HASH=0x$(TRANSLATOR_HASH)U
 
 # A program that links the static library finds the helpers by the prefix. This file's name changes

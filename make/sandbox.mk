@@ -10,7 +10,7 @@ STATIC_LINKING = $(if $(IS_ARMV7),$(ARMV7_LINKING),-static-pie)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
 $(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
-$(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox protocol base)
+$(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox confine protocol base)
 	$(link)
 
 # ARMv7 cannot unwind from a probe in a prologue, so there frames are kept below the guard's size.
@@ -18,14 +18,13 @@ ARMV7_FRAMES := -fno-stack-clash-protection -Werror=frame-larger-than=1048576
 $(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: \
     COMPILE_FLAGS += -ftls-model=initial-exec -funwind-tables $(if $(IS_ARMV7),$(ARMV7_FRAMES))
 
-$(BUILD)/objects/sandbox.a: $(call objects,sandbox sandbox/processors) sandbox/. \
-                            $(BUILD)/objects/generated/filters.o
+$(BUILD)/objects/confine.a: $(call objects,confine) confine/. $(BUILD)/objects/generated/filters.o
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)
 
 # libseccomp runs here, once for all targets, and not each time that a guest starts.
 BUILD_CC ?= $(CC)
-$(BUILD)/generated/compile-policies: $(wildcard sandbox/policy/*) sandbox/filter.h \
+$(BUILD)/generated/compile-policies: $(wildcard confine/policy/*) confine/filter.h \
                                      protocol/sandbox.h | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
 	$(BUILD_CC) $(SOURCE_FLAGS) $(WARNINGS) -o $@ $(filter %.c,$^) -lseccomp
@@ -37,7 +36,7 @@ $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -c $< -o $@
 
-$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox)
+$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox confine)
 
 SANDBOX_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/sandbox/guests/*.c))
 $(SANDBOX_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)

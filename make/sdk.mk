@@ -49,8 +49,8 @@ GUEST_HEADERS := $(MUSL)/prepared $(SDK_HEADERS)
 
 programs: $(BUILD)/bin/pnacl-cc
 $(BUILD)/bin/pnacl-cc: LIBRARIES = $(LLVM_LIBRARIES) -lstdc++
-$(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,sdk/driver programs/shared) \
-                       $(call archives,translator pexe sandbox protocol base)
+$(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,driver programs/shared) \
+                       $(call archives,simplify pexe confine protocol base)
 	$(link)
 
 demo: $(BUILD)/examples/sandbox.pexe programs ## build an example from C, and run it

@@ -1,8 +1,8 @@
 // The C compiler, and under the name pnacl-c++ the C++ compiler.
+#include "driver/compile.h"
+#include "driver/link.h"
 #include "pexe/finalize.h"
 #include "programs/shared/usage.h"
-#include "sdk/driver/compile.h"
-#include "sdk/driver/link.h"
 
 #include <err.h>
 #include <libgen.h>

@@ -1,11 +1,11 @@
 // The loader process: the only one that parses a pexe or runs LLVM on it. See protocol/loader.h.
+#include "confine/confine.h"
 #include "loader/host.h"
 #include "loader/input.h"
 #include "loader/jit.h"
-#include "sandbox/confine.h"
-#include "translator/plan.h"
-#include "translator/threads.h"
-#include "translator/translate.h"
+#include "translator/llvm/plan.h"
+#include "translator/llvm/threads.h"
+#include "translator/llvm/translate.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #include "pexe/finalize.h"
 #include "programs/shared/job.h"
 #include "programs/shared/usage.h"
-#include "translator/passes/passes.h"
+#include "simplify/passes.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>

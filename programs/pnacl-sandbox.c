@@ -1,9 +1,9 @@
 // The process that a guest runs in. protocol/sandbox.h says how the host starts it.
+#include "confine/confine.h"
+#include "confine/filter.h"
 #include "irt/interface.h"
 #include "sandbox/code.h"
-#include "sandbox/confine.h"
 #include "sandbox/control.h"
-#include "sandbox/filter.h"
 #include "sandbox/threads.h"
 #include "sandbox/traps.h"
 

@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "programs/shared/progress.h"
 #include "programs/shared/usage.h"
-#include "runtime/image_file.h"
+#include "runtime/module/image_file.h"
 #include "runtime/pnacl.h"
 #include "runtime/quantity.h"
 

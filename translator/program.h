@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pexe/module.h"
-#include "translator/machine.h"
+#include "translator/llvm/machine.h"
 
 // Routines are the module's functions, then these two for each signature.
 enum routine_kind {

@@ -2,9 +2,9 @@
 #include "programs/shared/job.h"
 
 #include "base/status.h"
+#include "confine/confine.h"
 #include "pexe/limits.h"
 #include "pexe/verify.h"
-#include "sandbox/confine.h"
 
 #include <fcntl.h>
 #include <signal.h>

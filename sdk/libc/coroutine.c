@@ -1,4 +1,4 @@
-// Coroutines, and the runtime of the pass that makes them possible (translator/passes/asyncify.c).
+// Coroutines, and the runtime of the pass that makes them possible (simplify/asyncify.c).
 #include "outermost.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Takes the input as an image file, and as the code in one: the host's checks, then the sandbox's,
 // and all that either looks up in an image that it has accepted. No code in it is run.
-#include "runtime/code.h"
-#include "runtime/image_file.h"
+#include "runtime/module/code.h"
+#include "runtime/module/image_file.h"
 
 static struct function_name (*const name_for_host)(struct bytes, uint32_t) = code_function_name;
 

@@ -1,6 +1,6 @@
 // Linked into each program of `make test-sanitized`, so that ASan can work under the loader's own
 // filter. The helpers get no environment, so the settings cannot come from there.
-#include "sandbox/confine.h"
+#include "confine/confine.h"
 
 #include <fcntl.h>
 #include <sanitizer/asan_interface.h>

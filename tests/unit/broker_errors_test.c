@@ -1,5 +1,5 @@
 // Inside a granted folder, each request ends as the same system call does in a copy of that folder.
-#include "runtime/broker.h"
+#include "runtime/files/broker.h"
 
 #include "base/common.h"
 

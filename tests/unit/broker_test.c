@@ -1,5 +1,5 @@
 // Each way out of a granted folder, and each way to change a read-only one, is refused.
-#include "runtime/broker.h"
+#include "runtime/files/broker.h"
 
 #include "base/common.h"
 

@@ -1,5 +1,5 @@
 // An image whose checksums are right but whose tables are not is refused with a reason.
-#include "runtime/image_file.h"
+#include "runtime/module/image_file.h"
 
 #include "protocol/guest.h"
 #include "tests/unit/embedding.h"

@@ -1,9 +1,9 @@
 // Makes system calls in a confined child. Their arguments are harmless, and mostly invalid, so a
 // call that got through would fail in the kernel and not end the child.
 #include "base/common.h"
+#include "confine/confine.h"
+#include "confine/filter.h"
 #include "protocol/sandbox.h"
-#include "sandbox/confine.h"
-#include "sandbox/filter.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>

@@ -2,8 +2,8 @@
 
 #include "protocol/cpu.h"
 #include "protocol/guest.h"
-#include "runtime/image_file.h"
-#include "runtime/module.h"
+#include "runtime/module/image_file.h"
+#include "runtime/module/module.h"
 #include "tests/fuzz/support/fuzz.h"
 
 void check_error(const pnacl_error *error)

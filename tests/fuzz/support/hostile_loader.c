@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "protocol/image.h"
 #include "protocol/loader.h"
-#include "runtime/module.h"
+#include "runtime/module/module.h"
 #include "tests/fuzz/support/folders.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/host.h"

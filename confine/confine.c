@@ -1,0 +1,58 @@
+#include "confine/confine.h"
+
+#include "base/common.h"
+#include "confine/filter.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+// RLIMIT_DATA misses memory that is shared, or has been made read-only, so the address space is
+// bounded too. This much of it is for libraries, the input, and what malloc's arenas reserve.
+#define SPARE_ADDRESS_SPACE (6 * GIB)
+
+static bool lower_limit(__rlimit_resource_t resource, uint64_t soft, uint64_t hard)
+{
+    struct rlimit limit;
+    if (soft == 0)
+        return true;
+    if (getrlimit(resource, &limit) != 0)
+        return false;
+    limit.rlim_cur = soft < limit.rlim_cur ? soft : limit.rlim_cur;
+    limit.rlim_max = hard < limit.rlim_max ? hard : limit.rlim_max;
+    return setrlimit(resource, &limit) == 0;
+}
+
+// Left to itself, malloc opens files under /sys and /proc: to choose a limit on arenas, and before
+// it trims a thread's heap. No such heap reaches this threshold.
+static void keep_malloc_from_opening_files(void)
+{
+    mallopt(M_ARENA_MAX, 64);
+    mallopt(M_TRIM_THRESHOLD, 128 * MIB);
+    mallopt(M_MMAP_THRESHOLD, 4 * MIB); // it no longer adapts once the other is set
+}
+
+bool confine(struct confinement limits, struct error *error)
+{
+    uint64_t address_space = limits.memory ? limits.memory + SPARE_ADDRESS_SPACE : 0;
+    keep_malloc_from_opening_files();
+    if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR ||
+        !lower_limit(RLIMIT_DATA, limits.memory, limits.memory) ||
+        !lower_limit(RLIMIT_AS, address_space, address_space) ||
+        !lower_limit(RLIMIT_FSIZE, limits.file_size, limits.file_size) ||
+        !lower_limit(RLIMIT_CPU, limits.cpu_seconds, (uint64_t)limits.cpu_seconds + 1))
+        return FAIL_ERRNO(error, "cannot set resource limits");
+    return filter_install(&loader_filter) || FAIL_ERRNO(error, "cannot install a seccomp filter");
+}
+
+bool die_with_pipe(int read_end, struct error *error)
+{
+    if (fcntl(read_end, F_SETSIG, SIGKILL) != 0 || fcntl(read_end, F_SETOWN, getpid()) != 0 ||
+        fcntl(read_end, F_SETFL, O_ASYNC | O_NONBLOCK) != 0)
+        return FAIL_ERRNO(error, "cannot watch the parent process");
+    char byte;
+    if (read(read_end, &byte, 1) >= 0) // it was closed before the signal was armed
+        return FAIL(error, "the parent process has gone");
+    return true;
+}

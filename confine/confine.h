@@ -1,0 +1,24 @@
+// Confinement for a process that parses untrusted input: the loader, and the tools' children.
+// Link with $(call archives,confine base).
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+// Zero leaves a limit as it is.
+struct confinement {
+    uint64_t memory;      // bytes of private writable memory, the stacks of threads included
+    uint64_t file_size;   // bytes in any file that it writes; past this, write gives EFBIG
+    uint32_t cpu_seconds; // of all threads together; past this, SIGXCPU ends the process
+};
+
+// Puts every thread of this process under the limits and the loader's policy, for good. It may then
+// compute, allocate, start threads, abort, and use the descriptors that it has: read, write, their
+// positioned forms, lseek, mmap (never executable), ftruncate, ppoll, send and recv. stdio works,
+// because fstat fails with EPERM and close does nothing. Anything else ends it by SIGSYS.
+bool confine(struct confinement limits, struct error *error);
+
+// Has the kernel kill this process, whatever it is doing, once the pipe's write end is closed in
+// all processes. Nobody may write to the pipe. Call it before confine.
+bool die_with_pipe(int read_end, struct error *error);

@@ -1,0 +1,19 @@
+// The seccomp filters, which the build compiles from confine/policy/policies.c.
+#pragma once
+
+#include <linux/filter.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+// Stands in a filter for the id of the process that installs it.
+#define FILTER_OWN_PROCESS 0x7e1f91d0U
+
+struct filter {
+    const struct sock_filter *instructions;
+    size_t count;
+};
+
+extern const struct filter sandbox_filter, loader_filter;
+
+// Applies to all threads, for good, and turns core dumps off. Returns false with errno set.
+bool filter_install(const struct filter *filter);

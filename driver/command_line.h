@@ -1,0 +1,57 @@
+// A command line in cc's language, sorted into what clang needs and what the link needs.
+#pragma once
+
+#include "driver/response_files.h"
+
+enum input_kind {
+    INPUT_SOURCE,
+    INPUT_FILE,    // an object or an archive
+    INPUT_LIBRARY, // the NAME of -lNAME
+};
+
+struct input {
+    enum input_kind kind;
+    const char *name;
+    const char *language; // from -x, or null
+    bool whole_archive;
+};
+
+enum action {
+    ACTION_LINK,
+    ACTION_RUN_CLANG,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_PRINT_TARGET
+};
+
+enum product {
+    PRODUCT_PEXE,
+    PRODUCT_OBJECT,  // -r
+    PRODUCT_BITCODE, // the whole program, optimised but not yet simplified
+    PRODUCT_TEXT,    // the same as LLVM assembly
+};
+
+enum exception_mode {
+    EXCEPTIONS_BY_FLAG,
+    EXCEPTIONS_BY_SETJMP,
+    EXCEPTIONS_NONE
+};
+
+struct command_line {
+    bool is_cxx; // set by the caller
+    enum action action;
+    ARRAY(struct input) inputs;
+    const char *output; // or null
+    word_list clang_options;
+
+    enum product product;
+    enum exception_mode exceptions;
+    unsigned optional_passes; // a set, for optional_passes.c
+    int level;                // of optimisation, or -1
+    word_list library_folders, required_symbols, wrapped_symbols, exports;
+    bool has_debug_option, strips_names, allows_duplicates;
+    bool omits_start, omits_libraries, omits_cxx_library;
+};
+
+bool parse_command_line(int count, char **arguments, struct command_line *line,
+                        struct error *error);

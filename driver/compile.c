@@ -1,0 +1,112 @@
+#include "driver/compile.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define CLANG "clang-19"
+
+static word_list start_command(const struct command_line *line, const char *sysroot)
+{
+    word_list command = {0};
+    ARRAY_PUSH(command, CLANG);
+    if (line->is_cxx)
+        ARRAY_PUSH(command, "--driver-mode=g++");
+    ARRAY_PUSH(command, allocate_text("--config=%s/clang.cfg", sysroot));
+    ARRAY_PUSH(command, allocate_text("--sysroot=%s", sysroot));
+    ARRAY_PUSH(command, "-fexceptions"); // so that they pass through C, as on a native target
+    if (line->has_debug_option)
+        ARRAY_PUSH(command, "-gline-tables-only"); // only tells the link to keep function names
+    ARRAY_FOR_EACH (option, line->clang_options)
+        ARRAY_PUSH(command, *option);
+    return command;
+}
+
+static void add_pair(word_list *command, const char *option, const char *value)
+{
+    ARRAY_PUSH(*command, option);
+    ARRAY_PUSH(*command, value);
+}
+
+static void add_file(word_list *command, const struct input *input)
+{
+    add_pair(command, "-x", input->language ? input->language : "none");
+    ARRAY_PUSH(*command, input->name);
+}
+
+bool become_clang(const struct command_line *line, const char *sysroot, struct error *error)
+{
+    word_list command = start_command(line, sysroot);
+    if (line->output)
+        add_pair(&command, "-o", line->output);
+    ARRAY_FOR_EACH (input, line->inputs)
+        if (input->kind != INPUT_LIBRARY)
+            add_file(&command, input);
+    ARRAY_PUSH(command, NULL);
+    execvp(CLANG, (char **)command.items);
+    free(command.items);
+    return FAIL_ERRNO(error, "cannot run " CLANG);
+}
+
+static bool has_option(const struct command_line *line, const char *start)
+{
+    ARRAY_FOR_EACH (option, line->clang_options)
+        if (strncmp(*option, start, strlen(start)) == 0)
+            return true;
+    return false;
+}
+
+// clang would name the dependency file and its target after the pipe.
+static void name_dependencies(const struct command_line *line, const struct input *source,
+                              word_list *command)
+{
+    if (!has_option(line, "-MD") && !has_option(line, "-MMD"))
+        return;
+    const char *path = line->output ? line->output : basename(source->name);
+    const char *dot = strrchr(basename(path), '.');
+    int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
+    if (!has_option(line, "-MF"))
+        add_pair(command, "-MF", allocate_text("%.*s.d", stem, path));
+    if (!has_option(line, "-MT") && !has_option(line, "-MQ"))
+        add_pair(command, "-MQ", line->output ? path : allocate_text("%.*s.o", stem, path));
+}
+
+static bool spawn_into_pipe(char **command, pid_t *child, int *output, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL_ERRNO(error, "cannot make a pipe");
+    *output = ends[0];
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    int failure = posix_spawnp(child, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    return !failure || FAIL(error, "cannot run %s: %s", command[0], strerror(failure));
+}
+
+bool compile_source(const struct command_line *line, const char *sysroot,
+                    const struct input *source, struct contents *object, struct error *error)
+{
+    word_list command = start_command(line, sysroot);
+    name_dependencies(line, source, &command);
+    ARRAY_PUSH(command, "-c");
+    add_pair(&command, "-o", "-");
+    add_file(&command, source);
+    ARRAY_PUSH(command, NULL);
+
+    pid_t child;
+    AUTO_CLOSE int output = -1;
+    bool has_started = spawn_into_pipe((char **)command.items, &child, &output, error);
+    free(command.items);
+    if (!has_started || !read_all(output, (size_t)2047 * MIB, object, error))
+        return false;
+    int status;
+    if (waitpid(child, &status, 0) < 0)
+        return FAIL_ERRNO(error, "cannot wait for " CLANG);
+    if (WIFSIGNALED(status))
+        return FAIL(error, CLANG " ended: %s", strsignal(WTERMSIG(status)));
+    return status == 0 || FAIL(error, "%s", "");
+}

@@ -1,0 +1,320 @@
+#include "driver/linker.h"
+
+#include "driver/archive.h"
+#include "driver/symbols.h"
+#include "simplify/passes.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Linker.h>
+#include <search.h>
+#include <stdio.h>
+#include <string.h>
+
+struct object {
+    const char *name;
+    struct bytes bytes;
+    const char *path;     // to read the bytes from, for a member of a thin archive
+    LLVMModuleRef module; // once parsed
+    bool is_taken, gives_way;
+};
+
+struct symbol {
+    const char *name;
+    bool is_required, is_defined;
+    const struct object *strong_definer;
+    struct object *offered_by; // the first member of an archive that defines it
+};
+
+struct linker {
+    LLVMContextRef context;
+    const struct command_line *line;
+    void *symbols;                // for tsearch
+    ARRAY(struct object *) taken; // in the order of linking
+    size_t scanned, joined;       // how many of those
+    LLVMModuleRef program;
+    bool saw_debug_information;
+    struct error llvm_error;
+};
+
+static void keep_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *data)
+{
+    struct linker *linker = data;
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+        return;
+    char *text = LLVMGetDiagInfoDescription(diagnostic);
+    error_set(&linker->llvm_error, "%s", text);
+    LLVMDisposeMessage(text);
+}
+
+struct linker *linker_create(LLVMContextRef context, const struct command_line *line)
+{
+    struct linker *linker = allocate(1, sizeof *linker);
+    *linker = (struct linker){.context = context, .line = line};
+    LLVMContextSetDiagnosticHandler(context, keep_diagnostic, linker);
+    return linker;
+}
+
+// clang's wasm32 target gives main this name when it has two parameters.
+static const char wasm_main[] = "__main_argc_argv";
+
+static int compare_symbols(const void *left, const void *right)
+{
+    return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
+}
+
+static struct symbol *find_symbol(struct linker *linker, const char *name)
+{
+    struct symbol key = {.name = strcmp(name, wasm_main) == 0 ? "main" : name};
+    struct symbol **found = tfind(&key, &linker->symbols, compare_symbols);
+    if (found)
+        return *found;
+    struct symbol *symbol = allocate(1, sizeof *symbol);
+    symbol->name = allocate_text("%s", key.name);
+    tsearch(symbol, &linker->symbols, compare_symbols);
+    return symbol;
+}
+
+// Gives a global another name, merging it with whatever has that name if either is a declaration.
+static void rename_global(LLVMModuleRef module, LLVMValueRef global, const char *name)
+{
+    LLVMValueRef namesake = find_global(module, name);
+    if (namesake && LLVMIsDeclaration(global)) {
+        LLVMReplaceAllUsesWith(global, namesake);
+        return;
+    }
+    if (namesake) {
+        LLVMReplaceAllUsesWith(namesake, global);
+        LLVMSetValueName2(namesake, "", 0);
+    }
+    LLVMSetValueName2(global, name, strlen(name));
+}
+
+static void redirect_reference(LLVMModuleRef module, const char *from, const char *to)
+{
+    LLVMValueRef reference = find_global(module, from);
+    if (reference && LLVMIsDeclaration(reference))
+        rename_global(module, reference, to);
+}
+
+static void adjust_names(const struct linker *linker, LLVMModuleRef module)
+{
+    LLVMValueRef main_function = find_global(module, wasm_main);
+    if (main_function)
+        rename_global(module, main_function, "main");
+    ARRAY_FOR_EACH (name, linker->line->wrapped_symbols) {
+        AUTO_FREE char *wrapper = allocate_text("__wrap_%s", *name);
+        AUTO_FREE char *real = allocate_text("__real_%s", *name);
+        redirect_reference(module, *name, wrapper);
+        redirect_reference(module, real, *name);
+    }
+}
+
+static bool parse(struct linker *linker, struct object *object, struct error *error)
+{
+    if (object->module)
+        return true;
+    if (object->path && !map_file(object->path, &object->bytes, error))
+        return false;
+    if (object->bytes.size < 4 || memcmp(object->bytes.data, "BC\xc0\xde", 4) != 0)
+        return FAIL(error, "%s: is not an object or archive made with pnacl-cc", object->name);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
+        (const char *)object->bytes.data, object->bytes.size, object->name, false);
+    bool has_failed = LLVMParseBitcodeInContext2(linker->context, buffer, &object->module);
+    LLVMDisposeMemoryBuffer(buffer);
+    if (has_failed)
+        return FAIL(error, "%s: %s", object->name, linker->llvm_error.message);
+    if (!passes_check_data_layout(object->module, error))
+        return FAIL_WITHIN(error, "%s", object->name);
+    adjust_names(linker, object->module);
+    return true;
+}
+
+static void take(struct linker *linker, struct object *object)
+{
+    if (!object->is_taken)
+        ARRAY_PUSH(linker->taken, object);
+    object->is_taken = true;
+}
+
+static void take_if_needed(struct linker *linker, const struct symbol *symbol)
+{
+    if (symbol->is_required && !symbol->is_defined && symbol->offered_by)
+        take(linker, symbol->offered_by);
+}
+
+static void require(struct linker *linker, const char *name)
+{
+    struct symbol *symbol = find_symbol(linker, name);
+    symbol->is_required = true;
+    take_if_needed(linker, symbol);
+}
+
+static void offer(struct linker *linker, const char *name, struct object *member)
+{
+    struct symbol *symbol = find_symbol(linker, name);
+    if (!symbol->offered_by)
+        symbol->offered_by = member;
+    take_if_needed(linker, symbol);
+}
+
+static bool define(struct linker *linker, const struct object *object, LLVMValueRef global,
+                   struct error *error)
+{
+    struct symbol *symbol = find_symbol(linker, symbol_name(global));
+    symbol->is_defined = true;
+    // LLVM would drop these if the module that it joins them to happens not to use them.
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    if (linkage == LLVMLinkOnceODRLinkage || linkage == LLVMLinkOnceAnyLinkage)
+        LLVMSetLinkage(global,
+                       linkage == LLVMLinkOnceODRLinkage ? LLVMWeakODRLinkage : LLVMWeakAnyLinkage);
+    if (linkage != LLVMExternalLinkage)
+        return true;
+    if (!symbol->strong_definer) {
+        symbol->strong_definer = object;
+    } else if (object->gives_way || linker->line->allows_duplicates) {
+        LLVMSetLinkage(global, LLVMWeakAnyLinkage);
+    } else {
+        AUTO_FREE char *name = readable_name(symbol->name);
+        return FAIL(error, "'%s' is defined in both %s and %s", name, symbol->strong_definer->name,
+                    object->name);
+    }
+    return true;
+}
+
+static void require_references(struct linker *linker, LLVMModuleRef module)
+{
+    FOR_EACH_GLOBAL (global, module)
+        if (is_shared_symbol(global) && is_reference(global) &&
+            LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
+            require(linker, symbol_name(global));
+}
+
+// Reads the symbols of the objects that were taken, which may take more.
+static bool scan_taken(struct linker *linker, struct error *error)
+{
+    while (linker->scanned < linker->taken.count) {
+        struct object *object = linker->taken.items[linker->scanned++];
+        if (!parse(linker, object, error))
+            return false;
+        linker->saw_debug_information |=
+            LLVMGetNamedMetadataNumOperands(object->module, "llvm.dbg.cu") > 0;
+        if (linker->line->product != PRODUCT_OBJECT)
+            LLVMStripModuleDebugInfo(object->module);
+        FOR_EACH_GLOBAL (global, object->module)
+            if (is_shared_symbol(global) && !is_reference(global) &&
+                !define(linker, object, global, error))
+                return false;
+        require_references(linker, object->module);
+    }
+    return true;
+}
+
+static struct object *list_members(const char *path, const struct archive *archive, bool give_way)
+{
+    struct object *objects = allocate(archive->members.count + 1, sizeof *objects);
+    int folder_length = (int)(basename(path) - path);
+    for (size_t i = 0; i < archive->members.count; i++) {
+        const struct archive_member *member = &archive->members.items[i];
+        objects[i].name = allocate_text("%s(%s)", path, member->name);
+        objects[i].bytes = member->bytes;
+        objects[i].gives_way = give_way;
+        if (!member->bytes.data)
+            objects[i].path = allocate_text("%.*s%s", member->name[0] == '/' ? 0 : folder_length,
+                                            path, member->name);
+    }
+    return objects;
+}
+
+// For an archive from an ar that cannot read LLVM 19's bitcode, and so wrote no index.
+static bool offer_definitions(struct linker *linker, struct object *member, struct error *error)
+{
+    if (!parse(linker, member, error))
+        return false;
+    FOR_EACH_GLOBAL (global, member->module)
+        if (is_shared_symbol(global) && !is_reference(global))
+            offer(linker, symbol_name(global), member);
+    return true;
+}
+
+static bool add_archive(struct linker *linker, const char *path, struct bytes file,
+                        enum membership membership, struct error *error)
+{
+    struct archive archive;
+    if (!archive_parse(file, &archive, error))
+        return FAIL_WITHIN(error, "%s", path);
+    struct object *members = list_members(path, &archive, membership == MEMBERS_OF_SDK);
+    for (size_t i = 0; i < archive.members.count; i++) {
+        if (membership == MEMBERS_ALL)
+            take(linker, &members[i]);
+        else if (!archive.index.count && !offer_definitions(linker, &members[i], error))
+            return false;
+        if (!scan_taken(linker, error))
+            return false;
+    }
+    ARRAY_FOR_EACH (entry, archive.index) {
+        offer(linker, entry->name, &members[entry->member]);
+        if (!scan_taken(linker, error))
+            return false;
+    }
+    return true;
+}
+
+bool linker_add(struct linker *linker, const char *path, struct bytes file,
+                enum membership membership, struct error *error)
+{
+    if (is_archive(file))
+        return add_archive(linker, path, file, membership, error);
+    struct object *object = allocate(1, sizeof *object);
+    *object = (struct object){.name = path, .bytes = file};
+    take(linker, object);
+    return scan_taken(linker, error);
+}
+
+bool linker_require(struct linker *linker, const char *name, struct error *error)
+{
+    require(linker, name);
+    return scan_taken(linker, error);
+}
+
+static bool link_into(struct linker *linker, LLVMModuleRef module, LLVMModuleRef other,
+                      struct error *error)
+{
+    return !LLVMLinkModules2(module, other) || FAIL(error, "%s", linker->llvm_error.message);
+}
+
+// Each link walks the whole of its destination, so joining one by one would take quadratic time.
+static bool join_range(struct linker *linker, struct object **objects, size_t count,
+                       struct error *error)
+{
+    size_t half = count / 2;
+    return count == 1 || (join_range(linker, objects, half, error) &&
+                          join_range(linker, objects + half, count - half, error) &&
+                          link_into(linker, objects[0]->module, objects[half]->module, error));
+}
+
+bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *error)
+{
+    if (linker->program)
+        require_references(linker, linker->program);
+    if (!scan_taken(linker, error))
+        return false;
+    if (!linker->taken.count)
+        return FAIL(error, "there is no object to link");
+    size_t count = linker->taken.count - linker->joined;
+    struct object **objects = linker->taken.items + linker->joined;
+    linker->joined += count;
+    if (count && !join_range(linker, objects, count, error))
+        return false;
+    if (!linker->program)
+        linker->program = objects[0]->module;
+    else if (count && !link_into(linker, linker->program, objects[0]->module, error))
+        return false;
+    *program = linker->program;
+    return true;
+}
+
+bool linker_saw_debug_information(const struct linker *linker)
+{
+    return linker->saw_debug_information;
+}

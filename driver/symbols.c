@@ -1,0 +1,51 @@
+#include "driver/symbols.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+LLVMValueRef next_global(LLVMModuleRef module, LLVMValueRef global)
+{
+    if (global && LLVMIsAGlobalAlias(global))
+        return LLVMGetNextGlobalAlias(global);
+    LLVMValueRef next;
+    if (global && LLVMIsAGlobalVariable(global))
+        next = LLVMGetNextGlobal(global);
+    else if (!(next = global ? LLVMGetNextFunction(global) : LLVMGetFirstFunction(module)))
+        next = LLVMGetFirstGlobal(module);
+    return next ? next : LLVMGetFirstGlobalAlias(module);
+}
+
+LLVMValueRef find_global(LLVMModuleRef module, const char *name)
+{
+    LLVMValueRef global = LLVMGetNamedFunction(module, name);
+    if (!global)
+        global = LLVMGetNamedGlobal(module, name);
+    return global ? global : LLVMGetNamedGlobalAlias(module, name, strlen(name));
+}
+
+const char *symbol_name(LLVMValueRef value)
+{
+    size_t length;
+    return LLVMGetValueName2(value, &length);
+}
+
+bool is_shared_symbol(LLVMValueRef global)
+{
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
+           strncmp(symbol_name(global), "llvm.", 5) != 0;
+}
+
+bool is_reference(LLVMValueRef global)
+{
+    return LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage;
+}
+
+char *readable_name(const char *symbol)
+{
+    char *name = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    return name ? name : allocate_text("%s", symbol);
+}

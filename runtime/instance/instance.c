@@ -1,0 +1,130 @@
+#include "runtime/instance/instance.h"
+
+#include "base/common.h"
+#include "runtime/clock.h"
+
+#include <sys/eventfd.h>
+
+static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options *options,
+                              struct failure *failure)
+{
+    pnacl_instance *instance = malloc(sizeof *instance);
+    if (!instance) {
+        error_set_errno(&failure->error, "cannot make an instance");
+        return NULL;
+    }
+    *instance = (pnacl_instance){
+        .module = module_retain(module),
+        .process.descriptor = -1,
+        .timeout = options->timeout,
+        .cpu_time = options->cpu_time,
+        .frames.folder = -1,
+        .channel = -1,
+        .lifeline = -1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .end_event = -1,
+    };
+    for (int number = 0; number < (int)COUNT_OF(instance->streams); number++)
+        stream_initialize(&instance->streams[number], instance, number, &options->streams[number]);
+    return instance;
+}
+
+static bool start(pnacl_instance *instance, const pnacl_instance_options *options,
+                  struct failure *failure)
+{
+    if (!(options->timeout >= 0 && options->cpu_time >= 0))
+        return MISUSE(failure, "a time limit is negative or not a number");
+    if (!calls_open(instance, options, failure) || !instance_launch(instance, options, failure))
+        return false;
+    for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
+        if (!stream_start(&instance->streams[number], &failure->error))
+            return false;
+    instance->has_monitor =
+        thread_start(&instance->monitor, instance_monitor, instance, &failure->error);
+    return instance->has_monitor;
+}
+
+pnacl_instance *pnacl_instance_start(pnacl_module *module, const pnacl_instance_options *given,
+                                     pnacl_error *error)
+{
+    struct failure failure = {0};
+    pnacl_instance_options options;
+    pnacl_instance *instance = NULL;
+    if (options_import(&options, sizeof options, given, &failure))
+        instance = create(module, &options, &failure);
+    if (instance && start(instance, &options, &failure))
+        return instance;
+    pnacl_instance_free(instance);
+    failure_export(&failure, error);
+    return NULL;
+}
+
+const pnacl_outcome *pnacl_instance_wait(pnacl_instance *instance, double seconds)
+{
+    double deadline = clock_deadline_after(seconds);
+    pthread_mutex_lock(&instance->lock);
+    while (!instance->has_ended &&
+           condition_wait_until(&instance->changed, &instance->lock, deadline))
+        continue;
+    bool has_ended = instance->has_ended;
+    pthread_mutex_unlock(&instance->lock);
+    return has_ended ? &instance->outcome.public : NULL;
+}
+
+int pnacl_instance_descriptor(pnacl_instance *instance, pnacl_error *error)
+{
+    pthread_mutex_lock(&instance->lock);
+    if (instance->end_event < 0)
+        instance->end_event = eventfd(instance->has_ended, EFD_CLOEXEC | EFD_NONBLOCK);
+    int descriptor = instance->end_event;
+    if (descriptor < 0) {
+        struct failure failure = {0};
+        error_set_errno(&failure.error, "cannot make a descriptor to poll");
+        failure_export(&failure, error);
+    }
+    pthread_mutex_unlock(&instance->lock);
+    return descriptor;
+}
+
+void instance_end(pnacl_instance *instance, enum verdict verdict)
+{
+    enum verdict none = VERDICT_NONE;
+    atomic_compare_exchange_strong(&instance->verdict, &none, verdict);
+    process_kill(&instance->process);
+}
+
+void pnacl_instance_kill(pnacl_instance *instance)
+{
+    instance_end(instance, VERDICT_KILLED);
+}
+
+const char *pnacl_instance_output(pnacl_instance *instance, int number, size_t *size)
+{
+    bool is_kept = (number == STDOUT_FILENO || number == STDERR_FILENO) &&
+                   instance->streams[number].options.kind == PNACL_STREAM_BUFFER &&
+                   pnacl_instance_wait(instance, 0);
+    if (size)
+        *size = is_kept ? instance->streams[number].kept_size : 0;
+    return is_kept ? instance->streams[number].kept ?: "" : NULL;
+}
+
+void pnacl_instance_free(pnacl_instance *instance)
+{
+    if (!instance)
+        return;
+    if (instance->process.descriptor >= 0)
+        pnacl_instance_kill(instance);
+    if (instance->has_monitor)
+        pthread_join(instance->monitor, NULL);
+    else if (instance->process.descriptor >= 0)
+        process_reap(&instance->process);
+    for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
+        stream_free(&instance->streams[number]);
+    calls_free(instance);
+    instance_disconnect(instance);
+    close_descriptor(&instance->process.descriptor);
+    close_descriptor(&instance->end_event);
+    pnacl_module_free(instance->module);
+    free(instance);
+}

@@ -1,0 +1,123 @@
+// The thread that looks after one sandbox. Nothing that the sandbox does can block it.
+#include "runtime/instance/instance.h"
+
+#include "base/common.h"
+#include "protocol/channel.h"
+#include "runtime/clock.h"
+#include "runtime/files/broker.h"
+#include "runtime/module/perf_map.h"
+
+#include <string.h>
+#include <sys/eventfd.h>
+
+#define CPU_TIME_PRECISION 0.01 // seconds
+
+static int act(pnacl_instance *instance, const struct broker_request *request,
+               struct broker_reply *reply, int *descriptor)
+{
+    if (request->operation == BROKER_OPEN_FRAME || request->operation == BROKER_KEEP_FRAME)
+        return frames_act(&instance->frames, request, descriptor);
+    if (request->operation == BROKER_CONNECT && request->flags == BROKER_SERVICE_CALLS)
+        return calls_connect(instance, request->mode, descriptor);
+    return broker_act(&instance->view, request, reply, descriptor);
+}
+
+static bool is_valid(const struct broker_request *request, ssize_t size)
+{
+    return size == sizeof *request && memchr(request->path, 0, sizeof request->path) &&
+           memchr(request->second_path, 0, sizeof request->second_path);
+}
+
+// Returns false if no more requests will be served.
+static bool serve_request(pnacl_instance *instance)
+{
+    struct broker_request request;
+    ssize_t size = channel_receive(instance->channel, &request, sizeof request, NULL);
+    if (size == 0 || (size < 0 && errno != EMSGSIZE))
+        return size < 0 && errno == EAGAIN;
+    if (!is_valid(&request, size)) {
+        instance_end(instance, VERDICT_BAD_MESSAGE);
+        return false;
+    }
+    struct broker_reply reply = {0};
+    AUTO_CLOSE int descriptor = -1;
+    reply.error = act(instance, &request, &reply, &descriptor);
+    size_t reply_size = offsetof(struct broker_reply, text) + strlen(reply.text);
+    if (channel_send(instance->channel, &reply, reply_size, descriptor))
+        return true;
+    if (errno != EPIPE && errno != ECONNRESET) // a full socket means that it reads no replies
+        instance_end(instance, errno == EAGAIN ? VERDICT_BAD_MESSAGE : VERDICT_HOST_FAILED);
+    return false;
+}
+
+// Returns the earliest time at which a limit could be reached.
+static double enforce_time_limits(pnacl_instance *instance)
+{
+    double now = clock_now(), next = INFINITY;
+    if (instance->timeout > 0) {
+        next = instance->start_time + instance->timeout;
+        if (now >= next)
+            instance_end(instance, VERDICT_TIMEOUT);
+    }
+    clockid_t clock;
+    if (instance->cpu_time > 0 && clock_getcpuclockid(instance->process.id, &clock) == 0) {
+        double left = instance->cpu_time - clock_read(clock);
+        if (left <= 0)
+            instance_end(instance, VERDICT_CPU_TIME);
+        double soonest = now + left / instance->module->processors + CPU_TIME_PRECISION;
+        next = soonest < next ? soonest : next;
+    }
+    return instance->verdict == VERDICT_NONE ? next : (double)INFINITY;
+}
+
+static void serve(pnacl_instance *instance)
+{
+    struct pollfd events[] = {{.fd = instance->process.descriptor, .events = POLLIN},
+                              {.fd = instance->channel, .events = POLLIN}};
+    while (!events[0].revents) {
+        if (poll_until(events, COUNT_OF(events), enforce_time_limits(instance)) < 0) {
+            instance_end(instance, VERDICT_HOST_FAILED);
+            return;
+        }
+        if (events[1].revents && !serve_request(instance))
+            events[1].fd = -1;
+    }
+}
+
+static void conclude(pnacl_instance *instance)
+{
+    struct evidence evidence = {
+        .process = process_reap(&instance->process),
+        .wall_seconds = clock_now() - instance->start_time,
+        .timeout = instance->timeout,
+        .cpu_time = instance->cpu_time,
+    };
+    evidence.status = instance->control->status;
+    evidence.verdict = instance->verdict;
+    outcome_judge(&instance->outcome, &evidence);
+    instance->last_words = instance->outcome.message;
+    calls_close(instance);
+    if (instance->module->writes_perf_maps)
+        perf_map_write(instance->process.id, evidence.status.code_address, instance->module->code);
+    for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
+        stream_finish(&instance->streams[number]);
+    if (instance->verdict != VERDICT_BUFFER_FULL)
+        return;
+    evidence.verdict = VERDICT_BUFFER_FULL; // perhaps only by the last of the output
+    instance->outcome = (struct outcome){0};
+    outcome_judge(&instance->outcome, &evidence);
+}
+
+void *instance_monitor(void *argument)
+{
+    pnacl_instance *instance = argument;
+    serve(instance);
+    conclude(instance);
+    pthread_mutex_lock(&instance->lock);
+    instance->has_ended = true;
+    if (instance->end_event >= 0)
+        eventfd_write(instance->end_event, 1);
+    pthread_mutex_unlock(&instance->lock);
+    pthread_cond_broadcast(&instance->changed);
+    return NULL;
+}

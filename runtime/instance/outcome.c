@@ -1,0 +1,154 @@
+#include "runtime/instance/outcome.h"
+
+#include "base/common.h"
+#include "protocol/guest.h"
+#include "runtime/api.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CONCLUDE(outcome, how, ...)                                                                \
+    ((outcome)->public.ending = (how), error_set(&(outcome)->message, __VA_ARGS__))
+
+static const char *const trap_names[TRAP_KIND_COUNT] = {
+    [TRAP_DIVISION_BY_ZERO] = "division by zero",
+    [TRAP_DIVISION_OVERFLOW] = "division overflow",
+    [TRAP_UNREACHABLE] = "unreachable code",
+    [TRAP_ABORT] = "abort",
+    [TRAP_MEMORY_ACCESS] = "invalid memory access",
+    [TRAP_MISALIGNED_ATOMIC] = "misaligned atomic access",
+    [TRAP_STACK_OVERFLOW] = "stack overflow",
+    [TRAP_BAD_CALL] = "invalid indirect call",
+    [TRAP_BAD_LONGJMP] = "invalid longjmp",
+};
+
+static void copy_backtrace(struct outcome *outcome, const struct sandbox_status *status)
+{
+    for (size_t index = 0; index < status->frame_count && index < SANDBOX_BACKTRACE_LIMIT;
+         index++) {
+        const struct sandbox_frame *frame = &status->frames[index];
+        char *name = outcome->frames[index].name;
+        if (frame->name[0])
+            text_copy_printable(name, sizeof frame->name, frame->name, sizeof frame->name);
+        else
+            snprintf(name, sizeof frame->name, "function %" PRIu32, frame->function);
+        outcome->backtrace[index] = name;
+    }
+}
+
+static void describe_trap(struct outcome *outcome, const struct sandbox_status *status,
+                          const char *detail)
+{
+    const char *kind = status->trap < TRAP_KIND_COUNT ? trap_names[status->trap] : NULL;
+    outcome->public.trap = kind ? kind : "unknown fault";
+    copy_backtrace(outcome, status);
+    const char *function = outcome->backtrace[0];
+    CONCLUDE(outcome, PNACL_TRAPPED, "trap: %s%s%s%s%s%s", outcome->public.trap,
+             detail[0] ? " (" : "", detail, detail[0] ? ")" : "", function ? " in " : "",
+             function ? function : "");
+}
+
+static void believe_sandbox(struct outcome *outcome, const struct sandbox_status *status)
+{
+    char text[sizeof status->message];
+    text_copy_printable(text, sizeof text, status->message, sizeof status->message);
+    switch (status->ending) {
+    case SANDBOX_EXITED:
+        outcome->public.exit_status = status->exit_status & 0xff;
+        CONCLUDE(outcome, PNACL_EXITED, "exited with status %d", outcome->public.exit_status);
+        break;
+    case SANDBOX_TRAPPED: describe_trap(outcome, status, text); break;
+    case SANDBOX_WRITE_LIMIT:
+        outcome->public.limits_hit |= PNACL_LIMIT_WRITE;
+        CONCLUDE(outcome, PNACL_LIMITED, "write limit reached after %" PRIu64 " bytes",
+                 status->bytes_written);
+        break;
+    case SANDBOX_REFUSED:
+    case SANDBOX_BAD_IMAGE: CONCLUDE(outcome, PNACL_REFUSED, "%s", text); break;
+    case SANDBOX_FAILED: CONCLUDE(outcome, PNACL_FAILED, "%s", text); break;
+    default: CONCLUDE(outcome, PNACL_FAILED, "the sandbox left a malformed status");
+    }
+}
+
+static void describe_verdict(struct outcome *outcome, const struct evidence *evidence)
+{
+    switch (evidence->verdict) {
+    case VERDICT_TIMEOUT:
+        outcome->public.limits_hit |= PNACL_LIMIT_TIMEOUT;
+        CONCLUDE(outcome, PNACL_LIMITED, "time limit of %g s reached (timeout)", evidence->timeout);
+        break;
+    case VERDICT_CPU_TIME:
+        outcome->public.limits_hit |= PNACL_LIMIT_CPU_TIME;
+        CONCLUDE(outcome, PNACL_LIMITED, "CPU time limit of %g s reached", evidence->cpu_time);
+        break;
+    case VERDICT_CALL_DEADLINE:
+        outcome->public.limits_hit |= PNACL_LIMIT_TIMEOUT;
+        CONCLUDE(outcome, PNACL_LIMITED, "it missed the deadline of a call");
+        break;
+    case VERDICT_BUFFER_FULL:
+        outcome->public.limits_hit |= PNACL_LIMIT_WRITE;
+        CONCLUDE(outcome, PNACL_LIMITED, "write limit reached: the output buffer is full");
+        break;
+    case VERDICT_KILLED:
+        outcome->public.signal = SIGKILL;
+        CONCLUDE(outcome, PNACL_KILLED, "killed by the host");
+        break;
+    case VERDICT_BAD_MESSAGE:
+        CONCLUDE(outcome, PNACL_FAILED, "the sandbox broke its protocol");
+        break;
+    default: CONCLUDE(outcome, PNACL_FAILED, "the host could not go on serving the sandbox");
+    }
+}
+
+static bool is_fault(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT || signal == SIGTRAP;
+}
+
+static void describe_death(struct outcome *outcome, struct process_ending process)
+{
+    const char *signal_name = sigdescr_np(process.signal) ?: "real-time signal";
+    if (process.signal == SIGSYS || is_fault(process.signal)) {
+        outcome->public.trap = process.signal == SIGSYS ? "forbidden system call" : "sandbox crash";
+        CONCLUDE(outcome, PNACL_TRAPPED, "trap: %s (%s)", outcome->public.trap, signal_name);
+    } else if (process.signal) {
+        outcome->public.signal = process.signal;
+        CONCLUDE(outcome, PNACL_KILLED, "the sandbox was killed by signal %d (%s)", process.signal,
+                 signal_name);
+    } else if (process.status < 0) {
+        CONCLUDE(outcome, PNACL_KILLED, "the sandbox was killed");
+    } else {
+        CONCLUDE(outcome, PNACL_FAILED, "the sandbox exited with status %d and no outcome",
+                 process.status);
+    }
+}
+
+void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
+{
+    const struct sandbox_status *status = &evidence->status;
+    outcome->public = (pnacl_outcome){
+        .limits_hit = (status->limits_hit & SANDBOX_HIT_MEMORY ? PNACL_LIMIT_MEMORY : 0U) |
+                      (status->limits_hit & SANDBOX_HIT_THREADS ? PNACL_LIMIT_THREADS : 0U) |
+                      (status->limits_hit & SANDBOX_HIT_WRITE ? PNACL_LIMIT_WRITE : 0U),
+        .message = outcome->message.message,
+        .backtrace = outcome->backtrace,
+        .wall_seconds = evidence->wall_seconds,
+        .cpu_seconds = evidence->process.cpu_seconds,
+        .peak_memory = status->peak_memory,
+        .peak_resident = evidence->process.peak_resident,
+        .bytes_written = status->bytes_written,
+        .peak_threads = status->peak_threads,
+        .frames = status->pepper.frames,
+        .missing_interfaces = missing_interfaces_copy(&outcome->missing, &status->pepper),
+    };
+    // A guest that has finished is not late, but lost output or a bad message spoils any ending.
+    if (status->ending != SANDBOX_RUNNING && evidence->verdict < VERDICT_BUFFER_FULL)
+        believe_sandbox(outcome, status);
+    else if (evidence->verdict != VERDICT_NONE)
+        describe_verdict(outcome, evidence);
+    else
+        describe_death(outcome, evidence->process);
+}

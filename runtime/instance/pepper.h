@@ -1,0 +1,35 @@
+// The host's side of Pepper: its settings, the folder of frames, and what a module lacked.
+#pragma once
+
+#include "protocol/broker.h"
+#include "protocol/pepper.h"
+#include "runtime/files/view.h"
+
+// The monitor's. `folder` starts as -1.
+struct frames {
+    int folder;
+    bool last_only;
+    char draft[48]; // the name of the frame that is being written, or empty
+    char kept[32];  // of the last whole one, or empty
+};
+
+// The texts of a pnacl_outcome's missing interfaces.
+struct missing_interfaces {
+    char text[PEPPER_MISSING_SIZE];
+    const char *names[128];
+};
+
+// Checks the options, and makes and opens the folder that they name.
+bool frames_open(struct frames *frames, const pnacl_instance_options *options,
+                 struct failure *failure);
+void frames_close(struct frames *frames);
+
+// Serves BROKER_OPEN_FRAME and BROKER_KEEP_FRAME. Returns 0 or an errno.
+int frames_act(struct frames *frames, const struct broker_request *request, int *descriptor);
+
+struct pepper_settings pepper_settings_from(const pnacl_instance_options *options,
+                                            const struct view *view);
+
+// Returns the null-terminated names.
+const char *const *missing_interfaces_copy(struct missing_interfaces *missing,
+                                           const struct pepper_outcome *hostile);

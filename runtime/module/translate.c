@@ -1,0 +1,82 @@
+// pnacl_translate: a product for the caller to keep, for any target.
+#include "protocol/cpu.h"
+#include "runtime/module/image_file.h"
+#include "runtime/module/loader_process.h"
+#include "runtime/processors.h"
+
+#include <stdio.h>
+
+static bool make_request(const pnacl_translate_options *options, struct loader_request *request,
+                         struct failure *failure)
+{
+    static const enum loader_product products[] = {
+        [PNACL_PRODUCT_IMAGE] = LOADER_IMAGE,
+        [PNACL_PRODUCT_ASSEMBLY] = LOADER_ASSEMBLY,
+        [PNACL_PRODUCT_LLVM_IR] = LOADER_LOWERED_IR,
+    };
+    if ((unsigned)options->product >= COUNT_OF(products))
+        return MISUSE(failure, "there is no product %u", options->product);
+    enum image_target target = cpu_host_target();
+    if (options->target && !cpu_find_target(options->target, &target))
+        return MISUSE(failure, "there is no target '%s': choose x86-64, aarch64 or armv7",
+                      options->target);
+    *request = (struct loader_request){
+        .product = products[options->product],
+        .target = target,
+        .threads = options->threads ? options->threads : processors_available(),
+        .diagnostics = (options->show_passes ? LOADER_SHOW_PASSES : 0U) |
+                       (options->time_passes ? LOADER_TIME_PASSES : 0U),
+    };
+    if (options->cpu && (size_t)snprintf(request->cpu, sizeof request->cpu, "%s", options->cpu) >=
+                            sizeof request->cpu)
+        return MISUSE(failure, "there is no processor '%s'", options->cpu);
+    return true;
+}
+
+// An image is translated from the pexe that it carries.
+static bool find_input(struct bytes bytes, struct bytes *input, struct failure *failure)
+{
+    struct image_file file = {.input = bytes};
+    struct error reason;
+    if (image_file_has_magic(bytes) &&
+        image_file_decode(bytes, &file, &reason) == IMAGE_FILE_INVALID)
+        return REFUSE(failure, "%s", reason.message);
+    *input = file.input;
+    return true;
+}
+
+static bool translate(struct bytes bytes, const pnacl_translate_options *given,
+                      struct contents *product, struct failure *failure)
+{
+    pnacl_translate_options options;
+    pnacl_module_options common;
+    struct loader_request request;
+    struct bytes input;
+    char helpers[PATH_MAX];
+    if (!options_import(&options, sizeof options, given, failure) ||
+        !options_import(&common, sizeof common, options.module, failure) ||
+        !make_request(&options, &request, failure) ||
+        !loader_choose_level(common.level, &request.level, failure) ||
+        !find_helpers(common.helper_folder, helpers, &failure->error) ||
+        !find_input(bytes, &input, failure) ||
+        !loader_translate(helpers, input, &request, &common, product, failure))
+        return false;
+    if (request.product != LOADER_IMAGE)
+        return true;
+    AUTO_FREE uint8_t *code = product->data;
+    struct image_file file = {input, request.level, {code, product->size}};
+    return image_file_encode(&file, product, &failure->error);
+}
+
+void *pnacl_translate(const void *bytes, size_t size, const pnacl_translate_options *options,
+                      size_t *product_size, pnacl_error *error)
+{
+    struct failure failure = {0};
+    struct contents product;
+    if (!translate((struct bytes){size ? bytes : "", size}, options, &product, &failure)) {
+        failure_export(&failure, error);
+        return NULL;
+    }
+    *product_size = product.size;
+    return product.data;
+}

@@ -1,0 +1,16 @@
+// Every pass, and the lists that order them.
+#pragma once
+
+#include "simplify/catalog.h"
+
+// A pass is one of three things: a function of ours, a pipeline of LLVM's, or a list of others.
+struct pass {
+    struct pass_description description;
+    pass_function *function;
+    const char *stock;
+    const char *const *list; // ends with null
+};
+
+// These return null if there is none.
+const struct pass *pass_at(size_t index);
+const struct pass *pass_named(const char *name);

@@ -1,0 +1,109 @@
+// Calls and returns.
+#include "translator/llvm/lower/lowering.h"
+
+enum pexe_intrinsic called_intrinsic(const struct pexe_module *module, const struct pexe_body *body,
+                                     const struct pexe_instruction *instruction)
+{
+    if (instruction->opcode != PEXE_CALL)
+        return PEXE_NOT_INTRINSIC;
+    return module->functions.items[body->operands.items[instruction->first_operand]].intrinsic;
+}
+
+static LLVMValueRef load_routine_field(struct lowering *lowering, LLVMValueRef index, size_t field)
+{
+    struct emitter *emit = lowering->emit;
+    LLVMTypeRef entry_type = LLVMArrayType2(emit->i8, sizeof(struct image_routine));
+    LLVMValueRef entry = LLVMBuildGEP2(lowering->builder, entry_type, emit->image, &index, 1, "");
+    return LLVMBuildLoad2(lowering->builder, emit->i32,
+                          emit_offset(emit, entry, (int64_t)(ROUTINE_TABLE_OFFSET + field)), "");
+}
+
+static void leave_if(struct lowering *lowering, LLVMValueRef condition, LLVMBasicBlockRef exit)
+{
+    LLVMBasicBlockRef next = insert_block(lowering);
+    emit_unlikely_branch(lowering->emit, condition, exit, next);
+    LLVMPositionBuilderAtEnd(lowering->builder, next);
+}
+
+// A pointer to a function of the expected signature leads straight to its code. Any other leads
+// to that signature's packer, and the runtime sorts the call out.
+static LLVMValueRef resolve_pointer(struct lowering *lowering, LLVMValueRef pointer,
+                                    uint32_t signature)
+{
+    struct emitter *emit = lowering->emit;
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMBasicBlockRef mismatch = append_block(emit, lowering->function),
+                      call = insert_block(lowering);
+
+    // Rotating makes a pointer between two functions a very large index.
+    LLVMValueRef offset =
+        LLVMBuildSub(builder, pointer, constant_i32(emit, GUEST_FUNCTION_BASE), "");
+    unsigned stride_bits = (unsigned)__builtin_ctz(GUEST_FUNCTION_STRIDE);
+    LLVMValueRef index =
+        LLVMBuildOr(builder, LLVMBuildLShr(builder, offset, constant_i32(emit, stride_bits), ""),
+                    LLVMBuildShl(builder, offset, constant_i32(emit, 32 - stride_bits), ""), "");
+    leave_if(lowering,
+             LLVMBuildICmp(builder, LLVMIntUGE, index,
+                           constant_i32(emit, emit->program->function_count), ""),
+             mismatch);
+
+    index = LLVMBuildZExtOrBitCast(builder, index, emit->address, "");
+    LLVMValueRef adapter =
+        load_routine_field(lowering, index, offsetof(struct image_routine, adapter));
+    LLVMValueRef expected =
+        constant_i32(emit, program_glue_routine(emit->program, ROUTINE_ADAPTER, signature));
+    leave_if(lowering, LLVMBuildICmp(builder, LLVMIntNE, adapter, expected, ""), mismatch);
+
+    LLVMValueRef code_offset =
+        load_routine_field(lowering, index, offsetof(struct image_routine, code));
+    LLVMBasicBlockRef match = LLVMGetInsertBlock(builder);
+    LLVMBuildBr(builder, call);
+
+    LLVMPositionBuilderAtEnd(builder, mismatch);
+    LLVMBuildStore(builder, pointer, THREAD_FIELD(emit, callee));
+    LLVMValueRef packer = LLVMConstInt(
+        emit->address, program_glue_routine(emit->program, ROUTINE_PACKER, signature), false);
+    LLVMValueRef packer_offset =
+        load_routine_field(lowering, packer, offsetof(struct image_routine, code));
+    LLVMBuildBr(builder, call);
+
+    LLVMPositionBuilderAtEnd(builder, call);
+    LLVMValueRef chosen = LLVMBuildPhi(builder, emit->i32, "");
+    LLVMAddIncoming(chosen, (LLVMValueRef[]){code_offset, packer_offset},
+                    (LLVMBasicBlockRef[]){match, mismatch}, 2);
+    chosen = LLVMBuildZExtOrBitCast(builder, chosen, emit->address, "");
+    return LLVMBuildGEP2(builder, emit->i8, emit->image, &chosen, 1, "");
+}
+
+LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call)
+{
+    struct emitter *emit = lowering->emit;
+    enum pexe_intrinsic intrinsic = called_intrinsic(emit->program->module, &lowering->body, call);
+    if (intrinsic != PEXE_NOT_INTRINSIC)
+        return lower_intrinsic(lowering, call, intrinsic);
+
+    LLVMValueRef callee =
+        call->opcode == PEXE_CALL
+            ? declare_routine(emit, operand_id(lowering, call, 0))
+            : resolve_pointer(lowering, use_operand(lowering, call, 0), call->detail);
+    uint32_t count = call->operand_count - 1;
+    AUTO_FREE LLVMValueRef *arguments = allocate(count, sizeof *arguments);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = use_operand(lowering, call, i + 1);
+    LLVMValueRef result =
+        emit_guest_call(emit, signature_type(emit, call->detail), callee, arguments);
+    // A callee never sees the native frame, so the pexe's mark is safe to pass on.
+    LLVMSetTailCall(result, call->is_tail_call);
+    return result;
+}
+
+void emit_return(struct lowering *lowering, LLVMValueRef result)
+{
+    if (lowering->resume_switch) {
+        emit_resumable_return(lowering, result);
+        return;
+    }
+    if (lowering->stack_to_restore)
+        emit_set_stack_pointer(lowering->emit, lowering->stack_to_restore);
+    LLVMBuildRet(lowering->builder, lowering->signature->result == PEXE_VOID ? NULL : result);
+}

@@ -1,0 +1,170 @@
+// Pieces of IR that know nothing of the function they go into.
+#include "translator/llvm/lower/lowering.h"
+
+#include <string.h>
+
+LLVMValueRef constant_i32(const struct emitter *emit, uint64_t value)
+{
+    return LLVMConstInt(emit->i32, (uint32_t)value, false);
+}
+
+LLVMValueRef constant_splat(LLVMTypeRef type, uint64_t value)
+{
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return LLVMConstInt(type, value, false);
+    LLVMValueRef lanes[16];
+    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
+        lanes[i] = LLVMConstInt(LLVMGetElementType(type), value, false);
+    return LLVMConstVector(lanes, LLVMGetVectorSize(type));
+}
+
+LLVMTypeRef signature_type(const struct emitter *emit, uint32_t index)
+{
+    const struct pexe_signature *signature = &emit->program->module->signatures.items[index];
+    AUTO_FREE LLVMTypeRef *parameters = allocate(signature->parameter_count, sizeof *parameters);
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        parameters[i] = emit->types[signature->parameters[i]];
+    return LLVMFunctionType(emit->types[signature->result], parameters, signature->parameter_count,
+                            false);
+}
+
+static LLVMAttributeRef flag_named(const struct emitter *emit, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    return LLVMCreateEnumAttribute(emit->context, kind, 0);
+}
+
+static void add_flag(const struct emitter *emit, LLVMValueRef function, const char *name)
+{
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, flag_named(emit, name));
+}
+
+LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(emit->module, name);
+    if (!function) {
+        function = LLVMAddFunction(emit->module, name, type);
+        LLVMSetVisibility(function, LLVMHiddenVisibility);
+        add_flag(emit, function, "nounwind");
+    }
+    return function;
+}
+
+LLVMValueRef declare_routine(struct emitter *emit, uint32_t routine)
+{
+    LLVMTypeRef adapter_parameters[] = {emit->pointer, emit->pointer, emit->i32, emit->pointer};
+    LLVMTypeRef type =
+        program_routine_kind(emit->program, routine) == ROUTINE_ADAPTER
+            ? LLVMFunctionType(emit->types[PEXE_VOID], adapter_parameters, 4, false)
+            : signature_type(emit, program_routine_signature(emit->program, routine));
+    struct routine_symbol symbol = program_routine_symbol(emit->program, routine);
+    return declare_function(emit, symbol.text, type);
+}
+
+LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function)
+{
+    return LLVMAppendBasicBlockInContext(emit->context, function, "");
+}
+
+void begin_definition(struct emitter *emit, LLVMValueRef function)
+{
+    for (unsigned i = 0; i < emit->attribute_count; i++)
+        LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, emit->attributes[i]);
+    LLVMPositionBuilderAtEnd(emit->builder, append_block(emit, function));
+}
+
+LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64_t offset)
+{
+    LLVMValueRef index = LLVMConstInt(emit->address, (uint64_t)offset, true);
+    return offset ? LLVMBuildGEP2(emit->builder, emit->i8, pointer, &index, 1, "") : pointer;
+}
+
+// A call is the only way to the state that LLVM's quick instruction selector knows.
+LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset)
+{
+    LLVMValueRef state = emit->unit->counts_heat
+                             ? emit_runtime_call(emit, RUNTIME_THREAD_STATE, emit->pointer, NULL, 0)
+                             : emit->target->build_thread_state(emit->builder, emit->context);
+    return emit_offset(emit, state, (int64_t)offset);
+}
+
+// With AVX-512, LLVM's quick instruction selector aborts on a call that gives a vector of booleans.
+// It leaves a call with this flag to the full selector, and the flag has no other effect here.
+LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
+                             LLVMValueRef *arguments)
+{
+    LLVMValueRef call =
+        LLVMBuildCall2(emit->builder, type, callee, arguments, LLVMCountParamTypes(type), "");
+    LLVMTypeRef result = LLVMGetReturnType(type);
+    if (LLVMGetTypeKind(result) == LLVMVectorTypeKind &&
+        LLVMGetElementType(result) == emit->types[PEXE_I1])
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, flag_named(emit, "nocf_check"));
+    return call;
+}
+
+LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
+                               LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef parameters[4];
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    const struct runtime_symbol *symbol = runtime_symbols;
+    while (symbol->call != call)
+        symbol++;
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = declare_function(emit, symbol->name, type);
+    if (call == RUNTIME_TRAP || call == RUNTIME_LONGJMP)
+        add_flag(emit, function, "noreturn");
+    if (call == RUNTIME_TRAP)
+        add_flag(emit, function, "cold");
+    return LLVMBuildCall2(emit->builder, type, function, arguments, count, "");
+}
+
+LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,
+                            size_t overload_count, LLVMValueRef *arguments, unsigned count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(emit->module, id, overloads, overload_count);
+    return LLVMBuildCall2(emit->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count, "");
+}
+
+LLVMValueRef emit_operation(struct emitter *emit, const char *name, LLVMValueRef *arguments,
+                            unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
+    return emit_intrinsic(emit, name, &type, 1, arguments, count);
+}
+
+void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_taken)
+{
+    enum {
+        RARELY = 1,
+        USUALLY = 2000
+    };
+    static const char label[] = "branch_weights";
+    LLVMMetadataRef weights[] = {
+        LLVMMDStringInContext2(emit->context, label, sizeof label - 1),
+        LLVMValueAsMetadata(constant_i32(emit, is_taken ? USUALLY : RARELY)),
+        LLVMValueAsMetadata(constant_i32(emit, is_taken ? RARELY : USUALLY))};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(emit->context, weights, COUNT_OF(weights));
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(emit->context, "prof", 4),
+                    LLVMMetadataAsValue(emit->context, node));
+}
+
+// At -O0 a constant condition leaves a dead block in the machine code. If that has an epilogue,
+// AArch64's unwind table is wrong for the blocks after it.
+LLVMValueRef emit_branch(const struct emitter *emit, LLVMValueRef condition,
+                         LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false)
+{
+    if (emit->unit->level == 0 && LLVMIsConstant(condition))
+        condition = LLVMBuildFreeze(emit->builder, condition, "");
+    return LLVMBuildCondBr(emit->builder, condition, if_true, if_false);
+}
+
+void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
+                          LLVMBasicBlockRef rare, LLVMBasicBlockRef usual)
+{
+    expect_branch(emit, emit_branch(emit, condition, rare, usual), false);
+}

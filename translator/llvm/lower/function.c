@@ -1,0 +1,217 @@
+// A function's blocks and the flow between them.
+#include "translator/llvm/lower/lowering.h"
+
+static LLVMBasicBlockRef edge_target(const struct lowering *lowering,
+                                     const struct pexe_instruction *instruction, uint32_t index)
+{
+    return lowering->blocks[lowering->body.edges.items[instruction->first_edge + index].block]
+        .first;
+}
+
+// pnacl-cc writes a likely condition as `c & c`, and an unlikely one as `c | c`.
+static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_instruction *branch)
+{
+    LLVMBasicBlockRef if_true = edge_target(lowering, branch, 0);
+    if (branch->operand_count == 0)
+        return LLVMBuildBr(lowering->builder, if_true);
+    LLVMValueRef result = emit_branch(lowering->emit, use_operand(lowering, branch, 0), if_true,
+                                      edge_target(lowering, branch, 1));
+    const struct pexe_instruction *hint = definition_of(lowering, operand_id(lowering, branch, 0));
+    if (hint && hint->opcode == PEXE_BINARY &&
+        operand_id(lowering, hint, 0) == operand_id(lowering, hint, 1))
+        expect_branch(lowering->emit, result, hint->detail == PEXE_AND);
+    return result;
+}
+
+static LLVMValueRef lower_switch(struct lowering *lowering,
+                                 const struct pexe_instruction *instruction)
+{
+    isolate_slow_instruction(lowering);
+    LLVMValueRef value = use_operand(lowering, instruction, 0);
+    LLVMValueRef result =
+        LLVMBuildSwitch(lowering->builder, value, edge_target(lowering, instruction, 0),
+                        instruction->edge_count - 1);
+    for (uint32_t i = 1; i < instruction->edge_count; i++) {
+        uint64_t label = lowering->body.edges.items[instruction->first_edge + i].case_value;
+        LLVMAddCase(result, LLVMConstInt(LLVMTypeOf(value), label, false),
+                    edge_target(lowering, instruction, i));
+    }
+    return result;
+}
+
+// For the instructions that mean in LLVM just what they mean in a pexe.
+static LLVMValueRef lower_as_is(struct lowering *lowering,
+                                const struct pexe_instruction *instruction)
+{
+    LLVMValueRef first = use_operand(lowering, instruction, 0),
+                 second = use_operand(lowering, instruction, 1);
+    if (instruction->opcode == PEXE_EXTRACT)
+        return LLVMBuildExtractElement(lowering->builder, first, second, "");
+    LLVMValueRef third = use_operand(lowering, instruction, 2);
+    if (instruction->opcode == PEXE_INSERT)
+        return LLVMBuildInsertElement(lowering->builder, first, second, third, "");
+    return LLVMBuildSelect(lowering->builder, first, second, third, "");
+}
+
+static LLVMValueRef lower_instruction(struct lowering *lowering,
+                                      const struct pexe_instruction *instruction)
+{
+    switch (instruction->opcode) {
+    case PEXE_BINARY: return lower_binary(lowering, instruction);
+    case PEXE_CAST: return lower_cast(lowering, instruction);
+    case PEXE_COMPARE: return lower_compare(lowering, instruction);
+    case PEXE_SELECT:
+    case PEXE_EXTRACT:
+    case PEXE_INSERT: return lower_as_is(lowering, instruction);
+    case PEXE_ALLOCA: return lower_dynamic_alloca(lowering, instruction);
+    case PEXE_LOAD: return lower_load(lowering, instruction);
+    case PEXE_STORE: lower_store(lowering, instruction); return NULL;
+    case PEXE_CALL:
+    case PEXE_CALL_INDIRECT: return lower_call(lowering, instruction);
+    case PEXE_RETURN:
+        emit_return(lowering,
+                    instruction->operand_count ? use_operand(lowering, instruction, 0) : NULL);
+        return NULL;
+    case PEXE_BRANCH: return lower_branch(lowering, instruction);
+    case PEXE_SWITCH: return lower_switch(lowering, instruction);
+    case PEXE_UNREACHABLE:
+        return LLVMBuildBr(lowering->builder, trap_block(lowering, TRAP_UNREACHABLE));
+    case PEXE_PHI: break;
+    }
+    abort();
+}
+
+static void lower_block(struct lowering *lowering, uint32_t number)
+{
+    const struct pexe_body *body = &lowering->body;
+    const struct pexe_instruction *first =
+                                      &body->instructions
+                                           .items[body->blocks.items[number].first_instruction],
+                                  *next = first;
+    struct lowered_block *block = &lowering->blocks[number];
+    LLVMPositionBuilderAtEnd(lowering->builder, block->first);
+
+    for (; next->opcode == PEXE_PHI; next++)
+        LLVMBuildPhi(lowering->builder, lowering->emit->types[next->type], "");
+    LLVMValueRef phi = LLVMGetFirstInstruction(block->first);
+    for (; first < next; first++, phi = LLVMGetNextInstruction(phi))
+        define_value(lowering, first->result - body->first_value_id, phi);
+    lower_loop_top(lowering, (uint32_t)(next - body->instructions.items));
+
+    for (; next <= terminator_of(body, number); next++) {
+        if (is_in_frame(lowering, next))
+            continue;
+        LLVMValueRef result = lower_instruction(lowering, next);
+        if (next->type != PEXE_VOID)
+            define_value(lowering, next->result - body->first_value_id, result);
+    }
+    block->last = LLVMGetInsertBlock(lowering->builder);
+}
+
+// One predecessor may appear twice, and must bring the very same LLVM value both times.
+static void connect_phi(struct lowering *lowering, const struct pexe_instruction *instruction,
+                        LLVMValueRef phi)
+{
+    for (uint32_t i = 0; i < instruction->edge_count; i++) {
+        struct lowered_block *source =
+            &lowering->blocks[lowering->body.edges.items[instruction->first_edge + i].block];
+        if (!source->last)
+            continue;
+        if (source->latest_phi != phi) {
+            LLVMPositionBuilderBefore(lowering->builder, LLVMGetBasicBlockTerminator(source->last));
+            source->latest_phi = phi;
+            source->latest_value = use_operand(lowering, instruction, i);
+        }
+        LLVMAddIncoming(phi, &source->latest_value, &source->last, 1);
+    }
+}
+
+// A phi that has no home is dead.
+static void keep_phi(struct lowering *lowering, const struct pexe_instruction *instruction,
+                     LLVMValueRef phi, LLVMBasicBlockRef source)
+{
+    bool has_home = lowering->values[instruction->result - lowering->body.first_value_id].home;
+    LLVMPositionBuilderBefore(lowering->builder, LLVMGetBasicBlockTerminator(source));
+    LLVMValueRef value =
+        has_home ? use_value(lowering, instruction->result) : LLVMConstNull(LLVMTypeOf(phi));
+    LLVMAddIncoming(phi, &value, &source, 1);
+}
+
+static void connect_phis(struct lowering *lowering, uint32_t number)
+{
+    const struct pexe_body *body = &lowering->body;
+    const struct pexe_instruction *instruction =
+        &body->instructions.items[body->blocks.items[number].first_instruction];
+    LLVMValueRef phi = LLVMGetFirstInstruction(lowering->blocks[number].first);
+    for (; instruction->opcode == PEXE_PHI; instruction++, phi = LLVMGetNextInstruction(phi)) {
+        connect_phi(lowering, instruction, phi);
+        if (lowering->blocks[number].side_entrance)
+            keep_phi(lowering, instruction, phi, lowering->blocks[number].side_entrance);
+    }
+}
+
+// The blocks keep the file's order, but are filled in an order that puts definitions first.
+static void lower_blocks(struct lowering *lowering)
+{
+    uint32_t start = lowering->emit->unit->loop_block;
+    AUTO_FREE bool *is_reached = flow_reachable_from(&lowering->flow, start);
+    for (uint32_t block = (uint32_t)lowering->body.blocks.count; block-- > 1;)
+        if (is_reached[block])
+            lowering->blocks[block].first = insert_block(lowering);
+    if (start == 0)
+        lowering->blocks[0].first = LLVMGetInsertBlock(lowering->builder);
+    else
+        lower_loop_entry_start(lowering);
+    ARRAY_FOR_EACH (block, lowering->flow.order)
+        if (is_reached[*block])
+            lower_block(lowering, *block);
+    ARRAY_FOR_EACH (block, lowering->flow.order)
+        if (is_reached[*block])
+            connect_phis(lowering, *block);
+}
+
+static void begin_plain_function(struct lowering *lowering)
+{
+    lowering->function = declare_routine(lowering->emit, lowering->routine);
+    begin_definition(lowering->emit, lowering->function);
+    if (lowering->emit->unit->counts_heat)
+        begin_counted_function(lowering);
+    else
+        house_variables(lowering);
+    for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
+        define_value(lowering, i, LLVMGetParam(lowering->function, i));
+    if (lowering->emit->unit->reports_first_call)
+        report_first_call(lowering);
+    lower_frame(lowering);
+}
+
+void lower_function(struct emitter *emit, uint32_t routine)
+{
+    const struct pexe_module *module = emit->program->module;
+    struct lowering lowering = {
+        .emit = emit,
+        .builder = emit->builder,
+        .routine = routine,
+        .signature = &module->signatures.items[module->functions.items[routine].signature],
+    };
+    pexe_decode_body(module, routine, &lowering.body);
+    flow_analyse(&lowering.flow, &lowering.body);
+    lowering.values = allocate(lowering.body.values.count, sizeof *lowering.values);
+    lowering.blocks = allocate(lowering.body.blocks.count, sizeof *lowering.blocks);
+
+    if (body_calls_setjmp(module, &lowering.body))
+        begin_resumable_function(&lowering);
+    else if (emit->unit->loop_block)
+        begin_loop_entry(&lowering);
+    else
+        begin_plain_function(&lowering);
+    lower_blocks(&lowering);
+
+    ARRAY_FOR_EACH (point, lowering.points)
+        free(point->live.items);
+    free(lowering.points.items);
+    free(lowering.blocks);
+    free(lowering.values);
+    flow_free(&lowering.flow);
+    pexe_free_body(&lowering.body);
+}

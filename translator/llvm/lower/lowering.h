@@ -1,0 +1,178 @@
+// What the files of this folder share.
+#pragma once
+
+#include "translator/llvm/lower/flow.h"
+#include "translator/llvm/lower/lower.h"
+
+#define FUNCTION_ATTRIBUTE_LIMIT 10
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+// Builds the IR of one unit.
+struct emitter {
+    const struct program *program;
+    const struct target *target;
+    const struct unit *unit;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTypeRef types[PEXE_TYPE_COUNT];
+    LLVMTypeRef i8, i32, i64, pointer, address; // the last is an integer as wide as a pointer
+    LLVMValueRef guest_memory, image;
+    LLVMAttributeRef attributes[FUNCTION_ATTRIBUTE_LIMIT];
+    unsigned attribute_count;
+};
+
+struct lowered_value {
+    LLVMValueRef value;
+    // A native alloca that holds the value instead, because code can resume where it is live.
+    LLVMValueRef home;
+    // Set for a guest alloca that is only loaded and stored, as this type. Its home holds what it
+    // would have held, and it has no address.
+    enum pexe_type variable_type;
+    uint32_t slot; // through which baseline code hands it to a loop entry, or zero
+};
+
+struct lowered_block {
+    LLVMBasicBlockRef first, last;         // checks split a block
+    LLVMValueRef latest_phi, latest_value; // what it last gave to a phi of a successor
+    LLVMBasicBlockRef side_entrance;       // from which a loop entry comes to it
+};
+
+// Builds the IR of one function.
+struct lowering {
+    struct emitter *emit;
+    LLVMBuilderRef builder;
+    uint32_t routine;
+    const struct pexe_signature *signature;
+    struct pexe_body body;
+    struct flow flow;
+    LLVMValueRef function;
+    struct lowered_value *values;
+    struct lowered_block *blocks;
+    LLVMBasicBlockRef traps[TRAP_KIND_COUNT];
+
+    LLVMValueRef stack_to_restore; // on return, if the function moves the guest stack pointer
+
+    // Where running code leaves or enters: each loop if it counts heat, the loops that a loop
+    // entry passes, or each setjmp.
+    ARRAY(struct flow_point) points;
+    LLVMValueRef frame;         // the slots that carry live values at those points
+    LLVMValueRef resume_switch; // in a function that calls setjmp
+    LLVMValueRef hand_over;     // a phi: the loop entry that baseline code leaves for
+    LLVMValueRef is_entering;   // an alloca: whether a loop entry has yet to reach its loop
+};
+
+// emitter.c
+LLVMValueRef constant_i32(const struct emitter *emit, uint64_t value);
+LLVMValueRef constant_splat(LLVMTypeRef type, uint64_t value);
+LLVMTypeRef signature_type(const struct emitter *emit, uint32_t signature);
+LLVMValueRef declare_routine(struct emitter *emit, uint32_t routine);
+LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRef type);
+LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function);
+void begin_definition(struct emitter *emit, LLVMValueRef function);
+LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64_t offset);
+LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset);
+LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
+                             LLVMValueRef *arguments);
+LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
+                               LLVMValueRef *arguments, unsigned count);
+LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,
+                            size_t overload_count, LLVMValueRef *arguments, unsigned count);
+// For an intrinsic that is overloaded on the type of its first argument alone.
+LLVMValueRef emit_operation(struct emitter *emit, const char *name, LLVMValueRef *arguments,
+                            unsigned count);
+void expect_branch(const struct emitter *emit, LLVMValueRef branch, bool is_taken);
+LLVMValueRef emit_branch(const struct emitter *emit, LLVMValueRef condition,
+                         LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false);
+void emit_unlikely_branch(const struct emitter *emit, LLVMValueRef condition,
+                          LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
+
+#define THREAD_FIELD(emit, field)                                                                  \
+    emit_thread_field(emit, offsetof(struct guest_thread_state, field))
+
+// slots.c
+LLVMValueRef emit_slots(const struct emitter *emit, size_t count);
+LLVMValueRef emit_slot_address(const struct emitter *emit, LLVMValueRef slots, size_t index);
+void emit_slot_clear(const struct emitter *emit, LLVMValueRef slot);
+void emit_slot_store(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type,
+                     LLVMValueRef value);
+LLVMValueRef emit_slot_load(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type);
+void emit_return_slot(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type);
+
+// values.c
+const struct pexe_value *local_value(const struct lowering *lowering,
+                                     uint32_t id); // null for a global
+const struct pexe_instruction *definition_of(const struct lowering *lowering, uint32_t id);
+uint32_t operand_id(const struct lowering *lowering, const struct pexe_instruction *instruction,
+                    uint32_t index);
+enum pexe_type value_type(const struct lowering *lowering, uint32_t id);
+bool is_constant(const struct lowering *lowering, uint32_t id, uint64_t *bits);
+LLVMValueRef use_value(struct lowering *lowering, uint32_t id);
+LLVMValueRef use_operand(struct lowering *lowering, const struct pexe_instruction *instruction,
+                         uint32_t index);
+void define_value(struct lowering *lowering, uint32_t index, LLVMValueRef value);
+void give_home(struct lowering *lowering, uint32_t index);
+LLVMValueRef home_of(const struct lowering *lowering, uint32_t index); // null if it has none
+LLVMTypeRef held_type(const struct lowering *lowering, uint32_t index);
+void save_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
+void restore_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
+
+const struct flow_point *find_point(const struct lowering *lowering, uint32_t instruction);
+
+// traps.c
+LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind);
+void isolate_slow_instruction(struct lowering *lowering);
+void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind);
+LLVMBasicBlockRef insert_block(struct lowering *lowering);
+
+// function.c
+void lower_function(struct emitter *emit, uint32_t routine);
+
+// glue.c
+void lower_adapter(struct emitter *emit, uint32_t routine);
+void lower_packer(struct emitter *emit, uint32_t routine);
+
+// arithmetic.c
+LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction);
+LLVMValueRef lower_cast(struct lowering *lowering, const struct pexe_instruction *instruction);
+LLVMValueRef lower_compare(struct lowering *lowering, const struct pexe_instruction *instruction);
+
+// memory.c
+LLVMValueRef lower_address(struct lowering *lowering, uint32_t id);
+LLVMValueRef lower_load(struct lowering *lowering, const struct pexe_instruction *instruction);
+void lower_store(struct lowering *lowering, const struct pexe_instruction *instruction);
+void lower_memory_move(struct lowering *lowering, const struct pexe_instruction *call);
+void lower_memory_set(struct lowering *lowering, const struct pexe_instruction *call);
+
+// stack.c
+void house_variables(struct lowering *lowering);
+void lower_frame(struct lowering *lowering);
+bool is_in_frame(const struct lowering *lowering, const struct pexe_instruction *alloca);
+LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_instruction *alloca);
+LLVMValueRef emit_stack_pointer(struct emitter *emit);
+void emit_set_stack_pointer(struct emitter *emit, LLVMValueRef value);
+void lower_stack_restore(struct lowering *lowering, LLVMValueRef value);
+
+// calls.c
+enum pexe_intrinsic called_intrinsic(const struct pexe_module *module, const struct pexe_body *body,
+                                     const struct pexe_instruction *instruction);
+LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
+void emit_return(struct lowering *lowering, LLVMValueRef result);
+
+// intrinsics.c, atomics.c
+LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
+                             enum pexe_intrinsic intrinsic);
+LLVMValueRef lower_atomic(struct lowering *lowering, const struct pexe_instruction *call,
+                          enum pexe_intrinsic intrinsic);
+
+// setjmp.c
+void begin_resumable_function(struct lowering *lowering);
+LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instruction *call);
+void emit_resumable_return(struct lowering *lowering, LLVMValueRef result);
+
+// tiers.c
+void begin_counted_function(struct lowering *lowering);
+void report_first_call(struct lowering *lowering);
+void begin_loop_entry(struct lowering *lowering);
+void lower_loop_entry_start(struct lowering *lowering);
+void lower_loop_top(struct lowering *lowering, uint32_t instruction);

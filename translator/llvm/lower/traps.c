@@ -1,0 +1,48 @@
+// Checks, and the one block for each kind of trap that they branch to.
+#include "translator/llvm/lower/lowering.h"
+
+LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind)
+{
+    if (!lowering->traps[kind]) {
+        struct emitter *emit = lowering->emit;
+        LLVMBasicBlockRef current = LLVMGetInsertBlock(lowering->builder);
+        lowering->traps[kind] = append_block(emit, lowering->function);
+        LLVMPositionBuilderAtEnd(lowering->builder, lowering->traps[kind]);
+        LLVMValueRef argument = constant_i32(emit, kind);
+        emit_runtime_call(emit, RUNTIME_TRAP, emit->types[PEXE_VOID], &argument, 1);
+        LLVMBuildUnreachable(lowering->builder);
+        LLVMPositionBuilderAtEnd(lowering->builder, current);
+    }
+    return lowering->traps[kind];
+}
+
+// Baseline code keeps its blocks in this order, so the usual path falls through.
+LLVMBasicBlockRef insert_block(struct lowering *lowering)
+{
+    LLVMBasicBlockRef block = LLVMCreateBasicBlockInContext(lowering->emit->context, "");
+    LLVMInsertExistingBasicBlockAfterInsertBlock(lowering->builder, block);
+    return block;
+}
+
+// When LLVM's quick instruction selector meets one that it does not know, it leaves all that
+// comes before it in the block to the slow one.
+void isolate_slow_instruction(struct lowering *lowering)
+{
+    if (lowering->emit->unit->level > 1)
+        return;
+    LLVMBasicBlockRef next = insert_block(lowering);
+    LLVMBuildBr(lowering->builder, next);
+    LLVMPositionBuilderAtEnd(lowering->builder, next);
+}
+
+void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind)
+{
+    if (LLVMIsNull(condition))
+        return;
+    LLVMTypeRef type = LLVMTypeOf(condition);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        condition = emit_operation(lowering->emit, "llvm.vector.reduce.or", &condition, 1);
+    LLVMBasicBlockRef trap = trap_block(lowering, kind), next = insert_block(lowering);
+    emit_branch(lowering->emit, condition, trap, next);
+    LLVMPositionBuilderAtEnd(lowering->builder, next);
+}

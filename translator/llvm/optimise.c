@@ -1,0 +1,72 @@
+#include "translator/llvm/optimise.h"
+
+#include "translator/llvm/addressing.h"
+#include "translator/llvm/llvm_error.h"
+#include "translator/llvm/lower/lower.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+
+// A pexe has been through link-time optimisation, so each function is taken by itself. What is
+// left to do is to clean up after the lowering, and to fit loops to the real processor. LLVM's
+// tail call elimination stays out: it would turn runaway recursion into a loop that never traps.
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define TIDY "sroa,early-cse,simplifycfg," COMBINE
+#define LOOPS                                                                                      \
+    "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg,loop(loop-idiom,indvars,"   \
+    "loop-deletion)"
+#define VECTORISE                                                                                  \
+    "loop-vectorize," COMBINE                                                                      \
+    ",simplifycfg<switch-range-to-icmp;no-keep-loops>,slp-vectorizer,vector-combine"
+#define FINISH                                                                                     \
+    "loop-mssa(licm),div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>,loop(loop-"     \
+    "reduce)"
+
+static const char *const pipelines[] = {
+    NULL,
+    "sroa",
+    TIDY "," LOOPS "," VECTORISE ",loop-unroll<O2>,instsimplify," FINISH,
+    TIDY ",aggressive-instcombine,jump-threading,correlated-propagation," LOOPS
+         ",gvn,dse," VECTORISE ",loop-unroll<O3>," COMBINE "," FINISH,
+};
+
+static bool run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef generator, const char *passes,
+                         struct error *error)
+{
+    AUTO_FREE char *pipeline = allocate_text("function(%s)", passes);
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef failure = LLVMRunPasses(module, pipeline, generator, options);
+    LLVMDisposePassBuilderOptions(options);
+    return check_llvm(failure, "optimising", error);
+}
+
+static void place_guest_memory(LLVMModuleRef module)
+{
+    LLVMValueRef memory = LLVMGetNamedGlobal(module, SYMBOL_GUEST_MEMORY);
+    LLVMReplaceAllUsesWith(memory, LLVMConstNull(LLVMTypeOf(memory)));
+    LLVMDeleteGlobal(memory);
+}
+
+bool optimise_module(LLVMModuleRef module, const struct target *target,
+                     LLVMTargetMachineRef generator, unsigned level, struct error *error)
+{
+    if (pipelines[level] && !run_pipeline(module, generator, pipelines[level], error))
+        return false;
+    if (level > 0 && target->address_bits == 64) {
+        fold_addresses(module, target);
+        if (!run_pipeline(module, generator, "adce", error))
+            return false;
+    }
+    place_guest_memory(module);
+    return true;
+}
+
+void optimise_describe(unsigned level, FILE *stream)
+{
+    fprintf(
+        stream,
+        "Translator passes at -O%u:\n  Read and verify the pexe\n  Lower with defined behaviour\n",
+        level);
+    if (pipelines[level])
+        fprintf(stream, "  Optimise: %s\n", pipelines[level]);
+    fputs("  Place guest memory at address zero\n", stream);
+}

@@ -1,0 +1,87 @@
+#include "translator/llvm/plan.h"
+
+#include "translator/llvm/lower/flow.h"
+
+// Large enough that setting LLVM up does not show, small enough to keep all cores busy.
+enum {
+    UNIT_SIZE = 3000
+};
+
+// LLVM's loop passes and register allocator take time that grows faster than the function: with
+// its size, and with its blocks times the depth of its loops.
+enum {
+    ALWAYS_EASY_SIZE = 500,
+    FULL_LEVEL_SIZE = 60000,
+    FULL_LEVEL_DEPTH = 64,
+    ANY_LEVEL_SIZE = 200000,
+    ANY_LEVEL_TANGLE = 500000,
+    PADDED_SIZE = 20000,
+};
+
+static uint32_t routine_size(const struct program *program, uint32_t routine)
+{
+    enum {
+        GLUE_SIZE = 4
+    };
+    return routine < program->function_count
+               ? program->module->functions.items[routine].instruction_count
+               : GLUE_SIZE;
+}
+
+uint32_t plan_size(const struct program *program, const struct unit *unit)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < unit->routine_count; i++)
+        size += routine_size(program, unit->first_routine + i);
+    return size;
+}
+
+unsigned plan_level(const struct program *program, uint32_t routine, unsigned wanted)
+{
+    uint32_t size = routine_size(program, routine);
+    if (wanted == 0 || routine >= program->function_count || size > ANY_LEVEL_SIZE)
+        return 0;
+    if (size <= ALWAYS_EASY_SIZE)
+        return wanted;
+
+    struct pexe_body body;
+    struct flow flow;
+    pexe_decode_body(program->module, routine, &body);
+    flow_analyse(&flow, &body);
+    uint64_t depth = flow.loop_depth, tangle = depth * flow.order.count;
+    flow_free(&flow);
+    pexe_free_body(&body);
+    if (tangle > ANY_LEVEL_TANGLE)
+        return 0;
+    return size > FULL_LEVEL_SIZE || depth > FULL_LEVEL_DEPTH ? 1 : wanted;
+}
+
+bool plan_allows_padding(const struct program *program)
+{
+    for (uint32_t function = 0; function < program->function_count; function++)
+        if (routine_size(program, function) > PADDED_SIZE)
+            return false;
+    return true;
+}
+
+unit_list plan_units(const struct program *program, unsigned level, bool is_whole)
+{
+    unit_list units = {0};
+    uint32_t size = 0;
+    for (uint32_t routine = 0; routine < program->routine_count; routine++) {
+        if (!program_routine_has_code(program, routine))
+            continue;
+        unsigned own_level = is_whole && units.count > 0 && routine >= program->function_count
+                                 ? units.items[units.count - 1].level
+                                 : plan_level(program, routine, level);
+        if (units.count == 0 || units.items[units.count - 1].level != own_level ||
+            (size >= UNIT_SIZE && !is_whole)) {
+            ARRAY_PUSH(units, (struct unit){.first_routine = routine, .level = own_level});
+            size = 0;
+        }
+        struct unit *unit = &units.items[units.count - 1];
+        unit->routine_count = routine + 1 - unit->first_routine;
+        size += routine_size(program, routine);
+    }
+    return units;
+}
