@@ -1,0 +1,43 @@
+// A piece is the machine code of one routine on its way into an image. Nothing in it depends on
+// where it will be put.
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+// How a distance is stored at a fixup's place.
+enum fixup_encoding {
+    FIXUP_RELATIVE_32, // x86-64: a 32-bit distance from the end of the field
+    FIXUP_BRANCH_26,   // AArch64: the field of a `b` or a `bl`
+    FIXUP_PAGE_21,     // AArch64: the field of an `adrp`
+};
+
+enum fixup_destination {
+    FIXUP_TO_ROUTINE, // its code, or its stub if the JIT may still replace that
+    FIXUP_TO_IMAGE,   // the image's first byte, which is at the start of a page
+};
+
+struct piece_fixup {
+    uint32_t place; // an offset in the piece's code
+    enum fixup_encoding encoding;
+    enum fixup_destination destination;
+    uint32_t routine; // for FIXUP_TO_ROUTINE
+};
+
+// The state of the native frame from an offset in the code up to the next row. Before the first
+// row, it is as a call left it.
+struct unwind_row {
+    uint32_t offset;
+    uint32_t frame_size; // how far the stack pointer has moved since the routine was entered
+    // A bit for each saved register, by its DWARF number. They take eight bytes each, downwards
+    // from the stack pointer at entry, with the lowest number first.
+    uint32_t saved_registers;
+};
+
+// The code needs an alignment of 16 bytes, and is entered at its first byte.
+struct piece {
+    ARRAY(uint8_t) code;
+    ARRAY(struct piece_fixup) fixups;
+    ARRAY(struct unwind_row) unwind_rows; // by rising offset
+};
