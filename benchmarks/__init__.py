@@ -1,1 +1,1 @@
-"""The benchmark harness. docs/benchmark.md describes its use and its method."""
+"""The benchmark harness. docs/internals/benchmark.md describes its use and its method."""

@@ -1,4 +1,4 @@
-# The benchmark. The harness asks for the files below as it needs them; see docs/benchmark.md.
+# The benchmark. The harness asks for the files below as it needs them.
 
 .PHONY: bench
 bench: programs ## compare AOT, JIT, native code and WebAssembly; options go in BENCH="..."

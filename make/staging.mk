@@ -24,7 +24,8 @@ install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BUILD)/lib/$(SONAME) ## i
 	$(call put,755,libexec/pnacl,$(SANDBOX))
 	$(call put,644,lib,$(BUILD)/lib/libpnacl.so.$(VERSION))
 	ln -sf libpnacl.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
-	$(call put,644,share/doc/pnacl,LICENSE $(wildcard README.md docs/*.md))
+	$(call put,644,share/doc/pnacl,LICENSE README.md)
+	$(foreach group,$(wildcard docs/*),$(call put,644,share/doc/pnacl/$(group),$(group)/*) &&) true
 	echo ':pnacl:M::PEXE::$(PREFIX)/bin/pnacl-run:' | \
 	    install -D -m 644 /dev/stdin '$(ROOT)/lib/binfmt.d/pnacl.conf'
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)

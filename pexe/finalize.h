@@ -15,7 +15,7 @@ struct pexe_finalize_options {
     bool keep_names; // by default only _start and the intrinsics have one
 };
 
-// Writes a valid, ABI-shaped module (see docs/pexe.md) as a pexe that pexe_read accepts. The module
-// is not changed. The caller frees pexe->data.
+// Writes a valid, ABI-shaped module (see docs/reference/pexe.md) as a pexe that pexe_read accepts.
+// The module is not changed. The caller frees pexe->data.
 bool pexe_finalize(LLVMModuleRef module, struct pexe_finalize_options options,
                    struct contents *pexe, struct error *error);

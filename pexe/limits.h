@@ -1,4 +1,4 @@
-// What the reader refuses for its size alone. docs/limits.md repeats these.
+// What the reader refuses for its size alone. docs/reference/limits.md repeats these.
 #pragma once
 
 #include "base/common.h"

@@ -224,8 +224,8 @@ def test_the_first_instance_interface(module):
 
 
 def test_documented_interfaces_exist(module):
-    rows = re.findall(r"^\| `(PPB_\w+)` \| ([\d., ]+) \|", (ROOT / "docs/pepper.md").read_text(),
-                      re.MULTILINE)
+    page = (ROOT / "docs/guides/pepper.md").read_text()
+    rows = re.findall(r"^\| `(PPB_\w+)` \| ([\d., ]+) \|", page, re.MULTILINE)
     names = [f"{name};{version}" for name, versions in rows for version in versions.split(", ")]
     assert len(names) > 30
     assert replies(module("interfaces", stdin=lines_of(*names))) == [True] * len(names)

@@ -150,7 +150,7 @@ static void bodies_are_judged(void **state)
     }
 }
 
-// Each is one past a number in docs/limits.md.
+// Each is one past a number in docs/reference/limits.md.
 static const struct {
     struct parts parts;
     const char *reason;
