@@ -22,11 +22,12 @@ static void write_from(const struct image *image, uint32_t offset)
 }
 
 // The same translator made the earlier image from the same pexe, so it begins as a new one does.
-void growing_image_open(struct growing_image *growing, const struct program *program)
+void growing_image_open(struct growing_image *growing, const struct program *program,
+                        const struct machine *machine)
 {
     struct error error;
     pthread_mutex_init(&growing->lock, NULL);
-    if (!image_begin(&growing->image, program, true, &error) ||
+    if (!image_begin(&growing->image, program, machine, true, &error) ||
         !linker_open(&growing->linker, &growing->image, &error))
         host_conclude(LOADER_REFUSED, &error);
     if (pread(LOADER_OUTPUT_DESCRIPTOR, growing->image.bytes, IMAGE_SIZE_LIMIT, 0) <= 0)
@@ -63,8 +64,7 @@ static void publish_routine(struct image *image, struct jit_update *update)
 {
     const struct image_routine *routine = &image_routines(image)[update->routine];
     uint32_t stub = image_stub(image, update->routine);
-    image->program->machine->target->redirect_stub(image_at(image, stub),
-                                                   (int32_t)(routine->code - stub));
+    image->machine->target->redirect_stub(image_at(image, stub), (int32_t)(routine->code - stub));
     progress_of(image, update->routine)->tier = update->tier;
     add_patch(image, update, image_at(image, stub));
     add_patch(image, update, routine);

@@ -14,7 +14,8 @@ struct growing_image {
 };
 
 // Carries on from the image in the output file, or writes a new one there.
-void growing_image_open(struct growing_image *growing, const struct program *program);
+void growing_image_open(struct growing_image *growing, const struct program *program,
+                        const struct machine *machine);
 
 enum image_tier growing_image_tier(struct growing_image *growing, uint32_t routine);
 uint32_t growing_image_loop_block(struct growing_image *growing, uint32_t function);

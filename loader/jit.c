@@ -17,6 +17,7 @@ typedef ARRAY(struct image_loop_entry) loop_list;
 
 struct jit {
     const struct program *program;
+    const struct machine *machine;
     const struct loader_request *request;
     struct growing_image image;
     struct schedule schedule;
@@ -128,7 +129,7 @@ static void optimise_loop(struct jit *jit, struct compiler *compiler, struct tas
 static _Noreturn void *optimise_hot_functions(void *data)
 {
     struct jit *jit = data;
-    struct compiler compiler = {.program = jit->program};
+    struct compiler compiler = {.program = jit->program, .machine = jit->machine};
     for (;;) {
         struct task task = schedule_take(&jit->schedule);
         if (needs_middle_tier(jit, task.function))
@@ -151,19 +152,21 @@ static void start_optimisers(struct jit *jit)
         start_compiler_thread(&thread, optimise_hot_functions, jit);
 }
 
-void jit_serve(const struct program *program, const struct loader_request *request)
+void jit_serve(const struct program *program, const struct machine *machine,
+               const struct loader_request *request)
 {
     struct jit jit = {
         .program = program,
+        .machine = machine,
         .request = request,
         .loops = allocate(program->function_count, sizeof(loop_list)),
     };
     schedule_open(&jit.schedule, program->module);
-    growing_image_open(&jit.image, program);
+    growing_image_open(&jit.image, program, machine);
     host_send(&(struct loader_message){.kind = LOADER_DONE});
     start_optimisers(&jit);
 
-    struct compiler compiler = {.program = program};
+    struct compiler compiler = {.program = program, .machine = machine};
     for (;;) {
         struct jit_request message;
         host_receive(&message, sizeof message);

@@ -30,6 +30,7 @@ static bool translate(const struct loader *loader, struct error *error)
     };
     const struct loader_request *request = &loader->request;
     struct translation_options options = {
+        .machine = &loader->machine,
         .output = outputs[request->product],
         .level = request->level,
         .threads =
@@ -57,11 +58,12 @@ static void *serve(void *data)
     struct loader *loader = data;
     struct error error;
     if (!load_input(LOADER_INPUT_DESCRIPTOR, &loader->module, &error) ||
-        !program_lay_out(&loader->program, &loader->module, &loader->machine, &error))
+        !program_lay_out(&loader->program, &loader->module, loader->machine.target->id,
+                         loader->machine.features, &error))
         host_conclude(LOADER_REFUSED, &error);
     configure_llvm(loader);
     if (loader->request.product == LOADER_JIT)
-        jit_serve(&loader->program, &loader->request);
+        jit_serve(&loader->program, &loader->machine, &loader->request);
     if (!translate(loader, &error))
         host_conclude(LOADER_REFUSED, &error);
     if (loader->request.diagnostics & LOADER_TIME_PASSES)

@@ -37,6 +37,10 @@ struct image_header {
     struct image_range progress;
 };
 
+// Generated code finds the table of struct image_routine here, without reading the header.
+#define IMAGE_ROUTINE_TABLE_OFFSET 80U
+_Static_assert(sizeof(struct image_header) <= IMAGE_ROUTINE_TABLE_OFFSET, "they would overlap");
+
 enum image_tier {
     IMAGE_NOT_COMPILED,
     IMAGE_BASELINE,

@@ -35,12 +35,13 @@ static uint64_t place_globals(struct program *program, uint64_t address, bool ze
 }
 
 bool program_lay_out(struct program *program, const struct pexe_module *module,
-                     const struct machine *machine, struct error *error)
+                     enum image_target target, uint64_t cpu_features, struct error *error)
 {
     uint32_t function_count = (uint32_t)module->functions.count;
     *program = (struct program){
         .module = module,
-        .machine = machine,
+        .target = target,
+        .cpu_features = cpu_features,
         .function_count = function_count,
         .routine_count = function_count + 2 * (uint32_t)module->signatures.count,
         .global_addresses = allocate(module->globals.count, sizeof(uint32_t)),
@@ -51,11 +52,11 @@ bool program_lay_out(struct program *program, const struct pexe_module *module,
     // Zeroed globals go last, so that starting a guest touches as few pages as it can.
     uint64_t end = place_globals(program, place_globals(program, program->data_start, false), true);
 
-    uint32_t mask = machine->target->address_mask;
-    uint64_t limit = (mask ? mask + UINT64_C(1) : 4 * GIB) / 4 * 3;
+    uint64_t memory_size = target == IMAGE_ARMV7 ? GUEST_ARMV7_MEMORY_SIZE : 4 * GIB;
+    uint64_t limit = memory_size / 4 * 3;
     if (end > limit)
         return FAIL(error, "the globals need %llu MiB, and the limit on %s is %llu MiB",
-                    (unsigned long long)(end >> 20), cpu_target_name(machine->target->id),
+                    (unsigned long long)(end >> 20), cpu_target_name(target),
                     (unsigned long long)(limit >> 20));
     program->data_end = (uint32_t)end;
     return true;

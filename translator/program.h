@@ -2,7 +2,8 @@
 #pragma once
 
 #include "pexe/module.h"
-#include "translator/llvm/machine.h"
+#include "protocol/guest.h"
+#include "protocol/image.h"
 
 // Routines are the module's functions, then these two for each signature.
 enum routine_kind {
@@ -13,14 +14,15 @@ enum routine_kind {
 
 struct program {
     const struct pexe_module *module;
-    const struct machine *machine;
+    enum image_target target;
+    uint64_t cpu_features; // those that its code may use: see protocol/cpu.h
     uint32_t function_count, routine_count;
     uint32_t *global_addresses;
     uint32_t data_start, data_end;
 };
 
 bool program_lay_out(struct program *program, const struct pexe_module *module,
-                     const struct machine *machine, struct error *error);
+                     enum image_target target, uint64_t cpu_features, struct error *error);
 
 // The address of a function or a global, by its value id.
 uint32_t program_address(const struct program *program, uint32_t value);

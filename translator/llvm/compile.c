@@ -81,7 +81,7 @@ static bool generate(struct compilation *compilation, LLVMCodeGenFileType type,
 bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compile_output kind,
                   struct contents *output, struct error *error)
 {
-    const struct machine *machine = compiler->program->machine;
+    const struct machine *machine = compiler->machine;
     if (!compiler->generators[unit->level])
         compiler->generators[unit->level] = machine_create_generator(machine, unit->level);
     if (compiler->shows_passes)
@@ -95,7 +95,7 @@ bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compi
     LLVMContextSetDiscardValueNames(context, true);
     LLVMContextSetDiagnosticHandler(context, note_diagnostic, &compilation);
 
-    lower_unit(compiler->program, unit, compilation.module);
+    lower_unit(compiler->program, machine, unit, compilation.module);
     bool is_done =
         kind == COMPILE_LOWERED_IR
             ? verify(&compilation) && print(&compilation, output)

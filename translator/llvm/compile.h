@@ -14,9 +14,10 @@ enum {
     LEVEL_COUNT = 4
 };
 
-// For one thread at a time. It starts with only `program` set.
+// For one thread at a time. It starts with only `program` and `machine` set.
 struct compiler {
     const struct program *program;
+    const struct machine *machine;
     LLVMTargetMachineRef generators[LEVEL_COUNT];
     bool shows_passes; // on standard error
 };

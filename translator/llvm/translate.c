@@ -52,6 +52,7 @@ static void *work(void *data)
 {
     struct translation *translation = data;
     struct compiler compiler = {.program = translation->program,
+                                .machine = translation->options.machine,
                                 .shows_passes = translation->options.shows_passes};
     for (size_t next; !translation->has_failed &&
                       (next = translation->jobs_taken++) < translation->queue.count;) {
@@ -114,9 +115,10 @@ static bool write_image(const struct translation *translation, int output)
     struct error *error = translation->error;
     struct image image;
     struct linker linker = {0};
-    bool is_written = image_begin(&image, translation->program, false, error) &&
-                      linker_open(&linker, &image, error) && link_jobs(translation, &linker) &&
-                      write_output(output, image.bytes, image.header->size, error);
+    bool is_written =
+        image_begin(&image, translation->program, translation->options.machine, false, error) &&
+        linker_open(&linker, &image, error) && link_jobs(translation, &linker) &&
+        write_output(output, image.bytes, image.header->size, error);
     linker_close(&linker);
     image_free(&image);
     return is_written;

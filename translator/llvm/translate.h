@@ -4,6 +4,7 @@
 #include "translator/llvm/compile.h"
 
 struct translation_options {
+    const struct machine *machine;
     enum compile_output output; // objects are linked into an image
     unsigned level;
     unsigned threads;

@@ -105,7 +105,7 @@ static void add_thunks(struct image *image)
 {
     image->thunks = reserve_table(image, RUNTIME_CALL_COUNT, TARGET_THUNK_SIZE).offset;
     for (enum runtime_call call = 0; call < RUNTIME_CALL_COUNT; call++)
-        image->program->machine->target->write_thunk(
+        image->machine->target->write_thunk(
             image_at(image, image_thunk(image, call)),
             (uint32_t)(offsetof(struct guest_thread_state, calls) + call * sizeof(uint64_t)));
 }
@@ -116,25 +116,26 @@ static void add_stubs(struct image *image)
     image->stubs = reserve_table(image, program->routine_count, TARGET_STUB_SIZE).offset;
     for (uint32_t routine = 0; routine < program->routine_count && !image->is_full; routine++) {
         uint32_t stub = image_stub(image, routine);
-        program->machine->target->write_stub(image_at(image, stub), routine,
-                                             (int32_t)(image_thunk(image, RUNTIME_COMPILE) - stub));
+        image->machine->target->write_stub(image_at(image, stub), routine,
+                                           (int32_t)(image_thunk(image, RUNTIME_COMPILE) - stub));
         image_routines(image)[routine].code = stub;
     }
 }
 
-bool image_begin(struct image *image, const struct program *program, bool is_for_jit,
-                 struct error *error)
+bool image_begin(struct image *image, const struct program *program, const struct machine *machine,
+                 bool is_for_jit, struct error *error)
 {
     void *memory = mmap(NULL, IMAGE_SIZE_LIMIT, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    *image = (struct image){.program = program, .bytes = memory == MAP_FAILED ? NULL : memory};
+    *image = (struct image){
+        .program = program, .machine = machine, .bytes = memory == MAP_FAILED ? NULL : memory};
     if (!image->bytes)
         return FAIL_ERRNO(error, "cannot reserve memory for the image");
     *image->header = (struct image_header){
         .code_version = IMAGE_CODE_VERSION,
-        .target = program->machine->target->id,
-        .cpu_features = program->machine->features,
-        .size = ROUTINE_TABLE_OFFSET,
+        .target = program->target,
+        .cpu_features = program->cpu_features,
+        .size = IMAGE_ROUTINE_TABLE_OFFSET,
         .entry = program_address(program, program->module->start),
         .function_count = program->function_count,
         .data_start = program->data_start,

@@ -13,6 +13,7 @@ enum {
 
 struct image {
     const struct program *program;
+    const struct machine *machine;
     union {
         uint8_t *bytes; // they never move
         struct image_header *header;
@@ -21,8 +22,8 @@ struct image {
     bool is_full; // something did not fit
 };
 
-bool image_begin(struct image *image, const struct program *program, bool is_for_jit,
-                 struct error *error);
+bool image_begin(struct image *image, const struct program *program, const struct machine *machine,
+                 bool is_for_jit, struct error *error);
 void image_free(struct image *image);
 
 // Appends zeroed bytes, and returns their offset. If they do not fit it sets is_full, and returns

@@ -76,8 +76,7 @@ static bool apply(const struct image *image, struct fixup fixup, uint32_t destin
                   struct error *error)
 {
     int64_t distance = (int64_t)destination - fixup.place + fixup.addend;
-    return image->program->machine->target->relocate(fixup.type, image_at(image, fixup.place),
-                                                     distance) ||
+    return image->machine->target->relocate(fixup.type, image_at(image, fixup.place), distance) ||
            FAIL(error, "the code is too large for this target's branches to span it");
 }
 
@@ -173,7 +172,7 @@ const struct image_unit *linker_add(struct linker *linker, struct contents objec
     struct linking linking = {
         .linker = linker,
         .image = image,
-        .target = image->program->machine->target,
+        .target = image->machine->target,
         .object = object,
         .symbols = object_symbol_table(object),
         .section_offsets = section_offsets,

@@ -75,7 +75,7 @@ bool orc_open(struct orc *orc, struct image *image, struct error *error)
 {
     *orc = (struct orc){.image = image, .error = error};
     LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
-    LLVMTargetMachineRef generator = machine_create_generator(image->program->machine, 0);
+    LLVMTargetMachineRef generator = machine_create_generator(image->machine, 0);
     LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
         builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(generator));
     LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, orc);

@@ -15,7 +15,8 @@ static LLVMValueRef load_routine_field(struct lowering *lowering, LLVMValueRef i
     LLVMTypeRef entry_type = LLVMArrayType2(emit->i8, sizeof(struct image_routine));
     LLVMValueRef entry = LLVMBuildGEP2(lowering->builder, entry_type, emit->image, &index, 1, "");
     return LLVMBuildLoad2(lowering->builder, emit->i32,
-                          emit_offset(emit, entry, (int64_t)(ROUTINE_TABLE_OFFSET + field)), "");
+                          emit_offset(emit, entry, (int64_t)(IMAGE_ROUTINE_TABLE_OFFSET + field)),
+                          "");
 }
 
 static void leave_if(struct lowering *lowering, LLVMValueRef condition, LLVMBasicBlockRef exit)

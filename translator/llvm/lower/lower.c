@@ -50,7 +50,7 @@ static void choose_attributes(struct emitter *emit)
     add_flag(emit, "nounwind", 0);
     add_flag(emit, "uwtable", ASYNCHRONOUS);
     add_flag(emit, "null_pointer_is_valid", 0);
-    add_setting(emit, "tune-cpu", emit->program->machine->cpu);
+    add_setting(emit, "tune-cpu", emit->machine->cpu);
     add_setting(emit, "min-legal-vector-width", "0");
     if (emit->target->probes_stack) {
         add_setting(emit, "probe-stack", "inline-asm");
@@ -81,12 +81,14 @@ static void prepare(struct emitter *emit)
     choose_attributes(emit);
 }
 
-void lower_unit(const struct program *program, const struct unit *unit, LLVMModuleRef module)
+void lower_unit(const struct program *program, const struct machine *machine,
+                const struct unit *unit, LLVMModuleRef module)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     struct emitter emit = {
         .program = program,
-        .target = program->machine->target,
+        .machine = machine,
+        .target = machine->target,
         .unit = unit,
         .context = context,
         .module = module,

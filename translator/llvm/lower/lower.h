@@ -1,6 +1,7 @@
 // Turns routines of a verified pexe into LLVM IR in which nothing is undefined.
 #pragma once
 
+#include "translator/llvm/machine.h"
 #include "translator/program.h"
 
 // The symbols that lowered code imports besides routines.
@@ -13,9 +14,6 @@ extern const struct runtime_symbol runtime_symbols[]; // ends with a null name
 // Ends the symbol of code that belongs to a routine but is not its entry.
 #define BODY_SUFFIX "$body"
 
-// Where lowered code finds the table of struct image_routine.
-#define ROUTINE_TABLE_OFFSET ((uint32_t)align_up(sizeof(struct image_header), 16))
-
 // What is compiled together, into one object.
 struct unit {
     uint32_t first_routine, routine_count;
@@ -25,6 +23,7 @@ struct unit {
     uint32_t loop_block;     // if not zero, the one function is entered at the top of this loop
 };
 
-void lower_unit(const struct program *program, const struct unit *unit, LLVMModuleRef module);
+void lower_unit(const struct program *program, const struct machine *machine,
+                const struct unit *unit, LLVMModuleRef module);
 
 bool body_calls_setjmp(const struct pexe_module *module, const struct pexe_body *body);

@@ -10,6 +10,7 @@
 // Builds the IR of one unit.
 struct emitter {
     const struct program *program;
+    const struct machine *machine;
     const struct target *target;
     const struct unit *unit;
     LLVMContextRef context;
