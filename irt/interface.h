@@ -21,6 +21,17 @@ void irt_write_table(const struct irt_interface *interface, uint32_t table);
 // The function that a guest gets as AT_SYSINFO.
 runtime_function irt_query;
 
+// Stores a function's result in guest memory. Returns 0 or EFAULT, as most functions do.
+static inline int irt_store(guest_address address, const void *value, size_t size)
+{
+    return guest_write(address, value, size) ? 0 : EFAULT;
+}
+
+static inline int irt_store_u32(guest_address address, uint32_t value)
+{
+    return irt_store(address, &value, sizeof value);
+}
+
 // Most functions give 0 or a positive errno.
 static inline union guest_slot irt_result(int error)
 {

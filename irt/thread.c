@@ -4,65 +4,60 @@
 #include "sandbox/processor.h"
 #include "sandbox/threads.h"
 
-// (function, stack top, thread pointer)
-static union guest_slot create(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(int, create, uint32_t function, guest_address stack_top,
+                        guest_address thread_pointer)
 {
-    return irt_result(thread_create(arguments[0].i32, arguments[1].i32, arguments[2].i32, 0));
+    return thread_create(function, stack_top, thread_pointer, 0);
 }
 
-// (function, stack top, thread pointer, *id)
-static union guest_slot create_with_id(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(int, create_with_id, uint32_t function, guest_address stack_top,
+                        guest_address thread_pointer, guest_address id)
 {
-    return irt_result(
-        thread_create(arguments[0].i32, arguments[1].i32, arguments[2].i32, arguments[3].i32));
+    return thread_create(function, stack_top, thread_pointer, id);
 }
 
-// (*stack_flag or null)
-static union guest_slot exit_thread(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(void, exit_thread, guest_address stack_flag_or_null)
 {
-    thread_exit(arguments[0].i32);
+    thread_exit(stack_flag_or_null);
 }
 
-// (level). It is a hint, and a guest has no say in the machine's scheduling.
-static union guest_slot set_priority(const union guest_slot *arguments)
+// The level is a hint, and a guest has no say in the machine's scheduling.
+static RUNTIME_FUNCTION(int, set_priority)
 {
-    (void)arguments;
-    return irt_result(0);
+    return 0;
 }
 
-// (thread pointer)
-static union guest_slot set_thread_pointer(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(int, set_thread_pointer, guest_address thread_pointer)
 {
-    current_thread->state.thread_pointer = arguments[0].i32;
-    return irt_result(0);
+    current_thread->state.thread_pointer = thread_pointer;
+    return 0;
 }
 
-static union guest_slot get_thread_pointer(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(guest_address, get_thread_pointer)
 {
-    (void)arguments;
-    return slot_i32(current_thread->state.thread_pointer);
+    return current_thread->state.thread_pointer;
 }
 
-// (*word, value, *deadline or null)
-static union guest_slot wait_for_word(const union guest_slot *arguments)
+static RUNTIME_FUNCTION(int, wait_for_word, guest_address address, uint32_t value,
+                        guest_address deadline_or_null)
 {
-    if (arguments[0].i32 % sizeof(uint32_t) != 0)
-        return irt_result(EINVAL);
-    const _Atomic uint32_t *word = guest_readable(arguments[0].i32, sizeof *word);
+    if (address % sizeof(uint32_t) != 0)
+        return EINVAL;
+    const _Atomic uint32_t *word = guest_readable(address, sizeof *word);
     if (!word)
-        return irt_result(EFAULT);
+        return EFAULT;
     int64_t deadline = NO_DEADLINE;
-    int error = arguments[2].i32 ? read_guest_timespec(arguments[2].i32, &deadline) : 0;
-    return irt_result(error ? error : wait_on(word, arguments[1].i32, CLOCK_REALTIME, deadline));
+    int error = deadline_or_null ? read_guest_timespec(deadline_or_null, &deadline) : 0;
+    return error ? error : wait_on(word, value, CLOCK_REALTIME, deadline);
 }
 
-// (*word, limit, *woken). The word is only a name here, and may have been unmapped.
-static union guest_slot wake(const union guest_slot *arguments)
+// The word is only a name here, and may have been unmapped.
+static RUNTIME_FUNCTION(int, wake, guest_address word, uint32_t limit, guest_address woken)
 {
-    uint64_t address = arguments[0].i32;
-    uint32_t limit = address < GUEST_MEMORY_END ? arguments[1].i32 : 0;
-    return irt_give_u32(arguments[2].i32,
-                        wake_waiters((const _Atomic uint32_t *)(uintptr_t)address, limit));
+    uint64_t address = word;
+    if (address >= GUEST_MEMORY_END)
+        limit = 0;
+    return irt_store_u32(woken, wake_waiters((const _Atomic uint32_t *)(uintptr_t)address, limit));
 }
 
 const struct irt_interface irt_thread[] = {

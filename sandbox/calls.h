@@ -1,16 +1,9 @@
 // Calls between the guest and the runtime.
 #pragma once
 
-#include "protocol/guest.h"
+#include "sandbox/runtime_function.h"
 
-#include <stdbool.h>
 #include <stddef.h>
-
-#define RUNTIME_ARGUMENT_LIMIT 16
-
-// A function that a guest can call. There are always RUNTIME_ARGUMENT_LIMIT arguments, zero past
-// those that the guest passed. It has at least 64 KiB of native stack.
-typedef union guest_slot runtime_function(const union guest_slot *arguments);
 
 // The guest's pointer to the function, which is the same each time. There is room for 8,192.
 uint32_t runtime_function_pointer(runtime_function *function);
@@ -18,34 +11,6 @@ uint32_t runtime_function_pointer(runtime_function *function);
 // The same for a function that needs a context. Each pair has a pointer of its own.
 typedef union guest_slot runtime_closure(const union guest_slot *arguments, const void *context);
 uint32_t runtime_closure_pointer(runtime_closure *closure, const void *context);
-
-static inline union guest_slot slot_i32(uint32_t value)
-{
-    union guest_slot slot = {.vector = {0}};
-    slot.i32 = value;
-    return slot;
-}
-
-static inline union guest_slot slot_i64(uint64_t value)
-{
-    union guest_slot slot = {.vector = {0}};
-    slot.i64 = value;
-    return slot;
-}
-
-static inline union guest_slot slot_f32(float value)
-{
-    union guest_slot slot = {.vector = {0}};
-    slot.f32 = value;
-    return slot;
-}
-
-static inline union guest_slot slot_f64(double value)
-{
-    union guest_slot slot = {.vector = {0}};
-    slot.f64 = value;
-    return slot;
-}
 
 bool guest_is_function(uint32_t pointer);
 

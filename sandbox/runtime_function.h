@@ -1,0 +1,121 @@
+// How to define a function that a guest can call.
+//
+// A guest may call any function pointer with any arguments, so they reach the runtime as an array
+// of untyped slots. RUNTIME_FUNCTION lets the function be written with ordinary C parameters:
+//
+//     static RUNTIME_FUNCTION(int, seek, uint32_t file, int64_t offset, guest_address result)
+//     {
+//         ...
+//     }
+//
+// This defines `seek` as a runtime_function, for the table of an interface. It reads each slot as
+// the type of its parameter, runs the body, which the compiler inlines, and puts the result in a
+// slot. A parameter or a result is a bool, a 32-bit or 64-bit integer, a float or a double, and
+// the result may be void. Any other type is a compile error. Parameters at the end that the body
+// does not use can be left out.
+#pragma once
+
+#include "protocol/guest.h"
+
+#include <stdbool.h>
+
+// A pointer that the guest passed, which is still to be checked: see sandbox/memory.h.
+typedef uint32_t guest_address;
+
+#define RUNTIME_ARGUMENT_LIMIT 16
+
+// There are always RUNTIME_ARGUMENT_LIMIT arguments, zero past those that the guest passed. The
+// function has at least 64 KiB of native stack.
+typedef union guest_slot runtime_function(const union guest_slot *arguments);
+
+static inline union guest_slot slot_i32(uint32_t value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.i32 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_signed_i32(int32_t value)
+{
+    return slot_i32((uint32_t)value);
+}
+
+static inline union guest_slot slot_i64(uint64_t value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.i64 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_signed_i64(int64_t value)
+{
+    return slot_i64((uint64_t)value);
+}
+
+static inline union guest_slot slot_f32(float value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.f32 = value;
+    return slot;
+}
+
+static inline union guest_slot slot_f64(double value)
+{
+    union guest_slot slot = {.vector = {0}};
+    slot.f64 = value;
+    return slot;
+}
+
+#define RUNTIME_FUNCTION(result, name, ...)                                                        \
+    runtime_function name;                                                                         \
+    static inline result name##_body(PARAMETER_LIST(__VA_ARGS__));                                 \
+    union guest_slot name(const union guest_slot *arguments)                                       \
+    {                                                                                              \
+        (void)arguments;                                                                           \
+        return SLOT_OF(RESULT_OR_ZERO(result, name##_body(SLOTS_AS(arguments, __VA_ARGS__))));     \
+    }                                                                                              \
+    static inline result name##_body(PARAMETER_LIST(__VA_ARGS__))
+
+// The rest is how that works.
+
+#define SLOT_OF(value)                                                                             \
+    _Generic((value),                                                                              \
+        bool: slot_i32,                                                                            \
+        uint32_t: slot_i32,                                                                        \
+        int32_t: slot_signed_i32,                                                                  \
+        uint64_t: slot_i64,                                                                        \
+        int64_t: slot_signed_i64,                                                                  \
+        float: slot_f32,                                                                           \
+        double: slot_f64)(value)
+
+#define RESULT_OR_ZERO(type, call)                                                                 \
+    __builtin_choose_expr(__builtin_types_compatible_p(type, void), (call, 0), call)
+
+// The preprocessor cannot split a declaration such as `int64_t offset` into its type and its name.
+// But the type of a function with that one parameter is the same whatever the name.
+#define SLOT_AS(slot, parameter)                                                                   \
+    _Generic((void (*)(parameter))0,                                                               \
+        void (*)(bool): (slot).i32 != 0,                                                           \
+        void (*)(uint32_t): (slot).i32,                                                            \
+        void (*)(int32_t): (int32_t)(slot).i32,                                                    \
+        void (*)(uint64_t): (slot).i64,                                                            \
+        void (*)(int64_t): (int64_t)(slot).i64,                                                    \
+        void (*)(float): (slot).f32,                                                               \
+        void (*)(double): (slot).f64)
+
+// SLOT_AS for each of up to ten parameters.
+#define SLOTS_AS(slots, ...) __VA_OPT__(SLOTS_AS_0(slots, __VA_ARGS__))
+#define SLOTS_AS_0(s, p, ...) SLOT_AS((s)[0], p) __VA_OPT__(, SLOTS_AS_1(s, __VA_ARGS__))
+#define SLOTS_AS_1(s, p, ...) SLOT_AS((s)[1], p) __VA_OPT__(, SLOTS_AS_2(s, __VA_ARGS__))
+#define SLOTS_AS_2(s, p, ...) SLOT_AS((s)[2], p) __VA_OPT__(, SLOTS_AS_3(s, __VA_ARGS__))
+#define SLOTS_AS_3(s, p, ...) SLOT_AS((s)[3], p) __VA_OPT__(, SLOTS_AS_4(s, __VA_ARGS__))
+#define SLOTS_AS_4(s, p, ...) SLOT_AS((s)[4], p) __VA_OPT__(, SLOTS_AS_5(s, __VA_ARGS__))
+#define SLOTS_AS_5(s, p, ...) SLOT_AS((s)[5], p) __VA_OPT__(, SLOTS_AS_6(s, __VA_ARGS__))
+#define SLOTS_AS_6(s, p, ...) SLOT_AS((s)[6], p) __VA_OPT__(, SLOTS_AS_7(s, __VA_ARGS__))
+#define SLOTS_AS_7(s, p, ...) SLOT_AS((s)[7], p) __VA_OPT__(, SLOTS_AS_8(s, __VA_ARGS__))
+#define SLOTS_AS_8(s, p, ...) SLOT_AS((s)[8], p) __VA_OPT__(, SLOT_AS((s)[9], __VA_ARGS__))
+
+// The parameters, or `void` if there are none.
+#define PARAMETER_LIST(...) VOID_UNLESS_##__VA_OPT__(PARAMETERS) __VA_ARGS__
+#define VOID_UNLESS_ void
+#define VOID_UNLESS_PARAMETERS
