@@ -128,13 +128,13 @@ static union guest_slot get_process_id(const union guest_slot *arguments)
     return irt_give_u32(arguments[0].i32, (uint32_t)getpid());
 }
 
-static runtime_function *const basic[] = {exit_guest, get_time_of_day, get_cpu_time,
-                                          sleep_for,  yield,           get_configuration};
+static irt_function *const basic[] = {exit_guest, get_time_of_day, get_cpu_time,
+                                      sleep_for,  yield,           get_configuration};
 
 const struct irt_interface irt_basic[] = {
     {"nacl-irt-basic-0.1", basic, COUNT_OF(basic)},
-    {"nacl-irt-clock_get-0.1", (runtime_function *const[]){get_resolution, get_time}, 2},
-    {"nacl-irt-random-0.1", (runtime_function *const[]){get_random_bytes}, 1},
-    {"nacl-irt-dev-getpid-0.1", (runtime_function *const[]){get_process_id}, 1},
+    {"nacl-irt-clock_get-0.1", (irt_function *const[]){get_resolution, get_time}, 2},
+    {"nacl-irt-random-0.1", (irt_function *const[]){get_random_bytes}, 1},
+    {"nacl-irt-dev-getpid-0.1", (irt_function *const[]){get_process_id}, 1},
     {0},
 };

@@ -183,10 +183,10 @@ static union guest_slot import_function(const union guest_slot *arguments)
     struct import *import = intern(&label, &signature);
     error = !import ? ENOSPC : arguments[2].i32 & IMPORT_LAZILY ? 0 : resolve(import);
     return error ? irt_result(error)
-                 : irt_give_u32(arguments[3].i32, runtime_closure_pointer(call_host, import));
+                 : irt_give_u32(arguments[3].i32, irt_closure_pointer(call_host, import));
 }
 
 const struct irt_interface irt_calls[] = {
-    {"pnacl-irt-calls-0.1", (runtime_function *const[]){publish, import_function, serve}, 3},
+    {"pnacl-irt-calls-0.1", (irt_function *const[]){publish, import_function, serve}, 3},
     {0},
 };

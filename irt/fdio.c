@@ -174,7 +174,7 @@ static union guest_slot is_terminal(const union guest_slot *arguments)
     return irt_result(terminal ? 0 : ENOTTY);
 }
 
-static runtime_function *const functions[] = {
+static irt_function *const functions[] = {
     close_file,  duplicate,    duplicate_to, read_bytes,  write_bytes,      seek,   get_status,
     list_folder, enter_folder, change_mode,  synchronize, synchronize_data, resize, is_terminal,
 };

@@ -185,7 +185,7 @@ static union guest_slot set_times(const union guest_slot *arguments)
     return act_on(arguments[0].i32, &request);
 }
 
-static runtime_function *const functions[] = {
+static irt_function *const functions[] = {
     open_path,   get_status,   make_folder,     remove_folder, enter_folder, name_working_folder,
     remove_file, resize,       get_link_status, make_link,     rename_path,  make_symbolic_link,
     change_mode, check_access, read_link,       set_times,

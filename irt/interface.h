@@ -9,7 +9,7 @@
 // A guest sees a table of pointers to the first `count` functions.
 struct irt_interface {
     const char *name; // null at the end of an array
-    runtime_function *const *functions;
+    irt_function *const *functions;
     size_t count;
 };
 
@@ -19,7 +19,7 @@ const struct irt_interface *irt_find_interface(const struct irt_interface *const
 void irt_write_table(const struct irt_interface *interface, uint32_t table);
 
 // The function that a guest gets as AT_SYSINFO.
-runtime_function irt_query;
+irt_function irt_query;
 
 // Stores a function's result in guest memory. Returns 0 or EFAULT, as most functions do.
 static inline int irt_store(guest_address address, const void *value, size_t size)

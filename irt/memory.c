@@ -130,8 +130,8 @@ static union guest_slot set_break(const union guest_slot *arguments)
 }
 
 const struct irt_interface irt_memory[] = {
-    {"nacl-irt-memory-0.1", (runtime_function *const[]){set_break, map_ignoring_execute, unmap}, 3},
-    {"nacl-irt-memory-0.2", (runtime_function *const[]){set_break, map, unmap, protect}, 4},
-    {"nacl-irt-memory-0.3", (runtime_function *const[]){map, unmap, protect}, 3},
+    {"nacl-irt-memory-0.1", (irt_function *const[]){set_break, map_ignoring_execute, unmap}, 3},
+    {"nacl-irt-memory-0.2", (irt_function *const[]){set_break, map, unmap, protect}, 4},
+    {"nacl-irt-memory-0.3", (irt_function *const[]){map, unmap, protect}, 3},
     {0},
 };

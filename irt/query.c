@@ -19,7 +19,7 @@ const struct irt_interface *irt_find_interface(const struct irt_interface *const
 void irt_write_table(const struct irt_interface *interface, uint32_t table)
 {
     for (size_t index = 0; index < interface->count; index++, table += sizeof(uint32_t))
-        guest_write_u32(table, runtime_function_pointer(interface->functions[index]));
+        guest_write_u32(table, irt_function_pointer(interface->functions[index]));
 }
 
 // (*name, *table, size) gives the size of the table that it wrote, or 0.

@@ -31,7 +31,7 @@ void irt_start_guest(void)
     word = list_strings(word, settings->argument_count, &string);
     word = list_strings(word, settings->environment_count, &string);
     *word++ = AUXILIARY_QUERY;
-    *word = runtime_function_pointer(irt_query);
+    *word = irt_function_pointer(irt_query);
 
     GUEST_CALL(code_header()->entry, slot_i32(block));
     end_with_exit(0);

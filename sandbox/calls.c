@@ -21,7 +21,7 @@
 
 static _Atomic uint32_t closure_count;
 static struct closure {
-    runtime_closure *function;
+    irt_closure *function;
     const void *context;
 } closures[CLOSURE_LIMIT];
 
@@ -35,7 +35,7 @@ struct resumable {
 // The chain stops at the nearest guest_call, so that no longjmp skips a frame of the runtime's.
 static _Thread_local struct resumable *innermost;
 
-uint32_t runtime_closure_pointer(runtime_closure *closure, const void *context)
+uint32_t irt_closure_pointer(irt_closure *closure, const void *context)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
@@ -55,12 +55,12 @@ uint32_t runtime_closure_pointer(runtime_closure *closure, const void *context)
 
 static union guest_slot call_plain_function(const union guest_slot *arguments, const void *function)
 {
-    return ((runtime_function *)function)(arguments);
+    return ((irt_function *)function)(arguments);
 }
 
-uint32_t runtime_function_pointer(runtime_function *function)
+uint32_t irt_function_pointer(irt_function *function)
 {
-    return runtime_closure_pointer(call_plain_function, (const void *)function);
+    return irt_closure_pointer(call_plain_function, (const void *)function);
 }
 
 static const struct closure *find_closure(uint32_t pointer)
@@ -77,10 +77,10 @@ bool guest_is_function(uint32_t pointer)
 static union guest_slot call_closure(const struct closure *closure,
                                      const union guest_slot *arguments, uint32_t count)
 {
-    union guest_slot padded[RUNTIME_ARGUMENT_LIMIT];
+    union guest_slot padded[IRT_ARGUMENT_LIMIT];
     if ((uintptr_t)padded < current_thread->native_limit + RUNTIME_STACK_SIZE)
         trap(TRAP_STACK_OVERFLOW);
-    for (uint32_t index = 0; index < RUNTIME_ARGUMENT_LIMIT; index++)
+    for (uint32_t index = 0; index < IRT_ARGUMENT_LIMIT; index++)
         padded[index] = index < count ? arguments[index] : slot_i32(0);
     uint32_t mark = guest_stack_mark();
     union guest_slot result = closure->function(padded, closure->context);

@@ -1,16 +1,16 @@
 // Calls between the guest and the runtime.
 #pragma once
 
-#include "sandbox/runtime_function.h"
+#include "sandbox/irt_function.h"
 
 #include <stddef.h>
 
 // The guest's pointer to the function, which is the same each time. There is room for 8,192.
-uint32_t runtime_function_pointer(runtime_function *function);
+uint32_t irt_function_pointer(irt_function *function);
 
 // The same for a function that needs a context. Each pair has a pointer of its own.
-typedef union guest_slot runtime_closure(const union guest_slot *arguments, const void *context);
-uint32_t runtime_closure_pointer(runtime_closure *closure, const void *context);
+typedef union guest_slot irt_closure(const union guest_slot *arguments, const void *context);
+uint32_t irt_closure_pointer(irt_closure *closure, const void *context);
 
 bool guest_is_function(uint32_t pointer);
 
@@ -27,7 +27,7 @@ union guest_slot guest_call(uint32_t pointer, const union guest_slot *arguments,
 
 // Copies bytes, or zeros if `data` is null, to the guest stack and returns their address, for an
 // argument that is passed by pointer. It traps if there is no room. They last until the running
-// runtime_function returns, or until an earlier mark is released.
+// irt_function returns, or until an earlier mark is released.
 uint32_t guest_stack_push(const void *data, size_t size);
 uint32_t guest_stack_mark(void);
 void guest_stack_release(uint32_t mark);

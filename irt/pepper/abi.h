@@ -87,7 +87,7 @@ extern const struct irt_interface pepper_containers[], pepper_core[], pepper_fil
     pepper_url_loader[], pepper_url_request[], pepper_var[], pepper_view[];
 
 // How a module finds them: (*name) gives the address of a table, or null.
-runtime_function get_browser_interface;
+irt_function get_browser_interface;
 
 // For a table entry that has nothing to do, or whose answer is always false or null.
-runtime_function always_zero;
+irt_function always_zero;

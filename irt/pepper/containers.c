@@ -235,10 +235,10 @@ static union guest_slot get_keys(const union guest_slot *arguments)
     return var_return(arguments[0].i32, keys);
 }
 
-static runtime_function *const array_functions[] = {create_array, get_item, set_item, get_length,
-                                                    set_length};
-static runtime_function *const dictionary_functions[] = {create_dictionary, get_entry, set_entry,
-                                                         delete_entry,      has_key,   get_keys};
+static irt_function *const array_functions[] = {create_array, get_item, set_item, get_length,
+                                                set_length};
+static irt_function *const dictionary_functions[] = {create_dictionary, get_entry, set_entry,
+                                                     delete_entry,      has_key,   get_keys};
 
 const struct irt_interface pepper_containers[] = {
     {"PPB_VarArray;1.0", array_functions, COUNT_OF(array_functions)},

@@ -193,10 +193,10 @@ static union guest_slot close_now(const union guest_slot *arguments)
     return NO_RESULT;
 }
 
-static runtime_function *const file_io[] = {create,           is_file_io,        open_file_call,
-                                            query_call,       touch_call,        read_bytes_call,
-                                            write_bytes_call, set_length_call,   flush_call,
-                                            close_now,        read_to_array_call};
+static irt_function *const file_io[] = {create,           is_file_io,        open_file_call,
+                                        query_call,       touch_call,        read_bytes_call,
+                                        write_bytes_call, set_length_call,   flush_call,
+                                        close_now,        read_to_array_call};
 
 const struct irt_interface pepper_file_io[] = {
     {"PPB_FileIO;1.0", file_io, 10},

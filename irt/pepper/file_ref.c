@@ -296,14 +296,14 @@ static int32_t read_entries(void *folder, const union guest_slot *arguments)
 }
 ASYNCHRONOUS(read_entries, file_ref_class, 2)
 
-static runtime_function *const file_system[] = {create_system, is_system, open_system_call,
-                                                get_system_type};
+static irt_function *const file_system[] = {create_system, is_system, open_system_call,
+                                            get_system_type};
 
 #define FILE_REF_FUNCTIONS(make_directory)                                                         \
     create_ref, is_ref, get_ref_type, get_name, get_path, get_parent, make_directory, touch_call,  \
         delete_path_call, rename_path_call, query_call, read_entries_call
-static runtime_function *const file_ref_1_1[] = {FILE_REF_FUNCTIONS(make_directory_1_0_call)};
-static runtime_function *const file_ref[] = {FILE_REF_FUNCTIONS(make_directory_call)};
+static irt_function *const file_ref_1_1[] = {FILE_REF_FUNCTIONS(make_directory_1_0_call)};
+static irt_function *const file_ref[] = {FILE_REF_FUNCTIONS(make_directory_call)};
 
 const struct irt_interface pepper_file_ref[] = {
     {"PPB_FileSystem;1.0", file_system, COUNT_OF(file_system)},

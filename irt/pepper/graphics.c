@@ -247,11 +247,11 @@ static union guest_slot bind_graphics(const union guest_slot *arguments)
     return slot_i32(true);
 }
 
-static runtime_function *const graphics_2d[] = {
+static irt_function *const graphics_2d[] = {
     create,           is_graphics, describe,  paint_image_data, scroll_area,
     replace_contents, flush_call,  set_scale, get_scale,        set_layer_transform};
 // The second is IsFullFrame.
-static runtime_function *const instance[] = {bind_graphics, always_zero};
+static irt_function *const instance[] = {bind_graphics, always_zero};
 
 const struct irt_interface pepper_graphics[] = {
     {"PPB_Graphics2D;1.0", graphics_2d, 7},

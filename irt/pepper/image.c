@@ -101,7 +101,7 @@ static union guest_slot map(const union guest_slot *arguments)
 }
 
 // An image stays mapped for as long as it lives.
-static runtime_function *const image_data[] = {
+static irt_function *const image_data[] = {
     get_native_format, is_format_supported, create, is_image, describe, map, always_zero};
 
 const struct irt_interface pepper_image[] = {

@@ -62,17 +62,16 @@ static union guest_slot no_selection(const union guest_slot *arguments)
     return NO_RESULT;
 }
 
-static runtime_function *const events[] = {request_events, request_events, always_zero, always_zero,
-                                           minus_one,      always_zero,    always_zero};
-static runtime_function *const mouse[] = {always_zero, always_zero, minus_one,
-                                          no_point,    always_zero, no_point};
-static runtime_function *const wheel[] = {always_zero, always_zero, no_point, no_point,
-                                          always_zero};
-static runtime_function *const keyboard[] = {always_zero, always_zero, always_zero, no_var, no_var};
-static runtime_function *const touch[] = {always_zero, always_zero, always_zero, always_zero,
-                                          no_touch,    no_touch,    no_point,    no_point};
-static runtime_function *const ime[] = {always_zero, always_zero, no_var,      always_zero,
-                                        always_zero, minus_one,   no_selection};
+static irt_function *const events[] = {request_events, request_events, always_zero, always_zero,
+                                       minus_one,      always_zero,    always_zero};
+static irt_function *const mouse[] = {always_zero, always_zero, minus_one,
+                                      no_point,    always_zero, no_point};
+static irt_function *const wheel[] = {always_zero, always_zero, no_point, no_point, always_zero};
+static irt_function *const keyboard[] = {always_zero, always_zero, always_zero, no_var, no_var};
+static irt_function *const touch[] = {always_zero, always_zero, always_zero, always_zero,
+                                      no_touch,    no_touch,    no_point,    no_point};
+static irt_function *const ime[] = {always_zero, always_zero, no_var,      always_zero,
+                                    always_zero, minus_one,   no_selection};
 
 const struct irt_interface pepper_input_events[] = {
     {"PPB_InputEvent;1.0", events, COUNT_OF(events)},

@@ -353,10 +353,10 @@ static union guest_slot post_quit(const union guest_slot *arguments)
     return slot_result(PP_OK);
 }
 
-static runtime_function *const core[] = {
-    add_reference, release, get_time, get_time_ticks, call_on_main_thread, is_main_thread};
-static runtime_function *const message_loop[] = {create, get_for_main_thread, get_current, attach,
-                                                 run,    post_work,           post_quit};
+static irt_function *const core[] = {add_reference,       release,       get_time, get_time_ticks,
+                                     call_on_main_thread, is_main_thread};
+static irt_function *const message_loop[] = {create, get_for_main_thread, get_current, attach,
+                                             run,    post_work,           post_quit};
 
 const struct irt_interface pepper_core[] = {
     {"PPB_Core;1.0", core, COUNT_OF(core)},

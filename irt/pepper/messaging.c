@@ -239,8 +239,8 @@ static union guest_slot log_with_source(const union guest_slot *arguments)
     return log_line(arguments[2].i32, arguments[3].i32);
 }
 
-static runtime_function *const messaging[] = {post_message, register_handler, unregister_handler};
-static runtime_function *const console[] = {log_value, log_with_source};
+static irt_function *const messaging[] = {post_message, register_handler, unregister_handler};
+static irt_function *const console[] = {log_value, log_with_source};
 
 const struct irt_interface pepper_messaging[] = {
     {"PPB_Messaging;1.0", messaging, 1},

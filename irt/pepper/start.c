@@ -45,9 +45,8 @@ static void give_view_1_0(const struct task *task)
 
 static void initialize_module(const struct start_functions *start)
 {
-    int32_t result =
-        (int32_t)CALL_UNLOCKED(start->initialize_module, slot_i32(THE_MODULE),
-                               slot_i32(runtime_function_pointer(get_browser_interface)));
+    int32_t result = (int32_t)CALL_UNLOCKED(start->initialize_module, slot_i32(THE_MODULE),
+                                            slot_i32(irt_function_pointer(get_browser_interface)));
     if (result != PP_OK)
         end_with_message(SANDBOX_REFUSED,
                          "the module did not start: PPP_InitializeModule returned %d", result);
@@ -91,7 +90,7 @@ static union guest_slot ppapi_start(const union guest_slot *arguments)
 }
 
 // The second registers a way to start threads, which only audio needed.
-static runtime_function *const hooks[] = {ppapi_start, always_zero};
+static irt_function *const hooks[] = {ppapi_start, always_zero};
 
 const struct irt_interface irt_pepper[] = {
     {"nacl-irt-ppapihook-0.1", hooks, COUNT_OF(hooks)},

@@ -258,17 +258,17 @@ static union guest_slot get_body_as_file(const union guest_slot *arguments)
     return slot_i32(response && response->file ? object_share(response->file) : 0);
 }
 
-static runtime_function *const url_loader[] = {create,
-                                               is_loader,
-                                               open_url_call,
-                                               follow_redirect_call,
-                                               get_upload_progress,
-                                               get_download_progress,
-                                               get_response,
-                                               read_body_call,
-                                               finish_streaming_call,
-                                               close_loader};
-static runtime_function *const response_info[] = {is_response, get_property, get_body_as_file};
+static irt_function *const url_loader[] = {create,
+                                           is_loader,
+                                           open_url_call,
+                                           follow_redirect_call,
+                                           get_upload_progress,
+                                           get_download_progress,
+                                           get_response,
+                                           read_body_call,
+                                           finish_streaming_call,
+                                           close_loader};
+static irt_function *const response_info[] = {is_response, get_property, get_body_as_file};
 
 const struct irt_interface pepper_url_loader[] = {
     {"PPB_URLLoader;1.0", url_loader, COUNT_OF(url_loader)},

@@ -78,8 +78,8 @@ static union guest_slot append_file(const union guest_slot *arguments)
 }
 
 // Nothing reads a request's body, so appending data, the fourth, only checks the request.
-static runtime_function *const request_info[] = {create, is_request, set_property, is_request,
-                                                 append_file};
+static irt_function *const request_info[] = {create, is_request, set_property, is_request,
+                                             append_file};
 
 const struct irt_interface pepper_url_request[] = {
     {"PPB_URLRequestInfo;1.0", request_info, COUNT_OF(request_info)},

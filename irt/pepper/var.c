@@ -241,12 +241,11 @@ static union guest_slot map_buffer(const union guest_slot *arguments)
     return slot_i32(buffer ? buffer->address : 0);
 }
 
-static runtime_function *const var_1_0[] = {add_reference, release, from_utf8_1_0, to_utf8};
-static runtime_function *const var[] = {add_reference, release,     from_utf8,
-                                        to_utf8,       to_resource, from_resource};
+static irt_function *const var_1_0[] = {add_reference, release, from_utf8_1_0, to_utf8};
+static irt_function *const var[] = {add_reference, release,     from_utf8,
+                                    to_utf8,       to_resource, from_resource};
 // A buffer stays mapped for as long as it lives.
-static runtime_function *const array_buffer[] = {create_buffer, byte_length, map_buffer,
-                                                 always_zero};
+static irt_function *const array_buffer[] = {create_buffer, byte_length, map_buffer, always_zero};
 
 const struct irt_interface pepper_var[] = {
     {"PPB_Var;1.0", var_1_0, COUNT_OF(var_1_0)},

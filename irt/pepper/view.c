@@ -53,7 +53,7 @@ static union guest_slot get_scale(const union guest_slot *arguments)
     return slot_f32(is_view(arguments).i32 ? 1 : 0);
 }
 
-static runtime_function *const view[] = {
+static irt_function *const view[] = {
     is_view,           get_rect,
     always_zero, // IsFullscreen
     is_view,     // IsVisible

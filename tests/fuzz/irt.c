@@ -132,7 +132,7 @@ static void send_message(const struct task *task)
     size_t before = next_step;
     deliver_message(string_from("message"), before % 2);
     if (next_step == before) // another thread has the handler
-        CALL_UNLOCKED(runtime_function_pointer(guest_function), slot_i32(0));
+        CALL_UNLOCKED(irt_function_pointer(guest_function), slot_i32(0));
     loop_post(main_loop(), (struct task){.run = send_message}, 0);
 }
 
@@ -165,9 +165,8 @@ static union guest_slot did_create(const union guest_slot *arguments)
 static union guest_slot get_module_interface(const union guest_slot *arguments)
 {
     bool is_instance = strstr((const char *)(uintptr_t)arguments[0].i32, "Instance");
-    uint32_t function = runtime_function_pointer(guest_function);
-    uint32_t functions[] = {is_instance ? runtime_function_pointer(did_create) : function, 0,
-                            function};
+    uint32_t function = irt_function_pointer(guest_function);
+    uint32_t functions[] = {is_instance ? irt_function_pointer(did_create) : function, 0, function};
     uint32_t table = memory_allocate(sizeof functions);
     return slot_i32(guest_write(table, functions, sizeof functions) ? table : 0);
 }
@@ -179,8 +178,8 @@ static void run_guest(void)
     waits_observe_idle(end_if_asleep);
     if (starts_as_console)
         take_steps();
-    uint32_t start[] = {runtime_function_pointer(always_zero), 0,
-                        runtime_function_pointer(get_module_interface)};
+    uint32_t start[] = {irt_function_pointer(always_zero), 0,
+                        irt_function_pointer(get_module_interface)};
     GUEST_CALL(find_function("nacl-irt-ppapihook-0.1", 0),
                slot_i32(guest_stack_push(start, sizeof start)));
 }

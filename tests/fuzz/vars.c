@@ -108,7 +108,7 @@ static uint32_t take_size(struct bytes *input)
 static void make_call(const struct call *call, struct bytes *input)
 {
     static const struct irt_interface *const families[] = {pepper_var, pepper_containers};
-    union guest_slot arguments[RUNTIME_ARGUMENT_LIMIT] = {0}, *next = arguments;
+    union guest_slot arguments[IRT_ARGUMENT_LIMIT] = {0}, *next = arguments;
     struct pp_var *first = &TAKE_ONE_OF(input, guest->slots);
     *next++ = address_of(first);
     for (const char *type = call->arguments + 1; *type; type++) {

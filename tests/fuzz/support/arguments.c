@@ -134,7 +134,7 @@ static uint32_t make_word(char type, uint8_t choice)
     case 'w': return ONE_OF(choice, uint32_t, 0x22, 0x32, 0x01, 0x02, 0x11, 0x23);
     case 'u': return choose_open_flags(choice);
     case 'c': return PLACE_WORDS(choice % 8 ? function : 0, 0, choice / 8U % 2);
-    case 'o': return PLACE_WORDS(runtime_function_pointer(give_room), choice % 4U);
+    case 'o': return PLACE_WORDS(irt_function_pointer(give_room), choice % 4U);
     case 'x': return function;
     case 'g': return PLACE_WORDS(function, function, function);
     case 'v': return place_var(choice);
@@ -172,10 +172,10 @@ uint32_t last_stored_number(void)
     return load(ADDRESS_OF(results));
 }
 
-void arguments_start(runtime_function *guest_function)
+void arguments_start(irt_function *guest_function)
 {
     base = memory_allocate(2 * GUEST_PAGE_SIZE) + GUEST_PAGE_SIZE;
     REQUIRE(memory_protect(base, GUEST_PAGE_SIZE, PROT_NONE) == 0);
     base -= (uint32_t)sizeof(struct layout);
-    function = runtime_function_pointer(guest_function);
+    function = irt_function_pointer(guest_function);
 }

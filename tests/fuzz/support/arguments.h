@@ -4,7 +4,7 @@
 #include "sandbox/calls.h"
 
 // The function stands for all of the guest's own.
-void arguments_start(runtime_function *guest_function);
+void arguments_start(irt_function *guest_function);
 
 // Now and then it is of another type than was asked for, or is no good at all.
 union guest_slot make_argument(char type, uint8_t choice);

@@ -1,14 +1,14 @@
 // How to define a function that a guest can call.
 //
 // A guest may call any function pointer with any arguments, so they reach the runtime as an array
-// of untyped slots. RUNTIME_FUNCTION lets the function be written with ordinary C parameters:
+// of untyped slots. IRT_FUNCTION lets the function be written with ordinary C parameters:
 //
-//     static RUNTIME_FUNCTION(int, seek, uint32_t file, int64_t offset, guest_address result)
+//     static IRT_FUNCTION(int, seek, uint32_t file, int64_t offset, guest_address result)
 //     {
 //         ...
 //     }
 //
-// This defines `seek` as a runtime_function, for the table of an interface. It reads each slot as
+// This defines `seek` as a irt_function, for the table of an interface. It reads each slot as
 // the type of its parameter, runs the body, which the compiler inlines, and puts the result in a
 // slot. A parameter or a result is a bool, a 32-bit or 64-bit integer, a float or a double, and
 // the result may be void. Any other type is a compile error. Parameters at the end that the body
@@ -22,11 +22,11 @@
 // A pointer that the guest passed, which is still to be checked: see sandbox/memory.h.
 typedef uint32_t guest_address;
 
-#define RUNTIME_ARGUMENT_LIMIT 16
+#define IRT_ARGUMENT_LIMIT 16
 
-// There are always RUNTIME_ARGUMENT_LIMIT arguments, zero past those that the guest passed. The
+// There are always IRT_ARGUMENT_LIMIT arguments, zero past those that the guest passed. The
 // function has at least 64 KiB of native stack.
-typedef union guest_slot runtime_function(const union guest_slot *arguments);
+typedef union guest_slot irt_function(const union guest_slot *arguments);
 
 static inline union guest_slot slot_i32(uint32_t value)
 {
@@ -66,8 +66,8 @@ static inline union guest_slot slot_f64(double value)
     return slot;
 }
 
-#define RUNTIME_FUNCTION(result, name, ...)                                                        \
-    runtime_function name;                                                                         \
+#define IRT_FUNCTION(result, name, ...)                                                            \
+    irt_function name;                                                                             \
     static inline result name##_body(PARAMETER_LIST(__VA_ARGS__));                                 \
     union guest_slot name(const union guest_slot *arguments)                                       \
     {                                                                                              \
