@@ -2,8 +2,16 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-LLVM := /usr/lib/llvm-19
 PYTHON := /usr/bin/python3
+
+# `make LLVM_VERSION=22` chooses the version of LLVM and clang, and the build folder remembers it in
+# LLVM_RECORD. Whatever is made with LLVM's headers, libraries or tools depends on that file.
+LLVM_RECORD := $(BUILD)/llvm
+LLVM_VERSION ?= $(firstword $(file <$(LLVM_RECORD)))
+LLVM_CHOICE := $(or $(shell scripts/choose-llvm $(LLVM_VERSION)),$(error cannot choose an LLVM))
+export LLVM_VERSION := $(word 1,$(LLVM_CHOICE))
+export LLVM := $(word 2,$(LLVM_CHOICE))
+export CLANG := clang-$(LLVM_VERSION)
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
@@ -17,7 +25,7 @@ SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPNACL_VERSION=
 COMPILE_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(if $(CI),-Werror) $(HARDENING) -fPIC \
                 -fvisibility=hidden -ffunction-sections -fdata-sections $(CFLAGS)
 LINK_FLAGS = -pthread -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
-LLVM_LIBRARIES := -L$(LLVM)/lib -lLLVM-19
+LLVM_LIBRARIES := -L$(LLVM)/lib -lLLVM-$(LLVM_VERSION)
 
 # $(call objects,FOLDERS) names the object of each C file directly in those folders.
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(addsuffix /*.c,$1)))
@@ -32,11 +40,17 @@ all: programs ## build the runtime and the tools
 programs: # each file in make/ adds its own
 
 packages: $(BUILD)/packages.stamp ## install the Debian packages that are missing
-$(BUILD)/packages.stamp: $(wildcard make/*.packages)
-	scripts/install-packages $^
+$(BUILD)/packages.stamp: $(wildcard make/*.packages) $(LLVM_RECORD)
+	scripts/install-packages $(filter %.packages,$^)
 	@mkdir -p $(@D) && touch $@
 
-$(BUILD)/objects/%.o: %.c | $(BUILD)/packages.stamp
+ifneq ($(LLVM_CHOICE),$(file <$(LLVM_RECORD)))
+.PHONY: $(LLVM_RECORD)
+endif
+$(LLVM_RECORD):
+	@mkdir -p $(@D) && echo '$(LLVM_CHOICE)' >$@
+
+$(BUILD)/objects/%.o: %.c $(LLVM_RECORD) | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
 

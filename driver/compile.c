@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define CLANG "clang-19"
-
 static word_list start_command(const struct command_line *line, const char *sysroot)
 {
     word_list command = {0};

@@ -226,7 +226,7 @@ static struct object *list_members(const char *path, const struct archive *archi
     return objects;
 }
 
-// For an archive from an ar that cannot read LLVM 19's bitcode, and so wrote no index.
+// For an archive from an ar that cannot read this LLVM's bitcode, and so wrote no index.
 static bool offer_definitions(struct linker *linker, struct object *member, struct error *error)
 {
     if (!parse(linker, member, error))

@@ -18,8 +18,8 @@ $(BUILD)/arm/tools.stamp: make/optional/arm.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<
 	@mkdir -p $(@D) && touch $@
 
-$(BUILD)/arm/%/unpacked: make/optional/arm-target.packages scripts/arm-root
-	scripts/arm-root $(@D) $(DEBIAN_$*) $(shell sed 's/#.*//' $<)
+$(BUILD)/arm/%/unpacked: make/optional/arm-target.packages scripts/arm-root $(LLVM_RECORD)
+	scripts/arm-root $(@D) $(DEBIAN_$*) $(shell sed 's/#.*//; s/@LLVM@/$(LLVM_VERSION)/' $<)
 	@touch $@
 
 $(BUILD)/arm/system/unpacked: scripts/arm-root
@@ -38,7 +38,7 @@ $(addprefix cross-,$(ARM_TARGETS)): cross-%: $(BUILD)/arm/%/unpacked $(BUILD)/ar
 	MAKEFLAGS= $(MAKE) -s BUILD=$(BUILD)/$* CC=$(TRIPLE_$*)-gcc AR=$(TRIPLE_$*)-ar BUILD_CC=$(CC) \
 	    CFLAGS='-O2 -isystem $(ROOT)/usr/include -isystem $(ROOT)/usr/include/$(TRIPLE_$*)' \
 	    LDFLAGS='-L$(ROOT)/usr/lib/$(TRIPLE_$*) -Wl,--allow-shlib-undefined' \
-	    LOADER_LLVM=-l:libLLVM.so.19.1 $(addprefix $(BUILD)/$*/,$(CROSS_PROGRAMS))
+	    LOADER_LLVM=-l:libLLVM.so.$(LLVM_VERSION).1 $(addprefix $(BUILD)/$*/,$(CROSS_PROGRAMS))
 
 arm-machine: $(addprefix cross-,$(ARM_TARGETS)) $(BUILD)/arm/system/unpacked
 	tests/arm/make-initrd $(BUILD) >$(BUILD)/arm/initrd

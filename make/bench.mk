@@ -13,7 +13,7 @@ $(MEASURE): $(BUILD)/objects/benchmarks/measure.o
 
 test-inputs: $(BUILD)/objects/benchmarks/measure.o
 
-$(BENCH_BUILD)/%.installed: make/optional/%.packages | $(BUILD)/packages.stamp
+$(BENCH_BUILD)/%.installed: make/optional/%.packages $(LLVM_RECORD) | $(BUILD)/packages.stamp
 	scripts/install-packages $<
 	@mkdir -p $(@D) && touch $@
 
@@ -54,10 +54,10 @@ WASI_FLAGS := --target=wasm32-wasi -O3 -mbulk-memory -mnontrapping-fptoint -msig
               -mno-reference-types -fno-exceptions -D_WASI_EMULATED_SIGNAL \
               -isystem $(abspath benchmarks/wasm/include)
 
-BENCH_CC_native := clang-19 -O2 -march=native -pthread
+BENCH_CC_native := $(CLANG) -O2 -march=native -pthread
 BENCH_CC_pnacl := $(abspath $(BUILD))/bin/pnacl-cc -O2 -g
-BENCH_CC_wasm := clang-19 $(WASI_FLAGS) -msimd128
-BENCH_CC_wasm-scalar := clang-19 $(WASI_FLAGS)
+BENCH_CC_wasm := $(CLANG) $(WASI_FLAGS) -msimd128
+BENCH_CC_wasm-scalar := $(CLANG) $(WASI_FLAGS)
 
 BENCH_CXX_native := $(subst clang,clang++,$(BENCH_CC_native)) -stdlib=libc++
 BENCH_CXX_pnacl := $(subst pnacl-cc,pnacl-c++,$(BENCH_CC_pnacl))
@@ -70,18 +70,18 @@ library_flags = $(if $1,-I$(UPSTREAM)/$1 $(FLAGS_$1))
 
 # $(call bench_rules,FOLDER,SUFFIX,WHAT THE C COMPILER NEEDS,WHAT THE C++ COMPILER NEEDS)
 define bench_rules
-$(BENCH_BUILD)/$1/%.library: $(UPSTREAM)/%.unpacked | $(filter-out |,$3)
+$(BENCH_BUILD)/$1/%.library: $(UPSTREAM)/%.unpacked $(LLVM_RECORD) | $(filter-out |,$3)
 	rm -rf $$@.objects && mkdir -p $$@.objects
 	cd $$@.objects && $(BENCH_CC_$1) -w $$(FLAGS_$$*) -c \
 	    $$(FILES_$$*:%=$(abspath $(UPSTREAM))/$$*/%.c)
 	@touch $$@
 
-$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.c benchmarks/programs/workload.h $3
+$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.c benchmarks/programs/workload.h $(LLVM_RECORD) $3
 	@mkdir -p $$(@D)
 	$(BENCH_CC_$1) $$(call library_flags,$$(LIBRARY_$$*)) $$< \
 	    $$(patsubst %,%.objects/*.o,$$(filter %.library,$$^)) -lm $$(BENCH_LINK_FLAGS) -o $$@
 
-$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.cc benchmarks/programs/workload.h $4
+$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.cc benchmarks/programs/workload.h $(LLVM_RECORD) $4
 	@mkdir -p $$(@D)
 	$(BENCH_CXX_$1) -std=c++20 $$< $$(BENCH_LINK_FLAGS) -o $$@
 

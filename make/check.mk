@@ -23,18 +23,23 @@ C_FILES = $(filter %.c %.h %.cc,$(SOURCES))
 with_interpreter = $(shell grep -lsIE '^#!.*[ /]($1)$$' $(SOURCES))
 PYTHON_FILES = $(sort $(filter %.py,$(SOURCES)) $(call with_interpreter,python3))
 
+LINTERS := $(BUILD)/linters.stamp
+$(LINTERS): make/optional/lint.packages | $(BUILD)/packages.stamp
+	scripts/install-packages $<
+	@touch $@
+
 lint: lint-format lint-tidy lint-scripts ## check the format, and run the linters
 
-format: packages ## format the C sources
+format: $(LINTERS) ## format the C sources
 	@clang-format-19 -i $(C_FILES)
 
-lint-format: packages
+lint-format: $(LINTERS)
 	@clang-format-19 --dry-run --Werror $(C_FILES)
 
 # Guest code and code for other processors set TIDY_FLAGS on their own stamps.
 TIDY_FLAGS = $(SOURCE_FLAGS)
 lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter %.c %.cc,$(SOURCES)))
-$(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(BUILD)/packages.stamp
+$(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(LINTERS)
 	@clang-tidy-19 --quiet $< -- -fno-caret-diagnostics $(TIDY_FLAGS)
 	@mkdir -p $(@D) && touch $@
 

@@ -15,7 +15,7 @@ fuzz-packages: packages
 	scripts/install-packages make/optional/fuzz.packages
 
 fuzz-programs: fuzz-packages
-	$(MAKE) BUILD=$(FUZZ) CC=clang-19 CFLAGS='$(FUZZ_CFLAGS)' WARNINGS= IS_FUZZ_TREE=1 \
+	$(MAKE) BUILD=$(FUZZ) CC=$(CLANG) CFLAGS='$(FUZZ_CFLAGS)' WARNINGS= IS_FUZZ_TREE=1 \
 	    $(FUZZ_NAMES:%=$(FUZZ)/%)
 
 $(FUZZ_RUNS): fuzz-%: fuzz-programs

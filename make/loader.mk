@@ -18,6 +18,6 @@ $(LOADER): $(BUILD)/objects/programs/pnacl-loader.o \
 SOURCE_FLAGS += -I$(BUILD)/generated
 $(BUILD)/objects/translator/llvm/machine.o $(BUILD)/tidy/translator/llvm/machine.c.stamp: \
     $(BUILD)/generated/known_cpus.inc
-$(BUILD)/generated/known_cpus.inc: scripts/list-cpus | $(BUILD)/packages.stamp
+$(BUILD)/generated/known_cpus.inc: scripts/list-cpus $(LLVM_RECORD) | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
 	$< >$@

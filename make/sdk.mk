@@ -20,7 +20,8 @@ LIBC_FLAGS := $(GUEST_FLAGS) -O2 -ffreestanding -nostdinc \
                                     sdk/include $(SYSROOT)/include)
 PORT_FLAGS := -std=gnu17 -D_GNU_SOURCE -include features.h -include unistd.h -I. $(WARNINGS) $(if $(CI),-Werror)
 
-$(MUSL)/prepared: sdk/libc/prepare-musl $(wildcard sdk/libc/arch/bits/*) | $(BUILD)/packages.stamp
+$(MUSL)/prepared: sdk/libc/prepare-musl $(wildcard sdk/libc/arch/bits/*) $(LLVM_RECORD) \
+                  | $(BUILD)/packages.stamp
 	sdk/libc/prepare-musl $(MUSL) $(SYSROOT)/include
 	@touch $@
 
@@ -40,6 +41,9 @@ $(SYSROOT)/%: sdk/% $(MUSL)/prepared
 	@mkdir -p $(@D)
 	@cp $< $@
 
+$(SYSROOT)/pnacl.cmake: sdk/pnacl.cmake $(MUSL)/prepared
+	@sed 's|@LLVM_PREFIX@|$(LLVM)|' $< >$@
+
 $(BUILD)/tidy/sdk/libc/%: TIDY_FLAGS = $(LIBC_FLAGS) $(PORT_FLAGS)
 $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libc/*.c sdk/libc/*/*.c)): $(MUSL)/prepared
 
@@ -48,6 +52,8 @@ GUEST_TIDY_FLAGS := $(GUEST_FLAGS) --sysroot=$(SYSROOT)
 GUEST_HEADERS := $(MUSL)/prepared $(SDK_HEADERS)
 
 programs: $(BUILD)/bin/pnacl-cc
+$(BUILD)/objects/driver/compile.o $(BUILD)/tidy/driver/compile.c.stamp: \
+    private SOURCE_FLAGS += -DCLANG='"$(CLANG)"'
 $(BUILD)/bin/pnacl-cc: LIBRARIES = $(LLVM_LIBRARIES) -lstdc++
 $(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,driver programs/shared) \
                        $(call archives,simplify pexe confine protocol base)

@@ -17,7 +17,8 @@ LIBCXX_FLAGS := $(GUEST_FLAGS) -xc++ -std=c++23 -O2 -DNDEBUG --sysroot=$(SYSROOT
                 -D_LIBCPP_BUILDING_LIBRARY -D_LIBCXXABI_BUILDING_LIBRARY -DLIBCXX_BUILDING_LIBCXXABI
 LIBCXX_PORT_FLAGS := -Wall -Wextra -Wconversion -Wshadow $(if $(CI),-Werror)
 
-$(LIBCXX)/prepared: sdk/libcxx/prepare-libcxx sdk/libcxx/__config_site | $(BUILD)/packages.stamp
+$(LIBCXX)/prepared: sdk/libcxx/prepare-libcxx sdk/libcxx/__config_site $(LLVM_RECORD) \
+                    | $(BUILD)/packages.stamp
 	sdk/libcxx/prepare-libcxx $(LIBCXX) $(SYSROOT)/include/c++/v1
 	@touch $@
 

@@ -13,7 +13,7 @@ UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py \
     $(addprefix tests/host/test_examples.py::test_,\
     the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
     cxx_links_with_the_static_library)
-WITH_CLANG := CC=clang-19 BUILD_CC=$(CC) CI=
+WITH_CLANG := CC=$(CLANG) BUILD_CC=$(CC) CI=
 WITH_TESTS := PYTEST_ADDOPTS='$(ONLY) $(addprefix --deselect=,$(UNINSTRUMENTED_TESTS))'
 
 instrumenting-packages: packages
@@ -23,13 +23,13 @@ instrumenting-packages: packages
 $(SANITIZED)/sdk $(COVERED)/sdk: | sdk instrumenting-packages
 	@mkdir -p $(@D)/lib
 	@ln -sfnr $(SYSROOT) $(@D)/lib/pnacl
-	@ln -sfnr $(BUILD)/packages.stamp $(@D)/packages.stamp
+	@ln -sfnr $(BUILD)/packages.stamp $(LLVM_RECORD) $(@D)
 	@ln -sfnr $(BUILD)/sdk $@
 
 # Translated code has no type for -fsanitize=function to read.
 UBSAN := -O1 -g -fno-omit-frame-pointer -fsanitize=undefined -fno-sanitize=function
 ASAN := -fsanitize=address -fno-sanitize-recover=all -shared-libsan -Qunused-arguments \
-        -DUNDER_ASAN -Wl,-rpath,$(LLVM)/lib/clang/19/lib/linux
+        -DUNDER_ASAN -Wl,-rpath,$(LLVM)/lib/clang/$(LLVM_VERSION)/lib/linux
 SANITIZED_SANDBOX := $(SANITIZED)/libexec/pnacl/pnacl-sandbox
 SANITIZER_SETTINGS := $(SANITIZED)/settings.o
 AS_SANITIZED := BUILD=$(SANITIZED) $(WITH_CLANG) CFLAGS='$(UBSAN) $(ASAN)' STATIC_LINKING= \
@@ -40,7 +40,7 @@ $(SANITIZER_SETTINGS) $(BUILD)/tidy/tests/sanitizers/settings.c.stamp: \
     private SOURCE_FLAGS += -DFINDINGS='"$(FINDINGS)"'
 $(BUILD)/tidy/tests/sanitizers/settings.c.stamp: | instrumenting-packages
 $(SANITIZER_SETTINGS): tests/sanitizers/settings.c | $(SANITIZED)/sdk
-	clang-19 $(COMPILE_FLAGS) -c $< -o $@
+	$(CLANG) $(COMPILE_FLAGS) -c $< -o $@
 	@rm -rf $(addprefix $(SANITIZED)/,bin lib/*.so* libexec tests) # to be linked with it
 
 # ASan's shadow would lie in guest memory, so the sandbox gets UBSan alone, with no runtime library.

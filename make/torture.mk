@@ -4,9 +4,9 @@
 
 TORTURE := $(BUILD)/torture
 torture = $(PYTHON) tests/torture/torture.py $1 --sources $(TORTURE)/sources --bin $(BUILD)/bin \
-              --work $(TORTURE) --jobs $(shell nproc) $(TORTURE_FLAGS)
+              --clang $(CLANG) --work $(TORTURE) --jobs $(shell nproc) $(TORTURE_FLAGS)
 
-$(TORTURE)/sources/unpacked:
+$(TORTURE)/sources/unpacked: $(LLVM_RECORD)
 	scripts/install-packages make/optional/torture.packages
 	@mkdir -p $(@D)
 	tar -xf /usr/src/gcc-12/gcc-12*.tar.xz -C $(@D) --strip-components=3 --no-same-owner --wildcards \

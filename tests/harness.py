@@ -8,7 +8,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PNACL_BUILD", ROOT / "build"))
 BIN = BUILD / "bin"
-LLVM_BIN = Path("/usr/lib/llvm-19/bin")
+LLVM_VERSION, LLVM_PREFIX = (BUILD / "llvm").read_text().split()
+LLVM_BIN = Path(LLVM_PREFIX) / "bin"
+CLANG = f"clang-{LLVM_VERSION}"
 PATIENCE = 300  # seconds; it only keeps a hang from stalling the suite
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import execute, tool
+from harness import CLANG, execute, tool
 
 DRIVER = Path(__file__).parent / "guests" / "operations.c"
 SLOT = 64
@@ -257,7 +257,7 @@ def module_text(cases):
 def test_operations_match_native_code(run, group):
     cases = GROUPS[group]
     Path("operations.ll").write_text(module_text(cases))
-    execute("clang-19", "-w", DRIVER, "operations.ll", "-lm", "-o", "native").expect_success()
+    execute(CLANG, "-w", DRIVER, "operations.ll", "-lm", "-o", "native").expect_success()
     tool("pnacl-opt", "-strip-metadata", "operations.ll", "-o", "operations.bc").expect_success()
     tool("pnacl-cc", "-O0", DRIVER, "operations.bc", "-o", "operations.pexe").expect_success()
 

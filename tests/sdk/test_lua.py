@@ -2,13 +2,13 @@
 from pathlib import Path
 
 from debian_programs import PNACL_CC, build
-from harness import execute, tool
+from harness import CLANG, execute, tool
 
 SCRIPT = (Path(__file__).parent / "workout.lua").read_bytes()
 
 
 def test_lua_matches_its_native_build(run, tmp_path):
-    native = build("lua5.4", tmp_path / "native", ["make", "posix", "CC=clang-19", "MYCFLAGS=-O0"])
+    native = build("lua5.4", tmp_path / "native", ["make", "posix", f"CC={CLANG}", "MYCFLAGS=-O0"])
     expected = execute(native / "src/lua", "-", stdin=SCRIPT).expect_success().text
     assert expected.endswith("done\n")
 
