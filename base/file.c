@@ -115,3 +115,15 @@ bool write_file(const char *path, struct bytes bytes, mode_t mode, struct error 
         written = replace_file(path, bytes, mode);
     return written || FAIL_ERRNO(error, "cannot write");
 }
+
+void make_folders(const char *path, size_t length, mode_t mode)
+{
+    char folder[PATH_MAX];
+    for (size_t end = 1; end <= length && end < sizeof folder; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        memcpy(folder, path, end);
+        folder[end] = 0;
+        mkdir(folder, mode);
+    }
+}

@@ -23,3 +23,6 @@ bool replace_file(const char *path, struct bytes bytes, mode_t mode);
 // Writes a tool's output, or standard output for "-". A regular file is replaced in one step, so
 // a failure leaves the old one whole. `mode` is narrowed by the umask.
 bool write_file(const char *path, struct bytes bytes, mode_t mode, struct error *error);
+
+// As `mkdir -p`, of the first `length` bytes of the path. A failure shows when the folder is used.
+void make_folders(const char *path, size_t length, mode_t mode);

@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "confine/filter.h"
 
-#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -44,15 +43,4 @@ bool confine(struct confinement limits, struct error *error)
         !lower_limit(RLIMIT_CPU, limits.cpu_seconds, (uint64_t)limits.cpu_seconds + 1))
         return FAIL_ERRNO(error, "cannot set resource limits");
     return filter_install(&loader_filter) || FAIL_ERRNO(error, "cannot install a seccomp filter");
-}
-
-bool die_with_pipe(int read_end, struct error *error)
-{
-    if (fcntl(read_end, F_SETSIG, SIGKILL) != 0 || fcntl(read_end, F_SETOWN, getpid()) != 0 ||
-        fcntl(read_end, F_SETFL, O_ASYNC | O_NONBLOCK) != 0)
-        return FAIL_ERRNO(error, "cannot watch the parent process");
-    char byte;
-    if (read(read_end, &byte, 1) >= 0) // it was closed before the signal was armed
-        return FAIL(error, "the parent process has gone");
-    return true;
 }

@@ -18,7 +18,3 @@ struct confinement {
 // positioned forms, lseek, mmap (never executable), ftruncate, ppoll, send and recv. stdio works,
 // because fstat fails with EPERM and close does nothing. Anything else ends it by SIGSYS.
 bool confine(struct confinement limits, struct error *error);
-
-// Has the kernel kill this process, whatever it is doing, once the pipe's write end is closed in
-// all processes. Nobody may write to the pipe. Call it before confine.
-bool die_with_pipe(int read_end, struct error *error);

@@ -1,4 +1,5 @@
 // The header and the module's block. Each body is verified as it goes by, and then forgotten.
+#include "base/text.h"
 #include "pexe/identify.h"
 #include "pexe/limits.h"
 #include "pexe/reader.h"
@@ -238,7 +239,7 @@ static void locate_error(const struct module_reader *reader)
     const char *name = reader->module->functions.items[reader->function].name;
     if (name)
         error_add_context(reader->error, "function %u (%s)", reader->function,
-                          pexe_printable(name).text);
+                          text_excerpt(name).text);
     else
         error_add_context(reader->error, "function %u", reader->function);
 }

@@ -1,4 +1,5 @@
 // The module's symbol table.
+#include "base/text.h"
 #include "pexe/limits.h"
 #include "pexe/reader.h"
 #include "pexe/verify.h"
@@ -52,7 +53,7 @@ static bool check_names_differ(const char **names, size_t count, struct error *e
         qsort(names, count, sizeof *names, compare_names);
     for (size_t i = 1; i < count; i++)
         if (!strcmp(names[i - 1], names[i]))
-            return FAIL(error, "two values have the name %s", pexe_printable(names[i]).text);
+            return FAIL(error, "two values have the name %s", text_excerpt(names[i]).text);
     return true;
 }
 

@@ -6,24 +6,6 @@
 
 #include <string.h>
 
-void pexe_make_printable(char *text)
-{
-    for (; *text; text++)
-        if (*text < ' ' || *text > '~')
-            *text = '?';
-}
-
-struct pexe_printable pexe_printable(const char *text)
-{
-    struct pexe_printable result = {0};
-    size_t length = strnlen(text, sizeof result.text - sizeof "...");
-    memcpy(result.text, text, length);
-    if (text[length])
-        memcpy(result.text + length, "...", sizeof "...");
-    pexe_make_printable(result.text);
-    return result;
-}
-
 bool pexe_is_reserved_name(const char *name)
 {
     return !strncmp(name, "llvm.", strlen("llvm."));

@@ -25,11 +25,3 @@ bool pexe_verify_flow(const struct pexe_body *body, uint32_t *culprit, struct er
 bool pexe_get_constant(const struct pexe_body *body, uint32_t id, uint64_t *bits);
 
 bool pexe_is_reserved_name(const char *name);
-
-// Text from a file, made fit for one line of a message: printable ASCII, and short.
-struct pexe_printable {
-    char text[160];
-};
-
-struct pexe_printable pexe_printable(const char *text);
-void pexe_make_printable(char *text); // in place, and of any length

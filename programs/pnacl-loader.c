@@ -1,5 +1,6 @@
 // The loader process: the only one that parses a pexe or runs LLVM on it. See protocol/loader.h.
 #include "confine/confine.h"
+#include "confine/lifeline.h"
 #include "loader/host.h"
 #include "loader/input.h"
 #include "loader/jit.h"
@@ -85,7 +86,8 @@ int main(void)
     host_receive(&loader.request, sizeof loader.request);
     if (!machine_select(loader.request.target, loader.request.cpu, &loader.machine, &error))
         host_conclude(LOADER_FAILED, &error);
-    if (!confine(limits_for(&loader.request), &error))
+    if (!lifeline_hold(LOADER_LIFELINE_DESCRIPTOR, &error) ||
+        !confine(limits_for(&loader.request), &error))
         host_conclude(LOADER_FAILED, &error);
 
     pthread_t thread;

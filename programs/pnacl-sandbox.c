@@ -1,6 +1,6 @@
 // The process that a guest runs in. protocol/sandbox.h says how the host starts it.
-#include "confine/confine.h"
 #include "confine/filter.h"
+#include "confine/lifeline.h"
 #include "irt/interface.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 
     struct error error;
     control_start();
-    if (!die_with_pipe(SANDBOX_LIFELINE_DESCRIPTOR, &error))
+    if (!lifeline_hold(SANDBOX_LIFELINE_DESCRIPTOR, &error))
         end_with_message(SANDBOX_FAILED, "%s", error.message);
     closefrom(SANDBOX_DESCRIPTOR_COUNT);
     mallopt(M_ARENA_MAX, 1); // with more, malloc would open files under /sys and /proc

@@ -1,5 +1,7 @@
 #include "protocol/calls.h"
 
+#include "base/clock.h"
+
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -49,13 +51,6 @@ void mailbox_interrupt(struct call_mailbox *mailbox, enum call_side side)
     syscall(SYS_futex, &mailbox->turn, FUTEX_WAKE, 1);
 }
 
-static int64_t nanoseconds_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 bool mailbox_spin(struct call_mailbox *mailbox, enum call_side self)
 {
     // Spinning would only keep the other side from running.
@@ -67,7 +62,7 @@ bool mailbox_spin(struct call_mailbox *mailbox, enum call_side self)
                 return true;
             relax();
         }
-        int64_t now = nanoseconds_now();
+        int64_t now = clock_now(CLOCK_MONOTONIC);
         end = end ? end : now + SPIN_NANOSECONDS;
         if (now >= end)
             return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 #include "runtime/pnacl.h"
 
 // An error, and whose fault it is.
@@ -22,7 +23,3 @@ bool failure_export(const struct failure *failure, pnacl_error *error);
 // Copies the caller's options, which begin with their size and may be null, older or newer.
 // A new field must lie past the last release's size, not in its padding, which may hold anything.
 bool options_import(void *options, size_t size, const void *given, struct failure *failure);
-
-// Copies hostile text that may lack its terminator. What is not a printable character in UTF-8
-// becomes '?'. The two may be the same buffer.
-void text_copy_printable(char *target, size_t capacity, const char *source, size_t size);

@@ -1,14 +1,14 @@
 #include "runtime/clock.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 
 #define LONGEST_SLEEP 86400.0
 
 double clock_read(clockid_t clock)
 {
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)clock_now(clock) / NANOSECONDS_PER_SECOND;
 }
 
 static struct timespec to_timespec(double seconds)
@@ -19,7 +19,7 @@ static struct timespec to_timespec(double seconds)
 
 struct timespec clock_time_until(double deadline)
 {
-    double seconds = deadline - clock_now();
+    double seconds = deadline - seconds_now();
     return to_timespec(seconds > LONGEST_SLEEP ? LONGEST_SLEEP : seconds > 0 ? seconds : 0);
 }
 
@@ -30,21 +30,21 @@ int poll_until(struct pollfd *descriptors, nfds_t count, double deadline)
         int ready = ppoll(descriptors, count, isinf(deadline) ? NULL : &pause, NULL);
         if (ready > 0 || (ready < 0 && errno != EINTR))
             return ready;
-        if (clock_now() >= deadline)
+        if (seconds_now() >= deadline)
             return 0;
     }
 }
 
 static struct timespec next_wake_up(double deadline)
 {
-    double latest = clock_now() + LONGEST_SLEEP;
+    double latest = seconds_now() + LONGEST_SLEEP;
     return to_timespec(deadline < latest ? deadline : latest);
 }
 
 bool mutex_lock_until(pthread_mutex_t *lock, double deadline)
 {
     for (int busy = pthread_mutex_trylock(lock); busy;) {
-        if (clock_now() >= deadline)
+        if (seconds_now() >= deadline)
             return false;
         struct timespec end = next_wake_up(deadline);
         busy = pthread_mutex_clocklock(lock, CLOCK_MONOTONIC, &end);
@@ -54,7 +54,7 @@ bool mutex_lock_until(pthread_mutex_t *lock, double deadline)
 
 bool condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
 {
-    if (clock_now() >= deadline)
+    if (seconds_now() >= deadline)
         return false;
     struct timespec end = next_wake_up(deadline);
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &end);

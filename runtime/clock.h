@@ -10,7 +10,7 @@
 // 0 if the clock's process has gone.
 double clock_read(clockid_t clock);
 
-static inline double clock_now(void)
+static inline double seconds_now(void)
 {
     return clock_read(CLOCK_MONOTONIC);
 }
@@ -18,7 +18,7 @@ static inline double clock_now(void)
 // A negative time never passes.
 static inline double clock_deadline_after(double seconds)
 {
-    return seconds >= 0 ? clock_now() + seconds : (double)INFINITY;
+    return seconds >= 0 ? seconds_now() + seconds : (double)INFINITY;
 }
 
 // How long to sleep towards a deadline. It is cut to a day, so the sleeper must check the clock.

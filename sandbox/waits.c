@@ -39,13 +39,6 @@ static _Atomic uint64_t activity;
 static void (*_Atomic idle_observer)(void);
 static _Thread_local bool is_running_guest;
 
-int64_t clock_now(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
-}
-
 static struct bucket *lock_bucket(const _Atomic uint32_t *word)
 {
     struct bucket *bucket = &buckets[(uint32_t)(uintptr_t)word * 0x9e3779b1U >> (32 - BUCKET_BITS)];

@@ -2,15 +2,14 @@
 // sleeps go through here, and so must any wait of the runtime's that should count as blocked.
 #pragma once
 
+#include "base/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
-#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+// Deadlines are in nanoseconds.
 #define NO_DEADLINE INT64_MAX
-
-// In nanoseconds, as are all deadlines.
-int64_t clock_now(clockid_t clock);
 
 // Blocks while the word, in guest or runtime memory, holds `expected`. The deadline is absolute, on
 // CLOCK_MONOTONIC or CLOCK_REALTIME. Returns 0 once woken (never spuriously), EAGAIN or ETIMEDOUT.

@@ -1,6 +1,7 @@
 // Imports an LLVM module, writes it, and reads the result back to prove that it is a valid pexe.
 #include "pexe/finalize.h"
 
+#include "base/text.h"
 #include "pexe/intrinsics.h"
 #include "pexe/llvm/importer.h"
 #include "pexe/types.h"
@@ -16,7 +17,7 @@ enum {
 static bool fail_in(struct error *error, const char *kind, LLVMValueRef value, uint32_t id)
 {
     if (*import_name(value))
-        return FAIL_WITHIN(error, "%s %s", kind, pexe_printable(import_name(value)).text);
+        return FAIL_WITHIN(error, "%s %s", kind, text_excerpt(import_name(value)).text);
     return FAIL_WITHIN(error, "%s %u", kind, id);
 }
 
@@ -79,7 +80,7 @@ static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool 
             continue;
         if (pexe_is_reserved_name(import_name(source)))
             return FAIL(importer->error, "the ABI has no %s",
-                        pexe_printable(import_name(source)).text);
+                        text_excerpt(import_name(source)).text);
         id_map_add(&importer->ids, source, pexe_first_local_id(&importer->module));
         char *name =
             keep_names && *import_name(source) ? allocate_text("%s", import_name(source)) : NULL;

@@ -1,4 +1,5 @@
 // Types and scalar constants. A pointer is an i32 wherever it occurs.
+#include "base/text.h"
 #include "pexe/limits.h"
 #include "pexe/llvm/importer.h"
 #include "pexe/types.h"
@@ -19,7 +20,7 @@ const char *import_name(LLVMValueRef value)
 bool fail_at(struct error *error, LLVMValueRef value)
 {
     char *text = LLVMPrintValueToString(value);
-    error_add_context(error, "`%s`", pexe_printable(text + strspn(text, " ")).text);
+    error_add_context(error, "`%s`", text_excerpt(text + strspn(text, " ")).text);
     LLVMDisposeMessage(text);
     return false;
 }
@@ -45,7 +46,7 @@ bool import_type(LLVMTypeRef llvm_type, enum pexe_type *type, struct error *erro
     if (*type != PEXE_VOID || kind == LLVMVoidTypeKind)
         return true;
     char *text = LLVMPrintTypeToString(llvm_type);
-    error_set(error, "the type %s is outside the ABI", pexe_printable(text).text);
+    error_set(error, "the type %s is outside the ABI", text_excerpt(text).text);
     LLVMDisposeMessage(text);
     return false;
 }
@@ -154,7 +155,7 @@ static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_ty
                FAIL(importer->error, "%s %s",
                     pexe_is_reserved_name(import_name(constant)) ? "the ABI has no"
                                                                  : "undefined symbol",
-                    pexe_printable(import_name(constant)).text);
+                    text_excerpt(import_name(constant)).text);
     default: return refuse_expression(folder);
     }
 }

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "pexe/finalize.h"
 #include "pexe/identify.h"
 #include "pexe/verify.h"
@@ -15,8 +16,8 @@ static bool fail_with(struct error *error, const char *context, char *message)
         *rest++ = 0;
     rest += strspn(rest, " \t\r\n");
     rest[strcspn(rest, "\r\n")] = 0;
-    error_set(error, "%s%s%s%s", context, pexe_printable(message).text, *rest ? ": " : "",
-              pexe_printable(rest).text);
+    error_set(error, "%s%s%s%s", context, text_excerpt(message).text, *rest ? ": " : "",
+              text_excerpt(rest).text);
     LLVMDisposeMessage(message);
     return false;
 }

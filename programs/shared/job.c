@@ -2,9 +2,10 @@
 #include "programs/shared/job.h"
 
 #include "base/status.h"
+#include "base/text.h"
 #include "confine/confine.h"
+#include "confine/lifeline.h"
 #include "pexe/limits.h"
-#include "pexe/verify.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -53,7 +54,7 @@ static _Noreturn void run_child(const struct job *job, struct bytes input, int l
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     close_all_but(lifeline, answer);
-    if (!die_with_pipe(lifeline, &error) || !confine(limits, &error))
+    if (!lifeline_hold(lifeline, &error) || !confine(limits, &error))
         reply(answer, error.message, strlen(error.message), CHILD_NOT_CONFINED);
     if (!job->run(job->options, input, &output, &error))
         reply(answer, error.message, strlen(error.message), CHILD_REFUSED);
@@ -62,8 +63,8 @@ static _Noreturn void run_child(const struct job *job, struct bytes input, int l
 
 static void take_message(struct contents answer, struct error *error)
 {
-    error_set(error, "%s", (const char *)answer.data);
-    pexe_make_printable(error->message);
+    text_copy_printable(error->message, sizeof error->message, (const char *)answer.data,
+                        answer.size);
 }
 
 // LLVM quotes the file on its standard error, so the child is not given the user's.
@@ -72,9 +73,7 @@ static void show_log(int log)
     char text[4096];
     ssize_t size;
     for (off_t at = 0; (size = pread(log, text, sizeof text, at)) > 0; at += size) {
-        for (char *byte = text; byte < text + size; byte++)
-            if ((*byte < ' ' || *byte > '~') && *byte != '\n' && *byte != '\t')
-                *byte = '?';
+        text_make_printable(text, (size_t)size, "\n\t");
         fwrite(text, 1, (size_t)size, stderr);
     }
 }

@@ -1,10 +1,10 @@
 #include "programs/shared/progress.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define QUIET_MILLISECONDS 1000
 #define UPDATE_MILLISECONDS 100
@@ -12,9 +12,7 @@
 void progress_show(void *context, double fraction_done)
 {
     struct progress *progress = context;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = time.tv_sec * INT64_C(1000) + time.tv_nsec / 1000000;
+    int64_t now = clock_now(CLOCK_MONOTONIC) / (NANOSECONDS_PER_SECOND / 1000);
     if (!progress->next_update)
         progress->next_update = now + QUIET_MILLISECONDS;
     if (now < progress->next_update || !isatty(STDERR_FILENO))

@@ -51,7 +51,7 @@ bool lane_reject(struct lane *lane, struct failure *failure)
 
 static bool is_late(const struct lane *lane)
 {
-    return !isinf(lane->deadline) && clock_now() >= lane->deadline;
+    return !isinf(lane->deadline) && seconds_now() >= lane->deadline;
 }
 
 static bool receive(struct lane *lane, struct call_message *message, struct failure *failure)
@@ -226,7 +226,7 @@ bool lane_enter(pnacl_instance *instance, double seconds, struct visit *visit,
 {
     if (!instance->calls.is_enabled)
         return MISUSE(failure, "the instance was started with no_calls");
-    double deadline = seconds > 0 ? clock_now() + seconds : (double)INFINITY;
+    double deadline = seconds > 0 ? seconds_now() + seconds : (double)INFINITY;
     if (!take_lane(&instance->calls, deadline, visit)) {
         failure->kind = PNACL_ERROR_BUSY;
         return FAIL(&failure->error, "another thread's call lasted past the deadline");

@@ -111,7 +111,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         if (!stream_open(&instance->streams[number], &descriptors[number], failure))
             return false;
-    instance->start_time = clock_now();
+    instance->start_time = seconds_now();
     return process_start(&instance->process, instance->module->helpers, "pnacl-sandbox",
                          descriptors, SANDBOX_DESCRIPTOR_COUNT, &failure->error);
 }

@@ -53,7 +53,7 @@ static bool serve_request(pnacl_instance *instance)
 // Returns the earliest time at which a limit could be reached.
 static double enforce_time_limits(pnacl_instance *instance)
 {
-    double now = clock_now(), next = INFINITY;
+    double now = seconds_now(), next = INFINITY;
     if (instance->timeout > 0) {
         next = instance->start_time + instance->timeout;
         if (now >= next)
@@ -88,7 +88,7 @@ static void conclude(pnacl_instance *instance)
 {
     struct evidence evidence = {
         .process = process_reap(&instance->process),
-        .wall_seconds = clock_now() - instance->start_time,
+        .wall_seconds = seconds_now() - instance->start_time,
         .timeout = instance->timeout,
         .cpu_time = instance->cpu_time,
     };

@@ -1,25 +1,12 @@
 #include "runtime/instance/pepper.h"
 
-#include "base/common.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
 #define DEFAULT_SIDE 512U // some modules can paint only a power of two
-
-// A failure shows when the folder is opened.
-static void make_folders(const char *path)
-{
-    char *copy = strdup(path);
-    for (char *slash = copy; slash && slash[0] && (slash = strchr(slash + 1, '/'));) {
-        *slash = 0;
-        mkdir(copy, 0777);
-        *slash = '/';
-    }
-    free(copy);
-    mkdir(path, 0777);
-}
 
 bool frames_open(struct frames *frames, const pnacl_instance_options *options,
                  struct failure *failure)
@@ -28,7 +15,7 @@ bool frames_open(struct frames *frames, const pnacl_instance_options *options,
         return MISUSE(failure, "the view can be at most %u pixels wide and high", PEPPER_MAX_SIDE);
     if (!options->frames_folder)
         return true;
-    make_folders(options->frames_folder);
+    make_folders(options->frames_folder, strlen(options->frames_folder), 0777);
     frames->last_only = options->last_frame_only;
     frames->folder = open(options->frames_folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (frames->folder < 0 || faccessat(frames->folder, ".", W_OK, AT_EACCESS) != 0)

@@ -151,22 +151,13 @@ static void trim(const struct cache_entry *entry)
         free(names[index]);
 }
 
-static void make_parent_folders(const char *file)
-{
-    AUTO_FREE char *path = strdup(file);
-    for (char *slash = path; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        mkdir(path, 0700);
-    }
-}
-
 void cache_store(const struct cache_entry *entry, const struct image_file *file)
 {
     struct contents encoded;
     struct error ignored;
     if (!entry->path[0] || !image_file_encode(file, &encoded, &ignored))
         return;
-    make_parent_folders(entry->path);
+    make_folders(entry->path, (size_t)(strrchr(entry->path, '/') - entry->path), 0700);
     if (encoded.size <= entry->cache_size &&
         replace_file(entry->path, (struct bytes){encoded.data, encoded.size}, 0644))
         trim(entry);

@@ -75,7 +75,7 @@ static void log_update(const struct jit *jit, const struct jit_update *update)
         .function = name.text,
         .tier = (pnacl_tier)update->tier,
         .is_loop_entry = update->loop_block != 0,
-        .seconds = clock_now() - jit->start_time,
+        .seconds = seconds_now() - jit->start_time,
         .compile_seconds = update->microseconds / 1e6,
     };
     jit->options.tier_reached(jit->options.tier_context, &event);
@@ -161,7 +161,7 @@ static bool find_image(struct jit *jit, struct contents *storage, struct failure
         !loader_read_product(jit->loader.output, LOADER_JIT, storage, failure))
         return false;
     jit->file.code = (struct bytes){storage->data, storage->size};
-    jit->module->translation_seconds = clock_now() - jit->start_time;
+    jit->module->translation_seconds = seconds_now() - jit->start_time;
     return true;
 }
 
@@ -198,7 +198,7 @@ bool jit_start(pnacl_module *module, struct bytes input, uint32_t level,
         .module = module,
         .options = *options,
         .file = {.input = {memcpy(jit + 1, input.data, input.size), input.size}, .level = level},
-        .start_time = clock_now(),
+        .start_time = seconds_now(),
         .requests = -1,
     };
     struct contents storage = {0};

@@ -39,16 +39,6 @@ static double seconds_allowed(const pnacl_module_options *options, size_t input_
                : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
 }
 
-// The kernel kills the loader when the host dies, even one that has been taken over and would
-// ignore its channel. Its filter lets it neither close the pipe nor disarm it.
-static bool tie_to_host(const struct loader *loader, int far_lifeline, struct error *error)
-{
-    return (fcntl(far_lifeline, F_SETSIG, SIGKILL) == 0 &&
-            fcntl(far_lifeline, F_SETOWN, loader->process.id) == 0 &&
-            fcntl(far_lifeline, F_SETFL, O_ASYNC) == 0) ||
-           errno == ESRCH || FAIL_ERRNO(error, "cannot tie the loader to this process");
-}
-
 static bool spawn(struct loader *loader, const char *helpers, struct bytes input,
                   struct bytes earlier_image, struct error *error)
 {
@@ -80,8 +70,7 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
         [LOADER_LIFELINE_DESCRIPTOR] = far_lifeline,
     };
     return process_start(&loader->process, helpers, PROGRAM, descriptors, COUNT_OF(descriptors),
-                         error) &&
-           tie_to_host(loader, far_lifeline, error);
+                         error);
 }
 
 // A loader can catch SIGXCPU, but not the SIGKILL that follows a second later.
@@ -197,8 +186,8 @@ bool loader_receive(struct loader *loader, const pnacl_module_options *options,
 bool loader_await(struct loader *loader, const pnacl_module_options *options,
                   struct failure *failure)
 {
-    double deadline = clock_now() + loader->seconds, fraction_done = 0;
-    for (double now; (now = clock_now()) < deadline;) {
+    double deadline = seconds_now() + loader->seconds, fraction_done = 0;
+    for (double now; (now = seconds_now()) < deadline;) {
         if (options->progress)
             options->progress(options->progress_context, fraction_done);
         struct pollfd events[] = {{.fd = loader->channel, .events = POLLIN},

@@ -24,10 +24,10 @@ static bool translate(pnacl_module *module, struct image_file *file,
                                      .target = cpu_host_target(),
                                      .level = file->level,
                                      .threads = module->processors};
-    double start = clock_now();
+    double start = seconds_now();
     if (!loader_translate(module->helpers, file->input, &request, options, code, failure))
         return false;
-    module->translation_seconds = clock_now() - start;
+    module->translation_seconds = seconds_now() - start;
     file->code = (struct bytes){code->data, code->size};
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "confine/confine.h"
 #include "confine/filter.h"
+#include "confine/lifeline.h"
 #include "protocol/sandbox.h"
 
 #include <fcntl.h>
@@ -342,8 +343,8 @@ static bool cut_the_lifeline(const void *before_arming)
     if (pipe(ends) != 0)
         return false;
     if (before_arming)
-        return close(ends[1]) == 0 && !die_with_pipe(ends[0], &(struct error){{0}});
-    return die_with_pipe(ends[0], &(struct error){{0}}) && close(ends[1]) == 0;
+        return close(ends[1]) == 0 && !lifeline_hold(ends[0], &(struct error){{0}});
+    return lifeline_hold(ends[0], &(struct error){{0}}) && close(ends[1]) == 0;
 }
 
 TEST(a_cut_lifeline_kills)
