@@ -1,18 +1,20 @@
 // How to define a function that a guest can call.
 //
-// A guest may call any function pointer with any arguments, so they reach the runtime as an array
-// of untyped slots. IRT_FUNCTION lets the function be written with ordinary C parameters:
+// A guest may call any function pointer with any arguments, so they reach the IRT as an array of
+// untyped slots. IRT_FUNCTION lets the function be written with ordinary C parameters:
 //
 //     static IRT_FUNCTION(int, seek, uint32_t file, int64_t offset, guest_address result)
 //     {
 //         ...
 //     }
 //
-// This defines `seek` as a irt_function, for the table of an interface. It reads each slot as
-// the type of its parameter, runs the body, which the compiler inlines, and puts the result in a
-// slot. A parameter or a result is a bool, a 32-bit or 64-bit integer, a float or a double, and
-// the result may be void. Any other type is a compile error. Parameters at the end that the body
-// does not use can be left out.
+// This defines `seek` as an irt_function, for the table of an interface. It reads each slot as the
+// type of its parameter, runs the body, which the compiler inlines, and puts the result in a slot.
+//
+// A parameter or a result is a bool, a 32-bit or 64-bit integer, an enum, a float or a double, and
+// the result may be void. Any other type is a compile error. The width must be the guest's: its
+// size_t and long have 32 bits, so write uint32_t and int32_t for them. Parameters at the end that
+// the body does not use can be left out.
 #pragma once
 
 #include "protocol/guest.h"
@@ -69,15 +71,17 @@ static inline union guest_slot slot_f64(double value)
 #define IRT_FUNCTION(result, name, ...)                                                            \
     irt_function name;                                                                             \
     static inline result name##_body(PARAMETER_LIST(__VA_ARGS__));                                 \
-    union guest_slot name(const union guest_slot *arguments)                                       \
+    union guest_slot name(const union guest_slot *slots)                                           \
     {                                                                                              \
-        (void)arguments;                                                                           \
-        return SLOT_OF(RESULT_OR_ZERO(result, name##_body(SLOTS_AS(arguments, __VA_ARGS__))));     \
+        (void)slots;                                                                               \
+        return SLOT_OF(                                                                            \
+            RESULT_OR_ZERO(result, name##_body(EACH_SLOT(SLOT_AS, slots, __VA_ARGS__))));          \
     }                                                                                              \
     static inline result name##_body(PARAMETER_LIST(__VA_ARGS__))
 
-// The rest is how that works.
+// The parts of IRT_FUNCTION follow. irt/pepper/function.h uses them too, with more types.
 
+// A slot that holds the value.
 #define SLOT_OF(value)                                                                             \
     _Generic((value),                                                                              \
         bool: slot_i32,                                                                            \
@@ -88,32 +92,39 @@ static inline union guest_slot slot_f64(double value)
         float: slot_f32,                                                                           \
         double: slot_f64)(value)
 
+// The value of the call, or 0 after the call if its type is void.
 #define RESULT_OR_ZERO(type, call)                                                                 \
     __builtin_choose_expr(__builtin_types_compatible_p(type, void), (call, 0), call)
 
-// The preprocessor cannot split a declaration such as `int64_t offset` into its type and its name.
-// But the type of a function with that one parameter is the same whatever the name.
-#define SLOT_AS(slot, parameter)                                                                   \
-    _Generic((void (*)(parameter))0,                                                               \
-        void (*)(bool): (slot).i32 != 0,                                                           \
-        void (*)(uint32_t): (slot).i32,                                                            \
-        void (*)(int32_t): (int32_t)(slot).i32,                                                    \
-        void (*)(uint64_t): (slot).i64,                                                            \
-        void (*)(int64_t): (int64_t)(slot).i64,                                                    \
-        void (*)(float): (slot).f32,                                                               \
-        void (*)(double): (slot).f64)
+// The slot's value, as the type of a parameter such as `int64_t offset`. The preprocessor cannot
+// split that into a type and a name. So _Generic is given the type of a function with that one
+// parameter, which is the same whatever the name.
+#define SLOT_AS(slot, parameter) _Generic((void (*)(parameter))0, NUMBER_CASES(slot))
 
-// SLOT_AS for each of up to ten parameters.
-#define SLOTS_AS(slots, ...) __VA_OPT__(SLOTS_AS_0(slots, __VA_ARGS__))
-#define SLOTS_AS_0(s, p, ...) SLOT_AS((s)[0], p) __VA_OPT__(, SLOTS_AS_1(s, __VA_ARGS__))
-#define SLOTS_AS_1(s, p, ...) SLOT_AS((s)[1], p) __VA_OPT__(, SLOTS_AS_2(s, __VA_ARGS__))
-#define SLOTS_AS_2(s, p, ...) SLOT_AS((s)[2], p) __VA_OPT__(, SLOTS_AS_3(s, __VA_ARGS__))
-#define SLOTS_AS_3(s, p, ...) SLOT_AS((s)[3], p) __VA_OPT__(, SLOTS_AS_4(s, __VA_ARGS__))
-#define SLOTS_AS_4(s, p, ...) SLOT_AS((s)[4], p) __VA_OPT__(, SLOTS_AS_5(s, __VA_ARGS__))
-#define SLOTS_AS_5(s, p, ...) SLOT_AS((s)[5], p) __VA_OPT__(, SLOTS_AS_6(s, __VA_ARGS__))
-#define SLOTS_AS_6(s, p, ...) SLOT_AS((s)[6], p) __VA_OPT__(, SLOTS_AS_7(s, __VA_ARGS__))
-#define SLOTS_AS_7(s, p, ...) SLOT_AS((s)[7], p) __VA_OPT__(, SLOTS_AS_8(s, __VA_ARGS__))
-#define SLOTS_AS_8(s, p, ...) SLOT_AS((s)[8], p) __VA_OPT__(, SLOT_AS((s)[9], __VA_ARGS__))
+// clang-format off
+#define NUMBER_CASES(slot)                                                                         \
+    void (*)(bool): (slot).i32 != 0,                                                               \
+    void (*)(uint32_t): (slot).i32,                                                                \
+    void (*)(int32_t): (int32_t)(slot).i32,                                                        \
+    void (*)(uint64_t): (slot).i64,                                                                \
+    void (*)(int64_t): (int64_t)(slot).i64,                                                        \
+    void (*)(float): (slot).f32,                                                                   \
+    void (*)(double): (slot).f64
+// clang-format on
+
+// Gives `convert(slots[0], first parameter), convert(slots[1], second parameter)` and so on, for up
+// to ten parameters. A macro cannot call itself, so each position has its own.
+#define EACH_SLOT(convert, slots, ...) __VA_OPT__(FROM_SLOT_0(convert, slots, __VA_ARGS__))
+#define FROM_SLOT_0(c, s, p, ...) c((s)[0], p) __VA_OPT__(, FROM_SLOT_1(c, s, __VA_ARGS__))
+#define FROM_SLOT_1(c, s, p, ...) c((s)[1], p) __VA_OPT__(, FROM_SLOT_2(c, s, __VA_ARGS__))
+#define FROM_SLOT_2(c, s, p, ...) c((s)[2], p) __VA_OPT__(, FROM_SLOT_3(c, s, __VA_ARGS__))
+#define FROM_SLOT_3(c, s, p, ...) c((s)[3], p) __VA_OPT__(, FROM_SLOT_4(c, s, __VA_ARGS__))
+#define FROM_SLOT_4(c, s, p, ...) c((s)[4], p) __VA_OPT__(, FROM_SLOT_5(c, s, __VA_ARGS__))
+#define FROM_SLOT_5(c, s, p, ...) c((s)[5], p) __VA_OPT__(, FROM_SLOT_6(c, s, __VA_ARGS__))
+#define FROM_SLOT_6(c, s, p, ...) c((s)[6], p) __VA_OPT__(, FROM_SLOT_7(c, s, __VA_ARGS__))
+#define FROM_SLOT_7(c, s, p, ...) c((s)[7], p) __VA_OPT__(, FROM_SLOT_8(c, s, __VA_ARGS__))
+#define FROM_SLOT_8(c, s, p, ...) c((s)[8], p) __VA_OPT__(, FROM_SLOT_9(c, s, __VA_ARGS__))
+#define FROM_SLOT_9(c, s, p) c((s)[9], p)
 
 // The parameters, or `void` if there are none.
 #define PARAMETER_LIST(...) VOID_UNLESS_##__VA_OPT__(PARAMETERS) __VA_ARGS__
