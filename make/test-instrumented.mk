@@ -10,6 +10,7 @@ COUNTS := $(abspath $(COVERED))/counts
 
 # These link our objects with a plain cc, or examine libpnacl's symbols as it is shipped.
 UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py \
+    tests/released/test_released.py::test_the_host_runs_with_todays_library \
     $(addprefix tests/host/test_examples.py::test_,\
     the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
     cxx_links_with_the_static_library)

@@ -1,0 +1,366 @@
+// libpnacl runs Portable Native Client executables (pexes), trusting nothing in them.
+//
+// A module is a translated pexe. An instance is one run of a module, in a sandbox process of its
+// own. The library has no global state, installs no signal handler, never prints and never exits.
+// Any thread may call any function; only a handle's free function must not overlap its other uses.
+//
+// A function that can fail returns false or null, and describes the failure in its last argument
+// unless that is null.
+//
+// Later releases only append to the options structures. Set `size` to the structure's size, and
+// leave the fields that you do not need zero. A null pointer stands for all the defaults.
+#ifndef PNACL_H
+#define PNACL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+// The release of the library, such as "1.2.3".
+const char *pnacl_version(void);
+
+typedef enum pnacl_error_kind {
+    PNACL_ERROR_SYSTEM = 1, // the machine or the installation lacks something
+    PNACL_ERROR_USAGE,      // an argument or an option is wrong
+    PNACL_ERROR_REFUSED,    // the input is unreadable, malformed, outside the ABI or past a limit
+    PNACL_ERROR_ENDED,      // the instance has ended, and pnacl_instance_wait tells how
+    PNACL_ERROR_NOT_FOUND,  // the guest has no function of that name and signature
+    PNACL_ERROR_NO_ROOM,    // the guest's memory limit leaves no room for a buffer
+    PNACL_ERROR_BUSY,       // the deadline passed before anything was done; the instance lives on
+} pnacl_error_kind;
+
+typedef struct pnacl_error {
+    pnacl_error_kind kind;
+    char message[512]; // one line, free of control characters
+} pnacl_error;
+
+// Modules ---------------------------------------------------------------------------------------
+
+typedef struct pnacl_module pnacl_module;
+
+typedef enum pnacl_mode {
+    PNACL_MODE_DEFAULT, // as PNACL_MODE_AOT
+    PNACL_MODE_AOT,     // translate all of the pexe before it starts
+    // Verify all of it, but compile each function when it is first called, and again when it is
+    // hot. The module keeps a thread and a loader process until it is freed, and then caches its
+    // code. ARMv7 translates ahead instead.
+    PNACL_MODE_JIT,
+    PNACL_MODE_AUTOMATIC, // a complete translation if the cache has one, or else the JIT
+} pnacl_mode;
+
+typedef enum pnacl_tier {
+    PNACL_TIER_ANY,
+    PNACL_TIER_BASELINE,  // quick to compile
+    PNACL_TIER_MIDDLE,    // for a large function, until it is optimised
+    PNACL_TIER_OPTIMISED, // at the module's level
+} pnacl_tier;
+
+// The JIT has installed code. Later releases may append to this.
+typedef struct pnacl_tier_event {
+    const char *function; // its name, or "function N"
+    pnacl_tier tier;
+    bool is_loop_entry; // the code takes over calls that are in a long loop
+    double seconds;     // since the module began to load
+    double compile_seconds;
+} pnacl_tier_event;
+
+typedef enum pnacl_level {
+    PNACL_LEVEL_DEFAULT, // as PNACL_O2
+    PNACL_O0,
+    PNACL_O1,
+    PNACL_O2,
+    PNACL_O3,
+} pnacl_level;
+
+typedef struct pnacl_module_options {
+    size_t size;
+    pnacl_mode mode;
+    pnacl_level level;
+    // The input is the output of pnacl_translate. Its machine code is not verified.
+    bool is_image;
+    bool no_cache;
+    // By default $PNACL_CACHE_DIR, or else pnacl under $XDG_CACHE_HOME or ~/.cache.
+    const char *cache_folder;
+    // In bytes. By default $PNACL_CACHE_SIZE, or else 1 GiB.
+    uint64_t cache_size;
+    // Where pnacl-sandbox and pnacl-loader are. By default $PNACL_HELPER_DIR, or else where they
+    // were installed.
+    const char *helper_folder;
+    // In seconds. By default 120, and as many more for each MiB of input. The JIT has as
+    // many seconds of processor time for all of its work.
+    double translation_timeout;
+    // Called now and then by the loading thread while it waits for a translation.
+    void (*progress)(void *context, double fraction_done);
+    void *progress_context;
+    pnacl_tier tier; // the only one that the JIT uses
+    // Called on the JIT's thread, which guests may be waiting for, until the module is freed.
+    void (*tier_reached)(void *context, const pnacl_tier_event *event);
+    void *tier_context;
+    bool perf_map; // write /tmp/perf-PID.map for Linux's perf when an instance ends
+    // Receives what the translator prints, in pieces with no control character but newline.
+    void (*log)(void *context, const char *text);
+    void *log_context;
+} pnacl_module_options;
+
+// The input is a pexe, or PNaCl bitcode that has not been finalized. The bytes are copied.
+pnacl_module *pnacl_module_load(const void *bytes, size_t size, const pnacl_module_options *options,
+                                pnacl_error *error);
+pnacl_module *pnacl_module_load_file(const char *path, const pnacl_module_options *options,
+                                     pnacl_error *error);
+
+// The module's instances keep what they need of it, and may outlive this call.
+void pnacl_module_free(pnacl_module *module);
+
+bool pnacl_module_was_cached(const pnacl_module *module);
+// The wall-clock time that translating took; 0 if the code came from an image or from the cache.
+// For the JIT it is the start-up, plus the compiling so far on all threads.
+double pnacl_module_translation_seconds(const pnacl_module *module);
+
+// Translating for later, or for another machine -------------------------------------------------
+
+typedef enum pnacl_product {
+    PNACL_PRODUCT_IMAGE,
+    PNACL_PRODUCT_ASSEMBLY,
+    PNACL_PRODUCT_LLVM_IR,
+} pnacl_product;
+
+typedef struct pnacl_translate_options {
+    size_t size;
+    pnacl_product product;
+    const char *target; // "x86-64", "aarch64" or "armv7"; by default this machine's
+    const char *cpu;    // as LLVM names it; by default this machine's, or the target's baseline
+    unsigned threads;   // by default one for each processor
+    const pnacl_module_options *module; // for the level, the helpers, the timeout and the callbacks
+    bool show_passes, time_passes;      // has LLVM log its passes, or the time that each takes
+} pnacl_translate_options;
+
+// Returns the product, for free(). The cache is not used.
+void *pnacl_translate(const void *bytes, size_t size, const pnacl_translate_options *options,
+                      size_t *product_size, pnacl_error *error);
+
+// Instances -------------------------------------------------------------------------------------
+
+typedef struct pnacl_instance pnacl_instance;
+
+typedef struct pnacl_folder {
+    const char *host_path;
+    const char *guest_path; // null for the folder's absolute path on the host
+    bool read_only;
+} pnacl_folder;
+
+typedef enum pnacl_stream_kind {
+    PNACL_STREAM_NONE,       // input is empty, and output is dropped
+    PNACL_STREAM_DESCRIPTOR, // the guest gets a duplicate of `descriptor`
+    PNACL_STREAM_BUFFER,     // input is a copy of `data`; output is kept for pnacl_instance_output
+    PNACL_STREAM_CALLBACK,
+    // Lines, which is how Pepper messages travel. Input comes from pnacl_instance_post. For output,
+    // the callback gets each line whole, with a zero byte in place of its newline.
+    PNACL_STREAM_MESSAGES,
+} pnacl_stream_kind;
+
+// Fills or consumes `bytes`, on a thread that the library keeps for this stream; it may block.
+// For input, it returns how many bytes it has filled, and 0 at the end. For output, it returns
+// `size`; anything less closes the stream.
+typedef size_t pnacl_stream_callback(void *context, void *bytes, size_t size);
+
+typedef struct pnacl_stream {
+    pnacl_stream_kind kind;
+    int descriptor;
+    const void *data;
+    // The size of `data`. For output, the most to keep, or the longest message (by default 64 MiB):
+    // more ends the instance with PNACL_LIMIT_WRITE.
+    size_t size;
+    pnacl_stream_callback *callback;
+    void *context;
+} pnacl_stream;
+
+// Any C function, cast.
+typedef void (*pnacl_code)(void);
+
+// A function that the guest may call. "Calls", below, explains the signature. It runs on the thread
+// whose call the guest is serving, or else on a thread of the library's, so two may run at once.
+typedef struct pnacl_host_function {
+    const char *name;
+    const char *signature;
+    pnacl_code function;
+    void *context; // for a parameter of type c
+} pnacl_host_function;
+
+typedef struct pnacl_instance_options {
+    size_t size;
+    const char *const *arguments;   // null-terminated, with the program's name first
+    const char *const *environment; // null-terminated NAME=VALUE strings; by default empty
+    const pnacl_folder *folders;    // by default the guest sees no files
+    size_t folder_count;
+    // A guest path. By default the host's own working folder, if a folder that keeps its host
+    // path is named relative to it or holds it; otherwise "/".
+    const char *working_folder;
+    pnacl_stream streams[3]; // standard input, output and error
+    // Zero means no limit but the sandbox's own, which for threads is 4,096.
+    double timeout;       // wall-clock seconds from the start
+    double cpu_time;      // seconds, of all threads together
+    uint64_t memory;      // bytes; past them, mmap fails
+    uint64_t max_write;   // bytes, to all streams and files; PNACL_NO_WRITES allows none
+    uint32_t max_threads; // at one time, with the first; past them, thread_create fails
+
+    // For a Pepper module. Each line of its standard input is a message to it, as JSON, and each
+    // message from it is a line of its standard output.
+    bool text_messages;               // lines are strings, not JSON
+    bool last_frame_only;             // each saved frame replaces the one before
+    const char *const *attributes;    // null-terminated NAME=VALUE strings, as of an <embed>
+    const char *frames_folder;        // for a PNG of each frame; it is made if need be
+    uint32_t frame_count;             // the module exits with status 0 after this many frames
+    uint32_t view_width, view_height; // by default 512
+
+    const pnacl_host_function *host_functions;
+    size_t host_function_count;
+    bool no_calls; // the guest's pnacl_serve fails, instead of waiting for calls
+} pnacl_instance_options;
+
+#define PNACL_NO_WRITES UINT64_MAX
+
+typedef enum pnacl_ending {
+    PNACL_EXITED = 1, // by exit, or by returning from _start
+    PNACL_TRAPPED,
+    PNACL_LIMITED, // a time or write limit ended it
+    PNACL_KILLED,  // by pnacl_instance_kill, or by a signal from elsewhere
+    PNACL_FAILED,  // the sandbox could not do its job, or broke its protocol
+    PNACL_REFUSED, // the module turned out to be unfit to run
+} pnacl_ending;
+
+typedef enum pnacl_limit {
+    PNACL_LIMIT_TIMEOUT = 1,
+    PNACL_LIMIT_CPU_TIME = 2,
+    PNACL_LIMIT_WRITE = 4,
+    PNACL_LIMIT_MEMORY = 8,
+    PNACL_LIMIT_THREADS = 16,
+} pnacl_limit;
+
+// It belongs to the instance, and later releases may append to it. Its texts have no control
+// characters.
+typedef struct pnacl_outcome {
+    pnacl_ending ending;
+    int exit_status;              // if PNACL_EXITED: 0 to 255
+    int signal;                   // if PNACL_KILLED
+    unsigned limits_hit;          // pnacl_limit bits, also of limits that the guest survived
+    const char *message;          // one line that says how it ended
+    const char *trap;             // if PNACL_TRAPPED: the kind, such as "stack overflow"
+    const char *const *backtrace; // function names or numbers, innermost first; null-terminated
+    double wall_seconds, cpu_seconds;
+    uint64_t peak_memory; // the most that was mapped at once, as the memory limit counts it
+    // The most physical memory in use. Linux starts this count at the application's own.
+    uint64_t peak_resident;
+    uint64_t bytes_written;
+    uint32_t peak_threads;
+    uint32_t frames;                       // that a Pepper module painted
+    const char *const *missing_interfaces; // that it asked for in vain; null-terminated
+} pnacl_outcome;
+
+// Starts the guest, and does not wait for it. The options need not outlive the call.
+pnacl_instance *pnacl_instance_start(pnacl_module *module, const pnacl_instance_options *options,
+                                     pnacl_error *error);
+
+#define PNACL_FOREVER (-1.0)
+
+// Waits up to `seconds` for the instance to end and for its output to be delivered. Returns null
+// if that has not happened.
+const pnacl_outcome *pnacl_instance_wait(pnacl_instance *instance, double seconds);
+
+// A descriptor to poll, which is readable from when pnacl_instance_wait has an outcome. Do not
+// read or close it. Returns -1 on failure.
+int pnacl_instance_descriptor(pnacl_instance *instance, pnacl_error *error);
+
+// Ends the instance, and does not wait. It is safe in a signal handler.
+void pnacl_instance_kill(pnacl_instance *instance);
+
+// What an instance that has ended wrote to the PNACL_STREAM_BUFFER with this number, followed by a
+// zero byte. Null for another stream, or before the end. It belongs to the instance.
+const char *pnacl_instance_output(pnacl_instance *instance, int stream, size_t *size);
+
+// Sends one line to a standard input of PNACL_STREAM_MESSAGES, waiting up to `seconds` for room. A
+// null message ends the input. If the time runs out in the middle of a message, the instance ends.
+bool pnacl_instance_post(pnacl_instance *instance, const char *message, double seconds,
+                         pnacl_error *error);
+
+// Kills the instance if it still runs, and waits for its callbacks to return. They must not call
+// this.
+void pnacl_instance_free(pnacl_instance *instance);
+
+// Calls -----------------------------------------------------------------------------------------
+//
+// A signature is "RESULT(PARAMETERS)", with a letter for each, and up to 16 parameters in C:
+//
+//     v        no result
+//     i, l     int32_t, int64_t
+//     f, d     float, double
+//     s        const char *. A guest cannot pass null for it, but may be passed or return null.
+//     r, w, u  void * and size_t: bytes for the callee to read, to write, or to update
+//     p        to the guest only: a pointer into a shared buffer, or null
+//     c, h     to a host function only, from the library: its context; the pnacl_instance *
+//
+// Strings and buffers are copied and checked, unless a buffer lies in a shared one. A guest serves
+// one thread's call at a time. A host function may call the guest again, to a depth of 256.
+//
+// `seconds` is a deadline, or PNACL_FOREVER (or 0) for none. It covers the wait for the guest to
+// start and for other threads' calls, and all nested calls. A guest that misses it is killed.
+
+// It belongs to the instance.
+typedef struct pnacl_function pnacl_function;
+
+typedef union pnacl_value {
+    int32_t i32;
+    int64_t i64;
+    float f32;
+    double f64;
+    const char *string;
+    void *pointer;
+    struct {
+        void *data;
+        size_t size;
+    } buffer;
+} pnacl_value;
+
+// Finds an export. The signature must be the guest's, except that where that has p, this may have s
+// or i, and for pi a buffer; a result of p is taken as i. With null, the untrusted guest chooses
+// it.
+pnacl_function *pnacl_function_find(pnacl_instance *instance, const char *name,
+                                    const char *signature, double seconds, pnacl_error *error);
+const char *pnacl_function_signature(const pnacl_function *function);
+
+// There is one argument for each letter. `result` may be null; a string in it is for free().
+bool pnacl_function_call(pnacl_function *function, const pnacl_value *arguments, size_t count,
+                         pnacl_value *result, double seconds, pnacl_error *error);
+
+// The function as a C function, to be cast to its real type. Each call has this deadline. One that
+// fails returns zero, and leaves its error for pnacl_function_check.
+pnacl_code pnacl_function_pointer(pnacl_function *function, double seconds, pnacl_error *error);
+
+// Fails with the first error that calls through pointers have had since the last check.
+bool pnacl_function_check(pnacl_function *function, pnacl_error *error);
+
+// Zeroed memory that the guest maps too, and may change at any moment. It counts against the
+// guest's memory limit, and lasts until it or the instance is freed.
+void *pnacl_shared_create(pnacl_instance *instance, size_t size, double seconds,
+                          pnacl_error *error);
+void pnacl_shared_free(pnacl_instance *instance, void *buffer, double seconds);
+
+// The guest's address for a byte of a shared buffer, to put in a structure; 0 for any other.
+uint32_t pnacl_shared_address(pnacl_instance *instance, const void *pointer);
+
+// Makes the guest's pnacl_serve return, so that it can flush its output and exit. It does not wait
+// for that.
+bool pnacl_instance_finish(pnacl_instance *instance, double seconds, pnacl_error *error);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
