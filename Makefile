@@ -2,7 +2,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-PYTHON := /usr/bin/python3
+export PYTHON := /usr/bin/python3
 
 # `make LLVM_VERSION=22` chooses the version of LLVM and clang, and the build folder remembers it in
 # LLVM_RECORD. Whatever is made with LLVM's headers, libraries or tools depends on that file.
@@ -16,6 +16,14 @@ export CLANG := clang-$(LLVM_VERSION)
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
+
+# A recipe says what it does with $(call announce,TEXT). `make V=1` shows the commands in place of
+# that, and `make -s` shows neither.
+ifndef V
+.SILENT:
+SILENTLY := --silent
+announce = $(if $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS)))),,$(info $1))
+endif
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
@@ -32,17 +40,13 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(addsuffix /*.c,$1)))
 # $(call archives,NAMES) names the archives of those top-level folders. List users first.
 archives = $(patsubst %,$(BUILD)/objects/%.a,$1)
 # The recipe of a program. Set LIBRARIES on its target.
-link = mkdir -p $(@D) && $(CC) $(CFLAGS) -o $@ $(filter %.o %.a,$^) $(LINK_FLAGS) $(LIBRARIES)
+link = $(call announce,Linking $@)mkdir -p $(@D) && \
+       $(CC) $(CFLAGS) -o $@ $(filter %.o %.a,$^) $(LINK_FLAGS) $(LIBRARIES)
 
-.PHONY: all programs packages clean help
+.PHONY: all programs clean help
 all: programs ## build the runtime and the tools
 
 programs: # each file in make/ adds its own
-
-packages: $(BUILD)/packages.stamp ## install the Debian packages that are missing
-$(BUILD)/packages.stamp: $(wildcard make/*.packages) $(LLVM_RECORD)
-	scripts/install-packages $(filter %.packages,$^)
-	@mkdir -p $(@D) && touch $@
 
 ifneq ($(LLVM_CHOICE),$(file <$(LLVM_RECORD)))
 .PHONY: $(LLVM_RECORD)
@@ -52,13 +56,14 @@ $(LLVM_RECORD):
 
 $(BUILD)/objects/%.o: %.c $(LLVM_RECORD) | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
+	$(call announce,Compiling $<)
 	$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 20
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 20
 
 include $(sort $(wildcard make/*.mk))
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

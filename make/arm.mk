@@ -18,13 +18,15 @@ $(BUILD)/arm/tools.stamp: make/optional/arm.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<
 	@mkdir -p $(@D) && touch $@
 
-$(BUILD)/arm/%/unpacked: make/optional/arm-target.packages scripts/arm-root $(LLVM_RECORD)
-	scripts/arm-root $(@D) $(DEBIAN_$*) $(shell sed 's/#.*//; s/@LLVM@/$(LLVM_VERSION)/' $<)
+$(BUILD)/arm/%/unpacked: make/optional/arm-target.packages $(LLVM_RECORD)
+	$(call announce,Unpacking the libraries of $*)
+	scripts/unpack-packages $(@D) $(DEBIAN_$*) $<
 	@touch $@
 
-$(BUILD)/arm/system/unpacked: scripts/arm-root
-	scripts/arm-root $(@D) arm64 busybox-static $$(scripts/debian-apt apt-cache depends \
-	    linux-image-cloud-arm64:arm64 | sed -n 's/.*Depends: \(linux-image[^:]*\).*/\1/p')
+$(BUILD)/arm/system/unpacked:
+	$(call announce,Unpacking a kernel for AArch64)
+	{ echo busybox-static; scripts/debian-apt apt-cache depends linux-image-cloud-arm64:arm64 | \
+	    sed -n 's/.*Depends: \(linux-image[^:]*\).*/\1/p'; } | scripts/unpack-packages $(@D) arm64 -
 	@touch $@
 
 # What `make cross-aarch64` and `make cross-armv7` build, under build/aarch64 and build/armv7.
@@ -35,7 +37,8 @@ cross-aarch64: ## build the runtime for AArch64
 cross-armv7: ## build the runtime for ARMv7
 $(addprefix cross-,$(ARM_TARGETS)): ROOT = $(BUILD)/arm/$*
 $(addprefix cross-,$(ARM_TARGETS)): cross-%: $(BUILD)/arm/%/unpacked $(BUILD)/arm/tools.stamp
-	MAKEFLAGS= $(MAKE) -s BUILD=$(BUILD)/$* CC=$(TRIPLE_$*)-gcc AR=$(TRIPLE_$*)-ar BUILD_CC=$(CC) \
+	$(call announce,Building for $*)
+	MAKEFLAGS= $(MAKE) $(SILENTLY) BUILD=$(BUILD)/$* CC=$(TRIPLE_$*)-gcc AR=$(TRIPLE_$*)-ar BUILD_CC=$(CC) \
 	    CFLAGS='-O2 -isystem $(ROOT)/usr/include -isystem $(ROOT)/usr/include/$(TRIPLE_$*)' \
 	    LDFLAGS='-L$(ROOT)/usr/lib/$(TRIPLE_$*) -Wl,--allow-shlib-undefined' \
 	    LOADER_LLVM=-l:libLLVM.so.$(LLVM_VERSION).1 $(addprefix $(BUILD)/$*/,$(CROSS_PROGRAMS))

@@ -59,10 +59,10 @@ BENCH_CC_pnacl := $(abspath $(BUILD))/bin/pnacl-cc -O2 -g
 BENCH_CC_wasm := $(CLANG) $(WASI_FLAGS) -msimd128
 BENCH_CC_wasm-scalar := $(CLANG) $(WASI_FLAGS)
 
-BENCH_CXX_native := $(subst clang,clang++,$(BENCH_CC_native)) -stdlib=libc++
+BENCH_CXX_native := $(subst clang,clang++,$(BENCH_CC_native)) $(NATIVE_LIBCXX_FLAGS)
 BENCH_CXX_pnacl := $(subst pnacl-cc,pnacl-c++,$(BENCH_CC_pnacl))
-BENCH_CXX_wasm := $(subst clang,clang++,$(BENCH_CC_wasm))
-BENCH_CXX_wasm-scalar := $(subst clang,clang++,$(BENCH_CC_wasm-scalar))
+BENCH_CXX_wasm := $(subst clang,clang++,$(BENCH_CC_wasm)) $(WASM_LIBCXX_FLAGS)
+BENCH_CXX_wasm-scalar := $(subst clang,clang++,$(BENCH_CC_wasm-scalar)) $(WASM_LIBCXX_FLAGS)
 
 $(BENCH_BUILD)/%.wasm: BENCH_LINK_FLAGS := -Wl,--strip-all,-z,stack-size=1048576
 
@@ -93,10 +93,10 @@ endef
 BENCH_SDK_C := $(BUILD)/bin/pnacl-cc $(BUILD)/lib/pnacl/lib/libc.a
 BENCH_SDK_CXX := $(BENCH_SDK_C) $(BUILD)/lib/pnacl/lib/libc++.a
 
-$(eval $(call bench_rules,native,,| $(BUILD)/packages.stamp,| $(BENCH_PACKAGES)))
+$(eval $(call bench_rules,native,,| $(BUILD)/packages.stamp,| $(PEER_LIBCXX) $(BUILD)/packages.stamp))
 $(eval $(call bench_rules,pnacl,.pexe,$(BENCH_SDK_C) | sdk-c,$(BENCH_SDK_CXX) | sdk))
-$(eval $(call bench_rules,wasm,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES)))
-$(eval $(call bench_rules,wasm-scalar,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES)))
+$(eval $(call bench_rules,wasm,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES) $(PEER_LIBCXX)))
+$(eval $(call bench_rules,wasm-scalar,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES) $(PEER_LIBCXX)))
 
 # Translations. Each leaves a record of its cost beside its product.
 

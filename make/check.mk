@@ -1,6 +1,7 @@
 # Tests and linters.
 
-.PHONY: test test-unit test-programs test-inputs lint lint-format lint-tidy lint-scripts format
+.PHONY: test test-unit test-programs test-inputs test-debian lint lint-format lint-tidy \
+        lint-scripts lint-structure format
 
 test: test-unit test-programs ## run the unit and end-to-end tests
 
@@ -18,6 +19,11 @@ test-inputs: programs # other files in make/ add what the end-to-end tests need
 test-programs: test-inputs test-unit
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(shell nproc)
 
+DEBIAN_SUITE ?= trixie
+test-debian: ## run `make test` in a new minimal Debian 13 system, under build/debian; it needs root
+	scripts/install-packages make/optional/debian.packages
+	scripts/in-debian $(DEBIAN_SUITE) $(BUILD)/debian/$(DEBIAN_SUITE) make CI=1 test
+
 SOURCES = $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print)
 C_FILES = $(filter %.c %.h %.cc,$(SOURCES))
 with_interpreter = $(shell grep -lsIE '^#!.*[ /]($1)$$' $(SOURCES))
@@ -31,19 +37,24 @@ $(LINTERS): make/optional/lint.packages | $(BUILD)/packages.stamp
 lint: lint-format lint-tidy lint-scripts ## check the format, and run the linters
 
 format: $(LINTERS) ## format the C sources
-	@clang-format-19 -i $(C_FILES)
+	clang-format-19 -i $(C_FILES)
 
 lint-format: $(LINTERS)
-	@clang-format-19 --dry-run --Werror $(C_FILES)
+	clang-format-19 --dry-run --Werror $(C_FILES)
 
 # Guest code and code for other processors set TIDY_FLAGS on their own stamps.
 TIDY_FLAGS = $(SOURCE_FLAGS)
 lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter %.c %.cc,$(SOURCES)))
 $(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(LINTERS)
-	@clang-tidy-19 --quiet $< -- -fno-caret-diagnostics $(TIDY_FLAGS)
+	$(call announce,Linting $<)
+	clang-tidy-19 --quiet $< -- -fno-caret-diagnostics $(TIDY_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
-lint-scripts: packages
+PRODUCT_SOURCES = $(filter-out benchmarks/% examples/% sdk/% tests/%,$(filter %.c,$(SOURCES)))
+lint-structure: $(PRODUCT_SOURCES:%.c=$(BUILD)/objects/%.o)
+	scripts/check-structure $(BUILD)/objects
+
+lint-scripts: $(LINTERS)
 	shellcheck $(call with_interpreter,sh|bash)
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
 	$(if $(filter-out tests/%,$(PYTHON_FILES)), \

@@ -20,4 +20,5 @@ $(BUILD)/objects/translator/llvm/machine.o $(BUILD)/tidy/translator/llvm/machine
     $(BUILD)/generated/known_cpus.inc
 $(BUILD)/generated/known_cpus.inc: scripts/list-cpus $(LLVM_RECORD) | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
+	$(call announce,Listing the processors that LLVM knows)
 	$< >$@

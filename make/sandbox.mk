@@ -30,6 +30,7 @@ $(BUILD)/generated/compile-policies: $(wildcard confine/policy/*) confine/filter
 	$(BUILD_CC) $(SOURCE_FLAGS) $(WARNINGS) -o $@ $(filter %.c,$^) -lseccomp
 
 $(BUILD)/generated/filters.c: $(BUILD)/generated/compile-policies
+	$(call announce,Compiling the seccomp filters)
 	$< >$@
 
 $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c

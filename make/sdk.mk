@@ -22,6 +22,7 @@ PORT_FLAGS := -std=gnu17 -D_GNU_SOURCE -include features.h -include unistd.h -I.
 
 $(MUSL)/prepared: sdk/libc/prepare-musl $(wildcard sdk/libc/arch/bits/*) $(LLVM_RECORD) \
                   | $(BUILD)/packages.stamp
+	$(call announce,Unpacking musl)
 	sdk/libc/prepare-musl $(MUSL) $(SYSROOT)/include
 	@touch $@
 
@@ -29,7 +30,8 @@ $(SYSROOT)/lib/libc.a: export LIBC_FLAGS := $(LIBC_FLAGS)
 $(SYSROOT)/lib/libc.a: export PORT_FLAGS := $(PORT_FLAGS)
 $(SYSROOT)/lib/libc.a: $(MUSL)/prepared sdk/clang.cfg $(wildcard sdk/libc/*.* sdk/libc/*/*.[ch])
 	@mkdir -p $(@D)
-	$(MAKE) -f sdk/libc/libc.mk MUSL=$(MUSL) OBJECTS=$(BUILD)/sdk/libc ARCHIVE=$@
+	$(call announce,Compiling the C library)
+	$(MAKE) $(SILENTLY) -f sdk/libc/libc.mk MUSL=$(MUSL) OBJECTS=$(BUILD)/sdk/libc ARCHIVE=$@
 	@touch $@
 
 # Everything is in libc.a, but build files ask for these by name.
@@ -60,10 +62,12 @@ $(BUILD)/bin/pnacl-cc: $(BUILD)/objects/programs/pnacl-cc.o $(call objects,drive
 	$(link)
 
 demo: $(BUILD)/examples/sandbox.pexe programs ## build an example from C, and run it
+	$(call announce,Running $<)
 	$(BUILD)/bin/pnacl-run --ro-dir examples:/examples $<
 
 $(BUILD)/examples/%.pexe: examples/%.c $(SDK_C)
 	@mkdir -p $(@D)
+	$(call announce,Compiling $< to a pexe)
 	$(BUILD)/bin/pnacl-cc -O2 $< -o $@
 
 test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTest as pexes

@@ -19,6 +19,7 @@ LIBCXX_PORT_FLAGS := -Wall -Wextra -Wconversion -Wshadow $(if $(CI),-Werror)
 
 $(LIBCXX)/prepared: sdk/libcxx/prepare-libcxx sdk/libcxx/__config_site $(LLVM_RECORD) \
                     | $(BUILD)/packages.stamp
+	$(call announce,Unpacking libc++)
 	sdk/libcxx/prepare-libcxx $(LIBCXX) $(SYSROOT)/include/c++/v1
 	@touch $@
 
@@ -26,7 +27,8 @@ $(SYSROOT)/lib/libc++.a: export LIBCXX_FLAGS := $(LIBCXX_FLAGS)
 $(SYSROOT)/lib/libc++.a: export LIBCXX_PORT_FLAGS := $(LIBCXX_PORT_FLAGS)
 $(SYSROOT)/lib/libc++.a: $(LIBCXX)/prepared sdk/clang.cfg $(wildcard sdk/libcxx/*.*) | $(GUEST_HEADERS)
 	@mkdir -p $(@D)
-	$(MAKE) -f sdk/libcxx/libcxx.mk SOURCE=$(LIBCXX) OBJECTS=$(BUILD)/sdk/libcxx ARCHIVE=$@
+	$(call announce,Compiling the C++ library)
+	$(MAKE) $(SILENTLY) -f sdk/libcxx/libcxx.mk SOURCE=$(LIBCXX) OBJECTS=$(BUILD)/sdk/libcxx ARCHIVE=$@
 	@touch $@
 
 $(BUILD)/tidy/sdk/libcxx/%: TIDY_FLAGS = $(LIBCXX_FLAGS)

@@ -19,6 +19,7 @@ $(BUILD)/lib/libpnacl.so $(BUILD)/lib/$(SONAME): $(BUILD)/lib/libpnacl.so.$(VERS
 # As one object, its internal names can be made local, and cannot clash with an application's.
 $(BUILD)/lib/libpnacl.a: $(LIBRARY_PARTS)
 	@mkdir -p $(@D) && rm -f $@
+	$(call announce,Linking $@)
 	$(CC) -r -nostdlib -o $(BUILD)/objects/libpnacl.o $^
 	objcopy --localize-hidden $(BUILD)/objects/libpnacl.o
 	$(AR) qcs $@ $(BUILD)/objects/libpnacl.o
@@ -42,6 +43,7 @@ embedding-examples: $(EXAMPLE_HOSTS) $(BUILD)/examples/bzip2.pexe $(BUILD)/examp
 $(EXAMPLE_HOSTS): $(BUILD)/%: %.c $(LIBRARY_FILES) $(BUILD)/include/pnacl.h \
                               $(BUILD)/lib/pkgconfig/pnacl.pc
 	@mkdir -p $(@D)
+	$(call announce,Compiling $<)
 	$(CC) $(CFLAGS) $(WARNINGS) $(if $(CI),-Werror) -I$(BUILD)/include $< -o $@ \
 	    -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lpnacl -pthread
 
@@ -52,6 +54,7 @@ $(BUILD)/tidy/examples/plugin.c.stamp: $(GUEST_HEADERS)
 BZIP2_FILES := blocksort.c bzlib.c compress.c crctable.c decompress.c huffman.c randtable.c
 $(BUILD)/examples/bzip2.pexe: $(SDK_C)
 	scripts/debian-source bzip2 $(@D)/bzip2
+	$(call announce,Compiling libbzip2 to a pexe)
 	$(BUILD)/bin/pnacl-cc -O2 -w $(BZIP2_FILES:%=$(@D)/bzip2/%) \
 	    --export=BZ2_bzBuffToBuffDecompress -o $@
 
@@ -69,6 +72,7 @@ $(EMBEDDING_BENCHMARK)/hello: benchmarks/embedding/hello.c
 
 $(EMBEDDING_BENCHMARK)/%.pexe: benchmarks/embedding/%.c $(SDK_C)
 	@mkdir -p $(@D)
+	$(call announce,Compiling $< to a pexe)
 	$(BUILD)/bin/pnacl-cc -O2 $< -o $@
 
 $(BUILD)/tidy/benchmarks/embedding/adder.c.stamp: TIDY_FLAGS = $(GUEST_TIDY_FLAGS)

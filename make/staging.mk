@@ -14,12 +14,14 @@ put_programs = $(call put,755,bin,$(1:%=$(BUILD)/bin/%)) && \
 
 $(BUILD)/man/%.1: $(BUILD)/bin/%
 	@mkdir -p $(@D)
+	$(call announce,Writing $@)
 	help2man --no-info --source='pnacl-run $(VERSION)' -o $@ $< \
 	    --name="$$($< --help | sed -n '/^[A-Z][^:]*$$/{s/[.,].*//p;q}')"
 
 install: $(PARTS:%=install-%) ## install everything under $(DESTDIR)$(PREFIX)
 
 install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BUILD)/lib/$(SONAME) ## install only what runs images, with no LLVM
+	$(call announce,Installing the runtime in $(ROOT))
 	$(call put_programs,pnacl-run)
 	$(call put,755,libexec/pnacl,$(SANDBOX))
 	$(call put,644,lib,$(BUILD)/lib/libpnacl.so.$(VERSION))
@@ -31,10 +33,12 @@ install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BUILD)/lib/$(SONAME) ## i
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
 install-translator: $(TRANSLATOR_TOOLS:%=$(BUILD)/man/%.1) $(LOADER)
+	$(call announce,Installing the translator in $(ROOT))
 	$(call put_programs,$(TRANSLATOR_TOOLS))
 	$(call put,755,libexec/pnacl,$(LOADER))
 
 install-development: $(BUILD)/lib/libpnacl.a $(BUILD)/lib/pkgconfig/pnacl.pc
+	$(call announce,Installing the development files in $(ROOT))
 	$(call put,644,include,runtime/pnacl.h)
 	$(call put,644,lib,$(BUILD)/lib/libpnacl.a)
 	ln -sf $(SONAME) '$(ROOT)/lib/libpnacl.so'
@@ -43,6 +47,7 @@ install-development: $(BUILD)/lib/libpnacl.a $(BUILD)/lib/pkgconfig/pnacl.pc
 	$(call put,644,share/doc/pnacl/examples,$(wildcard examples/*.c examples/*.cc))
 
 install-sdk: sdk $(SDK_TOOLS:%=$(BUILD)/man/%.1)
+	$(call announce,Installing the SDK in $(ROOT))
 	$(call put_programs,$(SDK_TOOLS))
 	install -d '$(ROOT)/lib/pnacl'
 	cp -RT $(SYSROOT) '$(ROOT)/lib/pnacl'

@@ -13,9 +13,11 @@ $(BUILD)/tests/host/fakes/%: $(BUILD)/objects/tests/host/fakes/%.o $(call archiv
 
 $(BUILD)/tests/host/%.pexe: tests/host/guests/%.c $(SDK_C)
 	@mkdir -p $(@D)
+	$(call announce,Compiling $< to a pexe)
 	$(BUILD)/bin/pnacl-cc -O2 -g $< -o $@
 
 $(BUILD)/tests/host/%.image: $(BUILD)/tests/host/%.pexe $(BUILD)/bin/pnacl-translate $(LOADER)
+	$(call announce,Translating $<)
 	$(BUILD)/bin/pnacl-translate $< -o $@
 
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)

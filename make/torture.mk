@@ -4,9 +4,9 @@
 
 TORTURE := $(BUILD)/torture
 torture = $(PYTHON) tests/torture/torture.py $1 --sources $(TORTURE)/sources --bin $(BUILD)/bin \
-              --clang $(CLANG) --work $(TORTURE) --jobs $(shell nproc) $(TORTURE_FLAGS)
+              --clang '$(CLANG) $2' --work $(TORTURE) --jobs $(shell nproc) $(TORTURE_FLAGS)
 
-$(TORTURE)/sources/unpacked: $(LLVM_RECORD)
+$(TORTURE)/sources/unpacked:
 	scripts/install-packages make/optional/torture.packages
 	@mkdir -p $(@D)
 	tar -xf /usr/src/gcc-12/gcc-12*.tar.xz -C $(@D) --strip-components=3 --no-same-owner --wildcards \
@@ -16,5 +16,5 @@ $(TORTURE)/sources/unpacked: $(LLVM_RECORD)
 test-torture: programs sdk-c $(TORTURE)/sources/unpacked ## run GCC's C torture tests as pexes
 	$(call torture,execute)
 
-test-exceptions: programs sdk $(TORTURE)/sources/unpacked ## run GCC's C++ exception tests as pexes
-	$(call torture,exceptions)
+test-exceptions: programs sdk $(TORTURE)/sources/unpacked $(PEER_LIBCXX) ## run GCC's C++ exception tests as pexes
+	$(call torture,exceptions,--driver-mode=g++ $(NATIVE_LIBCXX_FLAGS))

@@ -28,7 +28,7 @@ PORT_OBJECTS := $(patsubst sdk/libc/%.c,$(OBJECTS)/port/%.o,$(wildcard sdk/libc/
 CANCEL := $(OBJECTS)/port/system/cancel.o
 $(ARCHIVE): $(filter-out $(CANCEL),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(CANCEL) sdk/libc/libc.mk
 	@rm -f $@
-	@$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
+	$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
 
 # These call the program back, and let its C++ exceptions through.
 $(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/system/signals.o musl/stdlib/bsearch.o \
@@ -42,9 +42,9 @@ $(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/cold_printf.h
 
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg
 	@mkdir -p $(@D)
-	@$(CLANG) $(LIBC_FLAGS) -std=c99 -D_XOPEN_SOURCE=700 -w -c $< -o $@
+	$(CLANG) $(LIBC_FLAGS) -std=c99 -D_XOPEN_SOURCE=700 -w -c $< -o $@
 
 $(OBJECTS)/port/%.o: sdk/libc/%.c $(MUSL)/prepared sdk/clang.cfg \
                      $(wildcard sdk/include/*.h sdk/libc/*.h sdk/libc/*/*.h)
 	@mkdir -p $(@D)
-	@$(CLANG) $(LIBC_FLAGS) $(PORT_FLAGS) -c $< -o $@
+	$(CLANG) $(LIBC_FLAGS) $(PORT_FLAGS) -c $< -o $@

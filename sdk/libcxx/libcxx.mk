@@ -11,7 +11,7 @@ PORT_OBJECTS := $(patsubst sdk/libcxx/%.cc,$(OBJECTS)/port/%.o,$(wildcard sdk/li
 
 $(ARCHIVE): $(PORT_OBJECTS) $(LLVM_OBJECTS) sdk/libcxx/libcxx.mk
 	@rm -f $@
-	@$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
+	$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
 
 $(OBJECTS)/libcxx/src/atomic.o: FILE_FLAGS := -D__linux__ -Isdk/libcxx/private
 $(OBJECTS)/libcxxabi/src/cxa_default_handlers.o: FILE_FLAGS := -D__cxa_demangle=__spell_type
@@ -25,8 +25,8 @@ $(OBJECTS)/libcxxabi/src/cxa_handlers.o: FILE_FLAGS := -Dterminate=__call_termin
 
 $(OBJECTS)/%.o: $(SOURCE)/%.cpp $(SOURCE)/prepared sdk/clang.cfg
 	@mkdir -p $(@D)
-	@$(CLANG) $(LIBCXX_FLAGS) $(FILE_FLAGS) -w -c $< -o $@
+	$(CLANG) $(LIBCXX_FLAGS) $(FILE_FLAGS) -w -c $< -o $@
 
 $(OBJECTS)/port/%.o: sdk/libcxx/%.cc $(SOURCE)/prepared sdk/clang.cfg
 	@mkdir -p $(@D)
-	@$(CLANG) $(LIBCXX_FLAGS) $(LIBCXX_PORT_FLAGS) -c $< -o $@
+	$(CLANG) $(LIBCXX_FLAGS) $(LIBCXX_PORT_FLAGS) -c $< -o $@

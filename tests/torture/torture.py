@@ -19,19 +19,18 @@ class Suite:
     marker: str  # in the text of each test that is meant to be run
     goal: float
     driver: str
-    native_flags: list
     flags: list  # the tests are old code, some of which clang refuses by default
 
 
 SUITES = {
     "execute": Suite(
         ["gcc.c-torture/execute/*.c", "gcc.c-torture/execute/ieee/*.c"], "", 0.99,
-        "pnacl-cc", [],
+        "pnacl-cc",
         ["-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion",
          "-Wno-incompatible-pointer-types", "-Wno-return-type"]),
     "exceptions": Suite(
         ["g++.dg/eh/*.C", "g++.old-deja/g++.eh/*.C"], "dg-do run", 0.95,
-        "pnacl-c++", ["--driver-mode=g++", "-stdlib=libc++"], ["-std=gnu++14"]),
+        "pnacl-c++", ["-std=gnu++14"]),
 }
 
 
@@ -74,8 +73,7 @@ class Trial:
         record = self.options.work / f"native{self.level}" / name
         if not record.exists():
             record.parent.mkdir(parents=True, exist_ok=True)
-            compiler = [self.options.clang, *self.suite.native_flags]
-            record.write_text(self.build_and_run(name, compiler, []))
+            record.write_text(self.build_and_run(name, self.options.clang, []))
         return record.read_text() == PASSED
 
     def judge(self, name):
@@ -120,7 +118,8 @@ def main():
     parser.add_argument("suite", choices=SUITES)
     for folder in "sources", "bin", "work":
         parser.add_argument(f"--{folder}", type=lambda path: Path(path).resolve(), required=True)
-    parser.add_argument("--clang", required=True, help="the native compiler")
+    parser.add_argument("--clang", required=True, type=str.split,
+                        help="the native compiler, and its flags")
     parser.add_argument("-O", dest="levels", action="append", help="default: 0 and 2")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="a regular expression for the tests' paths")
