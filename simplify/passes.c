@@ -1,17 +1,18 @@
 #include "simplify/passes.h"
 
 #include "pexe/finalize.h"
-#include "simplify/attributes.h"
+#include "simplify/ir/attributes.h"
+#include "simplify/operations/operations.h"
 #include "simplify/table.h"
 
 #include <string.h>
 
-static void run(struct rewriter *rewriter, const char *name)
+static void run(struct rewriter *rewriter, const char *name, const struct pass_options *options)
 {
     const struct pass *pass = pass_named(name);
     if (pass && pass->list) {
         for (const char *const *member = pass->list; *member && !rewriter->failed; member++)
-            run(rewriter, *member);
+            run(rewriter, *member, options);
         return;
     }
     if (pass && pass->function)
@@ -19,8 +20,7 @@ static void run(struct rewriter *rewriter, const char *name)
     else
         ir_run_stock(rewriter, pass ? pass->stock : name);
 
-    const struct pass_options *options = rewriter->options;
-    if (!rewriter->failed && options->after_pass)
+    if (!rewriter->failed && options && options->after_pass)
         rewriter->failed =
             !options->after_pass(rewriter->module, name, options->data, rewriter->error);
 }
@@ -28,13 +28,11 @@ static void run(struct rewriter *rewriter, const char *name)
 bool passes_run_named(LLVMModuleRef *module, const char *name, const struct pass_options *options,
                       struct error *error)
 {
-    static const struct pass_options defaults;
     if (!passes_check_data_layout(*module, error))
         return false;
     struct rewriter rewriter;
     rewriter_open(&rewriter, *module, error);
-    rewriter.options = options ? options : &defaults;
-    run(&rewriter, name);
+    run(&rewriter, name, options);
     *module = rewriter.module;
     rewriter_close(&rewriter);
     return !rewriter.failed;
@@ -62,6 +60,11 @@ bool passes_simplify_program(LLVMModuleRef module, struct error *error)
 {
     // The pre-opt list changes little in a module that has had it already.
     return passes_run_preopt(module, NULL, error) && passes_run_postopt(module, NULL, error);
+}
+
+bool passes_declare_library_functions(LLVMModuleRef module)
+{
+    return declare_library_functions(module);
 }
 
 bool passes_check_data_layout(LLVMModuleRef module, struct error *error)

@@ -1,5 +1,10 @@
 #include "simplify/table.h"
 
+#include "simplify/control/control.h"
+#include "simplify/data/data.h"
+#include "simplify/operations/operations.h"
+#include "simplify/types/types.h"
+
 #include <string.h>
 
 // What the optimiser should see through, or must not see at all.

@@ -1,7 +1,8 @@
 // Every pass, and the lists that order them.
 #pragma once
 
-#include "simplify/catalog.h"
+#include "simplify/ir/rewriter.h"
+#include "simplify/passes.h"
 
 // A pass is one of three things: a function of ours, a pipeline of LLVM's, or a list of others.
 struct pass {

@@ -61,7 +61,7 @@ static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, boo
             continue;
         uint32_t id = (uint32_t)module->functions.count;
         ARRAY_PUSH(module->functions, (struct pexe_function){0});
-        id_map_add(&importer->ids, source, id);
+        pointer_map_set_number(&importer->ids, source, id);
         struct pexe_function *function = &module->functions.items[id];
         if (!(facts ? declare_intrinsic(importer, facts, function)
                     : declare_definition(importer, source, keep_names, function)) ||
@@ -81,7 +81,7 @@ static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool 
         if (pexe_is_reserved_name(import_name(source)))
             return FAIL(importer->error, "the ABI has no %s",
                         text_excerpt(import_name(source)).text);
-        id_map_add(&importer->ids, source, pexe_first_local_id(&importer->module));
+        pointer_map_set_number(&importer->ids, source, pexe_first_local_id(&importer->module));
         char *name =
             keep_names && *import_name(source) ? allocate_text("%s", import_name(source)) : NULL;
         ARRAY_PUSH(importer->module.globals, (struct pexe_global){.name = name});
@@ -95,12 +95,12 @@ static bool import_definitions(struct importer *importer, LLVMModuleRef llvm,
     struct pexe_module *module = &importer->module;
     uint32_t id;
     for (LLVMValueRef source = LLVMGetFirstGlobal(llvm); source; source = LLVMGetNextGlobal(source))
-        if (id_map_find(&importer->ids, source, &id) &&
+        if (pointer_map_get_number(&importer->ids, source, &id) &&
             !import_global(importer, source, &module->globals.items[id - module->functions.count]))
             return fail_in(importer->error, "global", source, id);
     for (LLVMValueRef source = LLVMGetFirstFunction(llvm); source;
          source = LLVMGetNextFunction(source))
-        if (!LLVMIsDeclaration(source) && id_map_find(&importer->ids, source, &id) &&
+        if (!LLVMIsDeclaration(source) && pointer_map_get_number(&importer->ids, source, &id) &&
             !import_body(importer, source, id, &bodies[id]))
             return fail_in(importer->error, "function", source, id);
     return true;
@@ -160,7 +160,7 @@ bool pexe_finalize(LLVMModuleRef module, struct pexe_finalize_options options,
               declare_globals(&importer, module, options.keep_names) &&
               import_and_write(&importer, module, pexe);
     pexe_free(&importer.module);
-    free(importer.ids.slots);
+    free(importer.ids.entries);
     LLVMDisposeTargetData(importer.layout);
     return ok && read_back(pexe, error);
 }

@@ -23,7 +23,7 @@ static enum pexe_type last_operand_type(const struct body_importer *state)
 static void add_edge(struct body_importer *state, LLVMBasicBlockRef block, uint64_t case_value)
 {
     struct pexe_edge edge = {.case_value = case_value};
-    id_map_find(&state->ids, block, &edge.block);
+    pointer_map_get_number(&state->ids, block, &edge.block);
     ARRAY_PUSH(state->body->edges, edge);
 }
 

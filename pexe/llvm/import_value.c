@@ -151,7 +151,7 @@ static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_ty
     case LLVMFunctionValueKind:
     case LLVMGlobalVariableValueKind:
         folded->has_base = true;
-        return id_map_find(&importer->ids, constant, &folded->base) ||
+        return pointer_map_get_number(&importer->ids, constant, &folded->base) ||
                FAIL(importer->error, "%s %s",
                     pexe_is_reserved_name(import_name(constant)) ? "the ABI has no"
                                                                  : "undefined symbol",

@@ -1,7 +1,7 @@
 // What the parts of the finalizer share as they turn an LLVM module into a pexe_module.
 #pragma once
 
-#include "pexe/llvm/id_map.h"
+#include "base/pointer_map.h"
 #include "pexe/module.h"
 
 #include <llvm-c/Core.h>
@@ -11,7 +11,7 @@ struct importer {
     LLVMContextRef context;
     LLVMTargetDataRef layout;
     struct pexe_module module;
-    struct id_map ids; // of functions and globals
+    struct pointer_map ids; // of functions and globals
     struct error *error;
 };
 
@@ -19,7 +19,7 @@ struct body_importer {
     struct importer *importer;
     struct pexe_body *body;
     struct error *error;
-    struct id_map ids;                   // of values, and the numbers of blocks
+    struct pointer_map ids;              // of values, and the numbers of blocks
     ARRAY(LLVMValueRef) sources;         // of each instruction, for messages
     struct pexe_instruction instruction; // the one being imported
 };
@@ -44,6 +44,12 @@ bool import_global(struct importer *importer, LLVMValueRef variable, struct pexe
 // import_body.c
 bool import_body(struct importer *importer, LLVMValueRef function, uint32_t index,
                  struct pexe_body *body);
+
+// import_operand.c
+bool is_copy(LLVMValueRef value); // whether it only passes its operand on, once pointers are i32
+void begin_instruction(struct body_importer *state);
+void end_instruction(struct body_importer *state, LLVMValueRef source);
+bool import_operand(struct body_importer *state, LLVMValueRef value, uint32_t *id);
 bool add_operand(struct body_importer *state, LLVMValueRef value);
 void add_constant_operand(struct body_importer *state, uint32_t number);
 

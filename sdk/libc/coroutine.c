@@ -1,4 +1,4 @@
-// Coroutines, and the runtime of the pass that makes them possible (simplify/asyncify.c).
+// Coroutines, and the functions that simplify/control/asyncify.c makes a program call for them.
 #include "outermost.h"
 
 #include <errno.h>

@@ -1,0 +1,55 @@
+// Parameters and results that the ABI does not allow.
+#include "simplify/ir/attributes.h"
+#include "simplify/ir/signatures.h"
+#include "simplify/types/types.h"
+
+static LLVMTypeRef widen_small(struct rewriter *rewriter, LLVMTypeRef type)
+{
+    return is_integer(type) && ir_lane_bits(type) < 32 ? rewriter->i32 : type;
+}
+
+void expand_small_arguments(struct rewriter *rewriter)
+{
+    ir_rewrite_signatures(rewriter, widen_small);
+}
+
+static LLVMTypeRef aggregate_in_memory(struct rewriter *rewriter, LLVMTypeRef type)
+{
+    (void)rewriter;
+    return is_aggregate(type) ? NULL : type;
+}
+
+void simplify_struct_reg_signatures(struct rewriter *rewriter)
+{
+    ir_rewrite_signatures(rewriter, aggregate_in_memory);
+}
+
+static void remove_passing_attributes(LLVMValueRef holder, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        ir_remove_attribute(holder, PARAMETER_ATTRIBUTES(i), "byval");
+        ir_remove_attribute(holder, PARAMETER_ATTRIBUTES(i), "sret");
+    }
+}
+
+static LLVMValueRef copy_byval_arguments(struct rewriter *rewriter, LLVMValueRef call)
+{
+    if (!ir_is_ordinary_call(call))
+        return NULL;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        if (!ir_byval_type(call, i))
+            continue;
+        LLVMSetOperand(call, i, ir_copy_byval(rewriter, call, i, NULL));
+        if (LLVMIsACallInst(call))
+            LLVMSetTailCall(call, false); // the callee now reads our frame
+    }
+    remove_passing_attributes(call, LLVMGetNumArgOperands(call));
+    return NULL;
+}
+
+void expand_by_val(struct rewriter *rewriter)
+{
+    ir_rewrite_all(rewriter, copy_byval_arguments);
+    FOR_EACH_FUNCTION (function, rewriter->module)
+        remove_passing_attributes(function, LLVMCountParams(function));
+}
