@@ -127,3 +127,12 @@ void make_folders(const char *path, size_t length, mode_t mode)
         mkdir(folder, mode);
     }
 }
+
+int open_placeholder(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    close(ends[1]);
+    return ends[0];
+}

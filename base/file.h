@@ -24,5 +24,9 @@ bool replace_file(const char *path, struct bytes bytes, mode_t mode);
 // a failure leaves the old one whole. `mode` is narrowed by the umask.
 bool write_file(const char *path, struct bytes bytes, mode_t mode, struct error *error);
 
+// A descriptor that only keeps its number from being taken: it reads as empty, and cannot be
+// written. Unlike /dev/null, it can be had in any root. Returns -1 with errno set.
+int open_placeholder(void);
+
 // As `mkdir -p`, of the first `length` bytes of the path. A failure shows when the folder is used.
 void make_folders(const char *path, size_t length, mode_t mode);

@@ -43,6 +43,7 @@ FLAGS_xxhash := -DXXH_NO_XXH3
 PREPARE_sqlite3 := (./configure --disable-tcl && MAKEFLAGS= make sqlite3.c) >prepare.log 2>&1
 
 $(UPSTREAM)/%.unpacked: | $(BENCH_PACKAGES)
+	$(call announce,Unpacking $*)
 	scripts/debian-source $* $(UPSTREAM)/$*
 	$(if $(PREPARE_$*),cd $(UPSTREAM)/$* && $(PREPARE_$*))
 	@touch $@
@@ -71,17 +72,20 @@ library_flags = $(if $1,-I$(UPSTREAM)/$1 $(FLAGS_$1))
 # $(call bench_rules,FOLDER,SUFFIX,WHAT THE C COMPILER NEEDS,WHAT THE C++ COMPILER NEEDS)
 define bench_rules
 $(BENCH_BUILD)/$1/%.library: $(UPSTREAM)/%.unpacked $(LLVM_RECORD) | $(filter-out |,$3)
+	$$(call announce,Compiling $$@)
 	rm -rf $$@.objects && mkdir -p $$@.objects
 	cd $$@.objects && $(BENCH_CC_$1) -w $$(FLAGS_$$*) -c \
 	    $$(FILES_$$*:%=$(abspath $(UPSTREAM))/$$*/%.c)
 	@touch $$@
 
 $(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.c benchmarks/programs/workload.h $(LLVM_RECORD) $3
+	$$(call announce,Compiling $$@)
 	@mkdir -p $$(@D)
 	$(BENCH_CC_$1) $$(call library_flags,$$(LIBRARY_$$*)) $$< \
 	    $$(patsubst %,%.objects/*.o,$$(filter %.library,$$^)) -lm $$(BENCH_LINK_FLAGS) -o $$@
 
 $(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.cc benchmarks/programs/workload.h $(LLVM_RECORD) $4
+	$$(call announce,Compiling $$@)
 	@mkdir -p $$(@D)
 	$(BENCH_CXX_$1) -std=c++20 $$< $$(BENCH_LINK_FLAGS) -o $$@
 
@@ -100,7 +104,7 @@ $(eval $(call bench_rules,wasm-scalar,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAG
 
 # Translations. Each leaves a record of its cost beside its product.
 
-measured = mkdir -p $(@D) && $(MEASURE) $@.json
+measured = $(call announce,Translating $<)mkdir -p $(@D) && $(MEASURE) $@.json
 
 $(BENCH_BUILD)/aot/%.image: $(BENCH_BUILD)/pnacl/%.pexe $(BUILD)/bin/pnacl-translate \
                             $(BUILD)/libexec/pnacl/pnacl-loader | $(MEASURE)

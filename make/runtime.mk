@@ -13,7 +13,7 @@ $(BUILD)/bin/pnacl-run: LIBRARIES = $(STATIC_LINKING) -ljansson $(RUNTIME_LIBRAR
 $(BUILD)/bin/pnacl-run: $(call objects,programs/pnacl-run) $(CLIENT_PARTS)
 	$(link)
 
-$(BUILD)/bin/pnacl-translate: LIBRARIES = $(RUNTIME_LIBRARIES)
+$(BUILD)/bin/pnacl-translate: LIBRARIES = $(STATIC_LINKING) $(RUNTIME_LIBRARIES)
 $(BUILD)/bin/pnacl-translate: $(BUILD)/objects/programs/pnacl-translate.o $(CLIENT_PARTS)
 	$(link)
 

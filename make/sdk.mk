@@ -74,6 +74,7 @@ test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTe
 	scripts/install-packages make/optional/real-programs.packages
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
 
-GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,examples/sandbox.c $(wildcard tests/sdk/libc/*.c))
+GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,examples/hello.c examples/sandbox.c \
+                  $(wildcard tests/sdk/libc/*.c))
 $(GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
 $(GUEST_STAMPS): $(GUEST_HEADERS)

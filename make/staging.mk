@@ -1,7 +1,7 @@
-# Installation, Debian packages and container images.
+# Installation, the portable archive, Debian packages and container images.
 
 PARTS := runtime translator development sdk
-.PHONY: install uninstall $(PARTS:%=install-%) deb container test-packages test-container
+.PHONY: install uninstall $(PARTS:%=install-%) dist deb container test-packages test-container
 
 ROOT = $(DESTDIR)$(PREFIX)
 TRANSLATOR_TOOLS := $(addprefix pnacl-,translate abicheck dis finalize opt)
@@ -58,6 +58,17 @@ uninstall: ## remove what `make install` put there
 	    lib/pkgconfig/pnacl.pc lib/binfmt.d/pnacl.conf share/man/man3/libpnacl.3 \
 	    $(foreach tool,pnacl-run $(TRANSLATOR_TOOLS) $(SDK_TOOLS),bin/$(tool) share/man/man1/$(tool).1)
 
+DIST := $(BUILD)/dist/pnacl-run-$(VERSION)-linux-$(shell uname -m).tar.gz
+DIST_PROGRAMS := $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate $(SANDBOX) $(LOADER)
+dist: $(DIST) ## write an archive in build/dist that runs on any Linux
+$(DIST): $(DIST_PROGRAMS) $(BUILD)/examples/hello.pexe packaging/make-dist packaging/licences.txt \
+         README.md $(wildcard docs/*/*)
+	$(call announce,Writing $@)
+	packaging/make-dist $@ $(BUILD) $(DIST_PROGRAMS)
+
+# The archive takes its licences from Debian's packages.
+test-inputs: $(if $(wildcard /var/lib/dpkg),$(DIST))
+
 MAINTAINER ?= Local build <root@localhost>
 deb: ## build Debian packages in build/deb
 	rm -rf $(BUILD)/deb
@@ -68,9 +79,9 @@ deb: ## build Debian packages in build/deb
 
 APP ?= $(BUILD)/examples/sandbox.pexe
 CONTAINER_CPU ?= $(if $(filter x86_64,$(shell uname -m)),x86-64,generic)
-container: programs $(APP) ## build OCI images in build/container: one of APP=FILE.pexe, one for any pexe
+container: $(DIST) $(APP) ## build OCI images in build/container: one of APP=FILE.pexe, one for any pexe
 	scripts/install-packages make/optional/container.packages
-	packaging/make-containers $(BUILD) $(APP) $(CONTAINER_CPU)
+	packaging/make-containers $(DIST) $(BUILD)/container $(APP) $(CONTAINER_CPU)
 
 test-packages: host-test-inputs ## test an installation and the Debian packages, away from the checkout
 	$(MAKE) deb

@@ -1,6 +1,7 @@
 #include "runtime/process.h"
 
 #include "base/common.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -15,19 +16,21 @@
 // These functions return 0 or an error number, as posix_spawn does.
 
 // A source whose number is an earlier target is overwritten before its turn, so it is copied.
+// So is the placeholder, which is closed before the helper starts.
 static int arrange_descriptors(posix_spawn_file_actions_t *actions, const int *descriptors,
                                int count, int *copies)
 {
+    AUTO_CLOSE int placeholder = open_placeholder();
+    if (placeholder < 0)
+        return errno;
     for (int target = 0; target < count; target++) {
-        int source = descriptors[target];
-        if (source >= 0 && source < target && descriptors[source] != source) {
+        int source = descriptors[target] < 0 ? placeholder : descriptors[target];
+        if (source == placeholder || (source < target && descriptors[source] != source)) {
             source = copies[target] = fcntl(source, F_DUPFD_CLOEXEC, count);
             if (source < 0)
                 return errno;
         }
-        int cause = source >= 0
-                        ? posix_spawn_file_actions_adddup2(actions, source, target)
-                        : posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
+        int cause = posix_spawn_file_actions_adddup2(actions, source, target);
         if (cause)
             return cause;
     }

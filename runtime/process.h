@@ -25,8 +25,8 @@ struct process_ending {
 // The folder of pnacl-sandbox and pnacl-loader. `chosen` may be null.
 bool find_helpers(const char *chosen, char folder[static PATH_MAX], struct error *error);
 
-// Runs a helper with no arguments and no environment. Its descriptor N is `descriptors[N]`, or
-// /dev/null where that is -1, and it has no others. A failure leaves its cause in errno.
+// Runs a helper with no arguments and no environment. Its descriptor N is `descriptors[N]`, or a
+// placeholder where that is -1, and it has no others. A failure leaves its cause in errno.
 bool process_start(struct process *process, const char *folder, const char *name,
                    const int *descriptors, int count, struct error *error);
 

@@ -1,5 +1,6 @@
 // pnacl-run: runs a pexe in a sandbox, as a client of libpnacl.
 #include "base/common.h"
+#include "base/file.h"
 #include "base/status.h"
 #include "programs/pnacl-run/command.h"
 #include "programs/pnacl-run/invoke.h"
@@ -25,7 +26,7 @@ struct run {
 static bool open_standard_streams(void)
 {
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
-        if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDWR) != number)
+        if (fcntl(number, F_GETFD) < 0 && open_placeholder() != number)
             return false;
     return true;
 }

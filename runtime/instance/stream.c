@@ -102,8 +102,13 @@ bool stream_open(struct stream *stream, int *descriptor, struct failure *failure
         *descriptor = options->descriptor;
         return true;
     }
-    if (options->kind != PNACL_STREAM_NONE && !make_ends(stream))
+    if (options->kind == PNACL_STREAM_NONE) {
+        stream->guest_end = open("/dev/null", O_RDWR | O_CLOEXEC);
+        if (stream->guest_end < 0)
+            return FAIL_ERRNO(&failure->error, "cannot open /dev/null");
+    } else if (!make_ends(stream)) {
         return FAIL_ERRNO(&failure->error, "cannot make a stream");
+    }
     *descriptor = stream->guest_end;
     return true;
 }

@@ -28,7 +28,8 @@ def unpack(image, *arguments, options=()):
 def test_the_small_image_runs_its_app():
     unpack("pnacl-app", "echo")
     assert execute(*RUN, stdin=b"hello").expect_success().text == "hello"
-    files = [path for path in Path("bundle/rootfs").rglob("*") if path.is_file()]
+    files = [path for path in Path("bundle/rootfs").rglob("*")
+             if path.is_file() and "licences" not in path.parts]
     assert {path.name for path in files} == {"pnacl-run", "pnacl-sandbox", "app.image"}
     assert sum(path.stat().st_size for path in files) < 10_000_000
 
