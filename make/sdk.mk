@@ -9,7 +9,7 @@ SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK
          $(SYSROOT)/lib/libc.a \
          $(patsubst %,$(SYSROOT)/lib/lib%.a,m pthread dl rt util crypt resolv atomic)
 
-.PHONY: sdk sdk-c demo test-real-programs
+.PHONY: sdk sdk-c demo examples test-real-programs
 sdk: sdk-c ## build the compilers and their libraries
 sdk-c: $(SDK_C) ## build only pnacl-cc and the C library
 test-inputs: sdk
@@ -65,6 +65,10 @@ demo: $(BUILD)/examples/sandbox.pexe programs ## build an example from C, and ru
 	$(call announce,Running $<)
 	$(BUILD)/bin/pnacl-run --ro-dir examples:/examples $<
 
+EXAMPLE_PEXES := $(BUILD)/examples/hello.pexe $(BUILD)/examples/echo.pexe
+examples: $(EXAMPLE_PEXES) ## build the pexes that the manual runs
+test-inputs: examples
+
 $(BUILD)/examples/%.pexe: examples/%.c $(SDK_C)
 	@mkdir -p $(@D)
 	$(call announce,Compiling $< to a pexe)
@@ -74,7 +78,7 @@ test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTe
 	scripts/install-packages make/optional/real-programs.packages
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
 
-GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,examples/hello.c examples/sandbox.c \
+GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(addprefix examples/,echo.c hello.c sandbox.c) \
                   $(wildcard tests/sdk/libc/*.c))
 $(GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
 $(GUEST_STAMPS): $(GUEST_HEADERS)

@@ -61,8 +61,8 @@ uninstall: ## remove what `make install` put there
 DIST := $(BUILD)/dist/pnacl-run-$(VERSION)-linux-$(shell uname -m).tar.gz
 DIST_PROGRAMS := $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate $(SANDBOX) $(LOADER)
 dist: $(DIST) ## write an archive in build/dist that runs on any Linux
-$(DIST): $(DIST_PROGRAMS) $(BUILD)/examples/hello.pexe packaging/make-dist packaging/licences.txt \
-         README.md $(wildcard docs/*/*)
+$(DIST): $(DIST_PROGRAMS) $(EXAMPLE_PEXES) packaging/make-dist packaging/licences.txt README.md \
+         $(wildcard docs/*/*)
 	$(call announce,Writing $@)
 	packaging/make-dist $@ $(BUILD) $(DIST_PROGRAMS)
 

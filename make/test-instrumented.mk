@@ -9,7 +9,7 @@ FINDINGS := $(abspath $(SANITIZED))/findings
 COUNTS := $(abspath $(COVERED))/counts
 
 # These link our objects with a plain cc, or examine the programs and libpnacl as they are shipped.
-UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py tests/project/test_dist.py \
+UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py tests/project \
     tests/released/test_released.py::test_the_host_runs_with_todays_library \
     $(addprefix tests/host/test_examples.py::test_,\
     the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
