@@ -1,4 +1,4 @@
-// How a guest finds the runtime's functions. To add an interface, define its versions in a file of
+// How a guest finds the IRT's functions. To add an interface, define its versions in a file of
 // their own and list that array in irt/query.c.
 #pragma once
 
@@ -16,7 +16,10 @@ struct irt_interface {
 // Null if none of the arrays has it.
 const struct irt_interface *irt_find_interface(const struct irt_interface *const *arrays,
                                                size_t count, const char *name);
-void irt_write_table(const struct irt_interface *interface, uint32_t table);
+void irt_write_table(const struct irt_interface *interface, guest_address table);
+
+// For a table's entry that has nothing to do, or whose answer is always 0, false or null.
+irt_function always_zero;
 
 // The function that a guest gets as AT_SYSINFO.
 irt_function irt_query;

@@ -28,7 +28,8 @@ bool waits_all_blocked(int64_t *earliest_deadline);
 // wake_waiters, or end the process, but must not wait.
 void waits_observe_idle(void (*observer)(void));
 
-// For sandbox/threads.c. A thread is counted by its creator, and marks itself once it runs.
+// A thread is counted by its creator, and marks itself once it runs. Work that is done for the
+// guest elsewhere, and that will wake it, is counted in the same way.
 void waits_count_running(void);
 void waits_count_stopped(void);
 void waits_set_guest_thread(bool is_guest);

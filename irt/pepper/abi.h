@@ -1,10 +1,30 @@
-// Pepper's constants and structures as a pexe sees them, and the shape of our interface tables.
+// Pepper's constants and structures, as a pexe sees them.
 //
-// A struct that is passed by value arrives as its address. A struct result is stored at the address
-// in an extra first argument. Comments give a function's arguments in that lowered form.
+// Pepper (PPAPI) is the API that Chrome gave to plug-ins, which it called modules. A module asks
+// for each interface by name, such as "PPB_Var;1.2", and gets a table of functions. This folder
+// stands in for Chrome. Each of its layers uses only the layers before it:
+//
+//     memory and objects    records, objects, heap
+//     text                  text, output
+//     values                var, containers
+//     threads               loop, completion
+//     resources             files, file_ref, file_io, url_request, url_loader, view, image,
+//                           input_events
+//     the run               frames, lifetime
+//     messages              json_read, json_write, messaging, input
+//     painting              display, graphics
+//     start-up              attributes, interfaces, start
+//
+// To add an interface, write its functions with function.h, and list its table in interfaces.c.
 #pragma once
 
 #include "irt/interface.h"
+
+// The numbers by which a module names things. None is ever 0.
+typedef uint32_t pp_module, pp_instance, pp_resource;
+
+// A pointer to one of the guest's functions, which guest_call checks.
+typedef uint32_t pp_function;
 
 // There is one module, with one instance.
 #define THE_MODULE 1U
@@ -38,7 +58,7 @@ enum var_type {
     VAR_BOOL,
     VAR_INT32,
     VAR_DOUBLE,
-    VAR_STRING, // this and the rest are counted references
+    VAR_STRING, // this type and those after it are counted references
     VAR_SCRIPT_OBJECT,
     VAR_ARRAY,
     VAR_DICTIONARY,
@@ -56,11 +76,17 @@ struct pp_var {
 };
 
 struct pp_callback {
-    uint32_t function; // null asks the call to block
-    uint32_t user_data;
+    pp_function function; // null asks the call to block
+    guest_address user_data;
     uint32_t flags;
 };
 #define PP_CALLBACK_OPTIONAL 1U // the caller also accepts a result at once
+
+// How a function that returns an array asks the module for the memory.
+struct pp_array_output {
+    pp_function allocate;
+    guest_address user_data;
+};
 
 struct pp_point {
     int32_t x, y;
@@ -74,20 +100,7 @@ struct pp_rect {
     int32_t x, y, width, height;
 };
 
-static inline union guest_slot slot_result(int32_t result)
-{
-    return slot_i32((uint32_t)result);
-}
-
-#define NO_RESULT slot_i32(0)
-
-// Each file lists its interfaces in an array that ends with a null name.
-extern const struct irt_interface pepper_containers[], pepper_core[], pepper_file_io[],
-    pepper_file_ref[], pepper_graphics[], pepper_image[], pepper_input_events[], pepper_messaging[],
-    pepper_url_loader[], pepper_url_request[], pepper_var[], pepper_view[];
-
-// How a module finds them: (*name) gives the address of a table, or null.
-irt_function get_browser_interface;
-
-// For a table entry that has nothing to do, or whose answer is always false or null.
-irt_function always_zero;
+struct pp_touch_point {
+    uint32_t id;
+    float x, y, radius_x, radius_y, angle, pressure;
+};

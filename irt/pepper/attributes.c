@@ -7,18 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_COUNT 4
+#define DEFAULT_COUNT 4 // src, type, width and height
 
-// The user's attribute after this one, or the first after null.
+// The user's NAME=VALUE that follows this one, or the first if `text` is null.
 static const char *next_given(const char *text)
 {
     struct bytes given = control_attributes();
     return argz_next((const char *)given.data, given.size, text);
 }
 
-static void store_text(uint32_t array, uint32_t index, const char *text, size_t size)
+static void store_text(guest_address array, uint32_t index, const char *text, size_t size)
 {
-    uint32_t address = heap_must_allocate((uint32_t)size + 1);
+    guest_address address = heap_must_allocate((uint32_t)size + 1);
     copy_to_guest(address, text, size);
     copy_to_guest(array + index * (uint32_t)sizeof address, &address, sizeof address);
 }
@@ -26,14 +26,15 @@ static void store_text(uint32_t array, uint32_t index, const char *text, size_t 
 static void add(struct attributes *attributes, const char *name, size_t length, const char *value)
 {
     store_text(attributes->names, attributes->count, name, length);
-    store_text(attributes->values, attributes->count++, value, strlen(value));
+    store_text(attributes->values, attributes->count, value, strlen(value));
+    attributes->count++;
 }
 
 // HTML ignores the case of a name.
 static void add_default(struct attributes *attributes, const char *name, const char *value)
 {
     size_t length = strlen(name);
-    for (const char *text = NULL; (text = next_given(text));) {
+    for (const char *text = next_given(NULL); text; text = next_given(text)) {
         if (strcspn(text, "=") == length && strncasecmp(text, name, length) == 0)
             return;
     }
@@ -50,9 +51,10 @@ static void add_default_number(struct attributes *attributes, const char *name, 
 struct attributes attributes_create(void)
 {
     uint32_t argument_count = control_settings()->argument_count;
-    uint32_t slots = DEFAULT_COUNT + argument_count + control_settings()->attribute_count + 1;
-    struct attributes attributes = {.names = heap_must_allocate(slots * (uint32_t)sizeof slots),
-                                    .values = heap_must_allocate(slots * (uint32_t)sizeof slots)};
+    uint32_t most = DEFAULT_COUNT + argument_count + control_settings()->attribute_count;
+    uint32_t array_size = (most + 1) * (uint32_t)sizeof(guest_address); // each ends with a null
+    struct attributes attributes = {.names = heap_must_allocate(array_size),
+                                    .values = heap_must_allocate(array_size)};
     const char *argument = (const char *)control_strings().data;
     add_default(&attributes, "src", argument_count ? argument : "");
     add_default(&attributes, "type", "application/x-pnacl");
@@ -63,7 +65,7 @@ struct attributes attributes_create(void)
         snprintf(name, sizeof name, "ARG%u", index);
         add_default(&attributes, name, argument);
     }
-    for (const char *text = NULL; (text = next_given(text));) {
+    for (const char *text = next_given(NULL); text; text = next_given(text)) {
         size_t length = strcspn(text, "=");
         add(&attributes, text, length, text[length] ? text + length + 1 : "");
     }

@@ -1,8 +1,12 @@
-// PPB_VarArray and PPB_VarDictionary.
-#include "irt/pepper/var.h"
+// Arrays and dictionaries, and their interfaces: PPB_VarArray and PPB_VarDictionary.
+#include "irt/pepper/function.h"
+#include "sandbox/control.h"
 
 #include <search.h>
 #include <string.h>
+
+// tsearch allocates a node for each member: three pointers, and malloc's header.
+#define NODE_COST (4 * sizeof(void *))
 
 static bool array_resize(struct array *array, uint32_t count)
 {
@@ -16,11 +20,10 @@ static bool array_resize(struct array *array, uint32_t count)
         array->items = items;
         array->capacity = capacity;
     }
-    // Items past the count are always undefined.
-    for (uint32_t index = count; index < array->count; index++) {
+    for (uint32_t index = count; index < array->count; index++)
         value_release(array->items[index]);
+    for (uint32_t index = array->count; index < count; index++)
         array->items[index] = UNDEFINED_VALUE;
-    }
     array->count = count;
     return true;
 }
@@ -28,22 +31,22 @@ static bool array_resize(struct array *array, uint32_t count)
 static void destroy_array(void *object)
 {
     struct array *array = object;
-    for (uint32_t index = 0; index < array->count; index++)
-        value_release(array->items[index]);
+    array_resize(array, 0);
     record_free(array->items);
 }
 
-static void destroy_entry(void *pointer)
+static void destroy_member(void *pointer)
 {
-    struct member *entry = pointer;
-    object_release(entry->key);
-    value_release(entry->value);
-    record_free(entry);
+    struct member *member = pointer;
+    object_release(member->key);
+    value_release(member->value);
+    record_free(member);
+    refund_memory(NODE_COST);
 }
 
 static void destroy_dictionary(void *object)
 {
-    tdestroy(((struct dictionary *)object)->entries, destroy_entry);
+    tdestroy(((struct dictionary *)object)->members, destroy_member);
 }
 
 static const struct object_class array_class = {sizeof(struct array), VAR_ARRAY, destroy_array};
@@ -52,12 +55,14 @@ static const struct object_class dictionary_class = {sizeof(struct dictionary), 
 
 struct value array_new(void)
 {
-    return value_of_object(object_new(&array_class));
+    return value_of_object(object_try(&array_class));
 }
 
 bool array_set(struct array *array, uint32_t index, struct value value)
 {
-    if (index >= array->count && (index == UINT32_MAX || !array_resize(array, index + 1)))
+    if (index >= ARRAY_LENGTH_LIMIT)
+        return false;
+    if (index >= array->count && !array_resize(array, index + 1))
         return false;
     value_replace(&array->items[index], value);
     return true;
@@ -65,180 +70,164 @@ bool array_set(struct array *array, uint32_t index, struct value value)
 
 struct value dictionary_new(void)
 {
-    return value_of_object(object_new(&dictionary_class));
+    return value_of_object(object_try(&dictionary_class));
 }
 
-static int compare_entries(const void *left_entry, const void *right_entry)
+static int compare_members(const void *left_member, const void *right_member)
 {
-    const struct string *left = ((const struct member *)left_entry)->key;
-    const struct string *right = ((const struct member *)right_entry)->key;
-    int order =
-        memcmp(left->text, right->text, left->size < right->size ? left->size : right->size);
-    return order ? order : (left->size > right->size) - (left->size < right->size);
+    const struct string *left = ((const struct member *)left_member)->key;
+    const struct string *right = ((const struct member *)right_member)->key;
+    uint32_t shorter = left->size < right->size ? left->size : right->size;
+    int order = memcmp(left->text, right->text, shorter);
+    if (order != 0 || left->size == right->size)
+        return order;
+    return left->size < right->size ? -1 : 1;
 }
 
-static struct member *find_entry(const struct dictionary *dictionary, struct string *key)
+static struct member *find_member(const struct dictionary *dictionary, struct string *key)
 {
     if (!dictionary || !key)
         return NULL;
     struct member **found =
-        tfind(&(struct member){.key = key}, &dictionary->entries, compare_entries);
+        tfind(&(struct member){.key = key}, &dictionary->members, compare_members);
     return found ? *found : NULL;
 }
 
-void dictionary_set(struct dictionary *dictionary, struct string *key, struct value value)
+// Null if there is no room.
+static struct member *add_member(struct dictionary *dictionary, struct string *key)
 {
-    struct member *entry = find_entry(dictionary, key);
-    if (!entry) {
-        entry = record_new(sizeof *entry);
-        entry->key = object_hold(key);
-        must_have(tsearch(entry, &dictionary->entries, compare_entries));
-        dictionary->count++;
+    struct member *member = record_try(sizeof *member);
+    if (!member || !charge_memory(NODE_COST)) {
+        record_free(member);
+        return NULL;
     }
-    value_replace(&entry->value, value);
+    member->key = object_hold(key);
+    must_have(tsearch(member, &dictionary->members, compare_members));
+    dictionary->count++;
+    return member;
 }
 
-static void collect_entry(const void *node, VISIT visit, void *cursor)
+bool dictionary_set(struct dictionary *dictionary, struct string *key, struct value value)
+{
+    struct member *member = find_member(dictionary, key);
+    if (!member)
+        member = add_member(dictionary, key);
+    if (member)
+        value_replace(&member->value, value);
+    return member != NULL;
+}
+
+// twalk calls its visit between a node's two children "postorder".
+static void collect_member(const void *node, VISIT visit, void *cursor)
 {
     const struct member ***next = cursor;
-    if (visit == postorder || visit == leaf)
-        *(*next)++ = *(const struct member *const *)node;
-}
-
-const struct member **dictionary_entries(const struct dictionary *dictionary)
-{
-    const struct member **entries = record_new(dictionary->count * sizeof *entries);
-    const struct member **next = entries;
-    twalk_r(dictionary->entries, collect_entry, &next);
-    return entries;
-}
-
-// (*result)
-static union guest_slot create_array(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    return var_return(arguments[0].i32, array_new());
-}
-
-// (*result, *array, index)
-static union guest_slot get_item(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct array *array = var_object(arguments[1].i32, VAR_ARRAY);
-    uint32_t index = arguments[2].i32;
-    bool present = array && index < array->count;
-    return var_return(arguments[0].i32,
-                      present ? value_hold(array->items[index]) : UNDEFINED_VALUE);
-}
-
-// (*array, index, *value)
-static union guest_slot set_item(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct array *array = var_object(arguments[0].i32, VAR_ARRAY);
-    struct value value;
-    return slot_i32(array && var_read(arguments[2].i32, &value) &&
-                    array_set(array, arguments[1].i32, value));
-}
-
-// (*array)
-static union guest_slot get_length(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct array *array = var_object(arguments[0].i32, VAR_ARRAY);
-    return slot_i32(array ? array->count : 0);
-}
-
-// (*array, length)
-static union guest_slot set_length(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct array *array = var_object(arguments[0].i32, VAR_ARRAY);
-    if (!array)
-        return slot_i32(false);
-    object_hold(array); // its last reference may be one of the items that go
-    bool resized = array_resize(array, arguments[1].i32);
-    object_release(array);
-    return slot_i32(resized);
-}
-
-// (*result)
-static union guest_slot create_dictionary(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    return var_return(arguments[0].i32, dictionary_new());
-}
-
-// From (*dictionary, *key).
-static struct member *named_entry(const union guest_slot *arguments)
-{
-    return find_entry(var_object(arguments[0].i32, VAR_DICTIONARY),
-                      var_object(arguments[1].i32, VAR_STRING));
-}
-
-// (*result, *dictionary, *key)
-static union guest_slot get_entry(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct member *entry = named_entry(arguments + 1);
-    return var_return(arguments[0].i32, entry ? value_hold(entry->value) : UNDEFINED_VALUE);
-}
-
-// (*dictionary, *key, *value)
-static union guest_slot set_entry(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct dictionary *dictionary = var_object(arguments[0].i32, VAR_DICTIONARY);
-    struct string *key = var_object(arguments[1].i32, VAR_STRING);
-    struct value value;
-    if (!dictionary || !key || !var_read(arguments[2].i32, &value))
-        return slot_i32(false);
-    dictionary_set(dictionary, key, value);
-    return slot_i32(true);
-}
-
-// (*dictionary, *key)
-static union guest_slot delete_entry(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct dictionary *dictionary = var_object(arguments[0].i32, VAR_DICTIONARY);
-    struct member *entry = find_entry(dictionary, var_object(arguments[1].i32, VAR_STRING));
-    if (entry) {
-        tdelete(entry, &dictionary->entries, compare_entries);
-        dictionary->count--;
-        destroy_entry(entry);
+    if (visit == postorder || visit == leaf) {
+        **next = *(const struct member *const *)node;
+        (*next)++;
     }
-    return NO_RESULT;
 }
 
-// (*dictionary, *key)
-static union guest_slot has_key(const union guest_slot *arguments)
+const struct member **dictionary_members(const struct dictionary *dictionary)
 {
-    HOLD_LOCK;
-    return slot_i32(named_entry(arguments) != NULL);
+    const struct member **members = record_new(dictionary->count * sizeof *members);
+    const struct member **next = members;
+    twalk_r(dictionary->members, collect_member, &next);
+    return members;
 }
 
-// (*result, *dictionary)
-static union guest_slot get_keys(const union guest_slot *arguments)
+// Modules do not check what Create gives, since in Chrome it could not fail.
+static struct value must_be_made(struct value container)
 {
-    HOLD_LOCK;
-    struct dictionary *dictionary = var_object(arguments[1].i32, VAR_DICTIONARY);
-    struct value keys = array_new();
-    if (!dictionary || !array_resize(keys.array, dictionary->count)) {
+    if (container.type == VAR_NULL)
+        end_for_lack_of_memory();
+    return container;
+}
+
+static PEPPER_FUNCTION(struct value, create_array)
+{
+    return must_be_made(array_new());
+}
+
+static PEPPER_FUNCTION(struct value, get_item, struct array *array, uint32_t index)
+{
+    if (!array || index >= array->count)
+        return UNDEFINED_VALUE;
+    return value_hold(array->items[index]);
+}
+
+static PEPPER_FUNCTION(bool, set_item, struct array *array, uint32_t index, struct value value)
+{
+    if (!array || value.is_invalid)
+        return false;
+    return array_set(array, index, value);
+}
+
+static PEPPER_FUNCTION(uint32_t, get_length, struct array *array)
+{
+    return array ? array->count : 0;
+}
+
+static PEPPER_FUNCTION(bool, set_length, struct array *array, uint32_t length)
+{
+    return array ? array_resize(array, length) : false;
+}
+
+static PEPPER_FUNCTION(struct value, create_dictionary)
+{
+    return must_be_made(dictionary_new());
+}
+
+static PEPPER_FUNCTION(struct value, get_member, struct dictionary *dictionary, struct string *key)
+{
+    const struct member *member = find_member(dictionary, key);
+    return member ? value_hold(member->value) : UNDEFINED_VALUE;
+}
+
+static PEPPER_FUNCTION(bool, set_member, struct dictionary *dictionary, struct string *key,
+                       struct value value)
+{
+    if (!dictionary || !key || value.is_invalid)
+        return false;
+    if (!dictionary_set(dictionary, key, value))
+        end_for_lack_of_memory();
+    return true;
+}
+
+static PEPPER_FUNCTION(void, delete_member, struct dictionary *dictionary, struct string *key)
+{
+    struct member *member = find_member(dictionary, key);
+    if (!member)
+        return;
+    tdelete(member, &dictionary->members, compare_members);
+    dictionary->count--;
+    destroy_member(member);
+}
+
+static PEPPER_FUNCTION(bool, has_key, struct dictionary *dictionary, struct string *key)
+{
+    return find_member(dictionary, key) != NULL;
+}
+
+static PEPPER_FUNCTION(struct value, get_keys, struct dictionary *dictionary)
+{
+    if (!dictionary)
+        return NULL_VALUE;
+    struct value keys = must_be_made(array_new());
+    if (!array_resize(keys.array, dictionary->count)) {
         value_release(keys);
-        return var_return(arguments[0].i32, NULL_VALUE);
+        return NULL_VALUE;
     }
-    const struct member **entries = dictionary_entries(dictionary);
+    const struct member **members = dictionary_members(dictionary);
     for (uint32_t index = 0; index < dictionary->count; index++)
-        array_set(keys.array, index, value_of_object(entries[index]->key));
-    record_free(entries);
-    return var_return(arguments[0].i32, keys);
+        array_set(keys.array, index, value_of_object(members[index]->key));
+    record_free(members);
+    return keys;
 }
 
 static irt_function *const array_functions[] = {create_array, get_item, set_item, get_length,
                                                 set_length};
-static irt_function *const dictionary_functions[] = {create_dictionary, get_entry, set_entry,
-                                                     delete_entry,      has_key,   get_keys};
+static irt_function *const dictionary_functions[] = {create_dictionary, get_member, set_member,
+                                                     delete_member,     has_key,    get_keys};
 
 const struct irt_interface pepper_containers[] = {
     {"PPB_VarArray;1.0", array_functions, COUNT_OF(array_functions)},

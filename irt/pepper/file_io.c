@@ -1,8 +1,7 @@
-// PPB_FileIO.
+// PPB_FileIO: reading and writing a file.
 #include "irt/output.h"
+#include "irt/pepper/completion.h"
 #include "irt/pepper/files.h"
-#include "irt/pepper/heap.h"
-#include "irt/pepper/loop.h"
 #include "sandbox/broker.h"
 
 #include <fcntl.h>
@@ -20,183 +19,177 @@ enum {
 // As in Chrome, ReadToArray may give less than was asked for.
 #define LARGEST_ARRAY ((int32_t)(32 * MIB))
 
-struct file_io {
+// It is an object of its own so that a Flush can keep it open after the module has called Close.
+struct opened_file {
     struct object object;
-    struct file_ref *ref; // a reference while the file is open, and else null
+    struct file_ref *ref; // a reference
     int descriptor;
     uint32_t flags;
 };
 
-static void close_file(void *object)
+struct file_io {
+    struct object object;
+    struct opened_file *opened; // a reference, or null
+};
+
+static void destroy_opened_file(void *object)
 {
-    struct file_io *file = object;
-    if (file->ref)
-        close(file->descriptor);
-    object_release(file->ref);
-    file->ref = NULL;
+    struct opened_file *opened = object;
+    close(opened->descriptor);
+    object_release(opened->ref);
 }
 
-static const struct object_class file_io_class = {.size = sizeof(struct file_io),
-                                                  .destroy = close_file};
-
-// (instance)
-static union guest_slot create(const union guest_slot *arguments)
+static void destroy_file_io(void *object)
 {
-    HOLD_LOCK;
-    return object_give(arguments[0].i32 == THE_INSTANCE ? object_new(&file_io_class) : NULL);
+    object_release(((struct file_io *)object)->opened);
 }
 
-// (file)
-static union guest_slot is_file_io(const union guest_slot *arguments)
+static const struct object_class opened_file_class = {.size = sizeof(struct opened_file),
+                                                      .destroy = destroy_opened_file};
+const struct object_class file_io_class = {.size = sizeof(struct file_io),
+                                           .destroy = destroy_file_io};
+
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance)
 {
-    return object_is(arguments[0].i32, &file_io_class);
+    return resource_create(instance, &file_io_class);
+}
+
+static PEPPER_FUNCTION(bool, is_file_io, struct file_io *file)
+{
+    return file != NULL;
 }
 
 static uint32_t broker_flags(uint32_t flags)
 {
-    uint32_t result = !(flags & OPEN_TO_CHANGE) ? O_RDONLY : flags & OPEN_READ ? O_RDWR : O_WRONLY;
+    uint32_t result = O_RDONLY;
+    if (flags & OPEN_TO_CHANGE)
+        result = flags & OPEN_READ ? O_RDWR : O_WRONLY;
     if (flags & OPEN_CREATE)
         result |= BROKER_OPEN_CREATE | (flags & OPEN_EXCLUSIVE ? BROKER_OPEN_EXCLUSIVE : 0);
     if (flags & OPEN_TRUNCATE)
         result |= BROKER_OPEN_TRUNCATE;
-    return flags & OPEN_APPEND ? result | BROKER_OPEN_APPEND : result;
+    if (flags & OPEN_APPEND)
+        result |= BROKER_OPEN_APPEND;
+    return result;
 }
 
-// (file, ref, flags, *callback)
-static int32_t open_file(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(open_file, struct file_io *file, struct file_ref *ref, uint32_t flags)
 {
-    struct file_io *file = resource;
-    struct file_ref *ref = object_find(arguments[1].i32, &file_ref_class);
-    uint32_t flags = arguments[2].i32;
     if (!ref)
         return PP_BAD_RESOURCE;
-    if (file->ref)
+    if (file->opened)
         return PP_FAILED;
-    if ((flags & OPEN_TO_CHANGE) == OPEN_TO_CHANGE ||
-        (flags & OPEN_TRUNCATE && !(flags & OPEN_WRITE)))
+    if (flags & OPEN_WRITE && flags & OPEN_APPEND)
+        return PP_BAD_ARGUMENT;
+    if (flags & OPEN_TRUNCATE && !(flags & OPEN_WRITE))
         return PP_BAD_ARGUMENT;
     if (ref->type == FILE_SYSTEM_EXTERNAL && flags != OPEN_READ)
         return PP_NO_ACCESS;
+    int descriptor;
     struct broker_stat stat;
-    int error = open_path(ref->path, broker_flags(flags), &file->descriptor, &stat);
-    if (!error) {
-        file->ref = object_hold(ref);
-        file->flags = flags;
-    }
-    return result_from_errno(error);
+    int error = open_path(ref->path, broker_flags(flags), &descriptor, &stat);
+    if (error)
+        return result_from_errno(error);
+    file->opened = object_new(&opened_file_class);
+    file->opened->ref = object_hold(ref);
+    file->opened->descriptor = descriptor;
+    file->opened->flags = flags;
+    return PP_OK;
 }
-ASYNCHRONOUS(open_file, file_io_class, 3)
 
 // Whether the file is open for one of these uses, and the range makes sense.
 static bool allows(const struct file_io *file, uint32_t uses, int64_t offset, int32_t size)
 {
-    return file->ref && (file->flags & uses) && offset >= 0 && size >= 0;
+    return file->opened && (file->opened->flags & uses) && offset >= 0 && size >= 0;
 }
 
-// (file, *info, *callback)
-static int32_t query(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(query, struct file_io *file, guest_address info)
 {
-    const struct file_io *file = resource;
-    if (!file->ref)
+    if (!file->opened)
         return PP_FAILED;
-    if (!arguments[1].i32)
+    if (!info)
         return PP_BAD_ARGUMENT;
     struct broker_stat stat;
-    int error = stat_descriptor(file->descriptor, &stat);
+    int error = stat_descriptor(file->opened->descriptor, &stat);
     if (!error)
-        give_file_info(arguments[1].i32, &stat, file->ref->type);
+        give_file_info(info, &stat, file->opened->ref->type);
     return result_from_errno(error);
 }
-ASYNCHRONOUS(query, file_io_class, 2)
 
-// (file, double accessed, double modified, *callback)
-static int32_t touch(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(touch, struct file_io *file, double accessed, double modified)
 {
-    const struct file_io *file = resource;
-    return file->ref ? touch_file(file->ref, arguments[1].f64, arguments[2].f64) : PP_FAILED;
+    return file->opened ? touch_file(file->opened->ref, accessed, modified) : PP_FAILED;
 }
-ASYNCHRONOUS(touch, file_io_class, 3)
 
-// (file, i64 offset, *buffer, size, *callback)
-static int32_t read_bytes(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(read_bytes, struct file_io *file, int64_t offset, guest_address buffer,
+                        int32_t size)
 {
-    const struct file_io *file = resource;
-    int64_t offset = (int64_t)arguments[1].i64;
-    int32_t size = (int32_t)arguments[3].i32;
-    if (!allows(file, OPEN_READ, offset, size) || !arguments[2].i32)
+    if (!allows(file, OPEN_READ, offset, size) || !buffer)
         return PP_FAILED;
-    return read_at(file->descriptor, offset, must_write(arguments[2].i32, (uint32_t)size), size);
+    return read_at(file->opened->descriptor, offset, must_write(buffer, (uint32_t)size), size);
 }
-ASYNCHRONOUS(read_bytes, file_io_class, 4)
 
-// (file, i64 offset, most bytes, *array output, *callback)
-static int32_t read_to_array(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(read_to_array, struct file_io *file, int64_t offset, int32_t most,
+                        struct pp_array_output output)
 {
-    const struct file_io *file = resource;
-    int64_t offset = (int64_t)arguments[1].i64;
-    int32_t size = (int32_t)arguments[2].i32;
-    if (!allows(file, OPEN_READ, offset, size))
+    if (!allows(file, OPEN_READ, offset, most))
         return PP_FAILED;
-    size = size < LARGEST_ARRAY ? size : LARGEST_ARRAY;
-    void *bytes = record_try((uint32_t)size);
-    int32_t result = bytes ? read_at(file->descriptor, offset, bytes, size) : PP_NO_MEMORY;
-    if (result >= 0 && give_array(arguments[3].i32, bytes, (uint32_t)result, 1) != PP_OK)
+    int32_t size = most < LARGEST_ARRAY ? most : LARGEST_ARRAY;
+    void *bytes = record_resize(NULL, (size_t)size);
+    if (!bytes)
+        return PP_NO_MEMORY;
+    int32_t result = read_at(file->opened->descriptor, offset, bytes, size);
+    if (result >= 0 && give_array(output, bytes, (uint32_t)result, 1) != PP_OK)
         result = PP_FAILED;
     record_free(bytes);
     return result;
 }
-ASYNCHRONOUS(read_to_array, file_io_class, 4)
 
-// (file, i64 offset, *bytes, size, *callback)
-static int32_t write_bytes(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(write_bytes, struct file_io *file, int64_t offset, guest_address buffer,
+                        int32_t size)
 {
-    const struct file_io *file = resource;
-    int64_t offset = (int64_t)arguments[1].i64;
-    uint32_t size = arguments[3].i32;
-    if (!allows(file, OPEN_TO_CHANGE, offset, (int32_t)size) || !arguments[2].i32)
+    if (!allows(file, OPEN_TO_CHANGE, offset, size) || !buffer)
         return PP_FAILED;
+    struct bytes bytes = {must_read(buffer, (uint32_t)size), (size_t)size};
+    int64_t position = file->opened->flags & OPEN_APPEND ? AT_FILE_POSITION : offset;
     size_t done;
-    int error =
-        output_write(file->descriptor, (struct bytes){must_read(arguments[2].i32, size), size},
-                     file->flags & OPEN_APPEND ? AT_FILE_POSITION : offset, &done);
+    int error = output_write(file->opened->descriptor, bytes, position, &done);
     return error ? result_from_errno(error) : (int32_t)done;
 }
-ASYNCHRONOUS(write_bytes, file_io_class, 4)
 
-// (file, i64 length, *callback)
-static int32_t set_length(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(set_length, struct file_io *file, int64_t length)
 {
-    const struct file_io *file = resource;
-    int64_t length = (int64_t)arguments[1].i64;
     if (!allows(file, OPEN_TO_CHANGE, length, 0))
         return PP_FAILED;
-    return result_from_errno(output_resize(file->descriptor, length));
+    return result_from_errno(output_resize(file->opened->descriptor, length));
 }
-ASYNCHRONOUS(set_length, file_io_class, 2)
 
-// (file, *callback)
-static int32_t flush(void *resource, const union guest_slot *arguments)
+static int32_t write_to_disk(void *object)
 {
-    (void)arguments;
-    const struct file_io *file = resource;
-    return file->ref ? result_from_errno(fsync(file->descriptor) == 0 ? 0 : errno) : PP_FAILED;
+    const struct opened_file *opened = object;
+    return fsync(opened->descriptor) == 0 ? PP_OK : result_from_errno(errno);
 }
-ASYNCHRONOUS(flush, file_io_class, 1)
 
-// (file). As in Chrome, what was begun before this still reports its own result.
-static union guest_slot close_now(const union guest_slot *arguments)
+// The other operations only reach the kernel's cache, but this one can take seconds.
+static PEPPER_OPERATION(flush, struct file_io *file)
 {
-    HOLD_LOCK;
-    struct file_io *file = object_find(arguments[0].i32, &file_io_class);
-    if (file)
-        close_file(file);
-    return NO_RESULT;
+    if (!file->opened)
+        return PP_FAILED;
+    return complete_in_background(completion, write_to_disk, file->opened);
 }
 
-static irt_function *const file_io[] = {create,           is_file_io,        open_file_call,
-                                        query_call,       touch_call,        read_bytes_call,
-                                        write_bytes_call, set_length_call,   flush_call,
-                                        close_now,        read_to_array_call};
+// As in Chrome, an operation that was begun before this still reports its own result.
+static PEPPER_FUNCTION(void, close_file, struct file_io *file)
+{
+    if (!file)
+        return;
+    object_release(file->opened);
+    file->opened = NULL;
+}
+
+static irt_function *const file_io[] = {create, is_file_io, open_file,    query,
+                                        touch,  read_bytes, write_bytes,  set_length,
+                                        flush,  close_file, read_to_array};
 
 const struct irt_interface pepper_file_io[] = {
     {"PPB_FileIO;1.0", file_io, 10},

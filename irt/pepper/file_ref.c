@@ -1,7 +1,7 @@
-// PPB_FileSystem and PPB_FileRef.
+// PPB_FileSystem, and PPB_FileRef: a path in a file system, which need not exist.
 #include "irt/paths.h"
+#include "irt/pepper/completion.h"
 #include "irt/pepper/files.h"
-#include "irt/pepper/loop.h"
 #include "irt/pepper/output.h"
 #include "sandbox/control.h"
 
@@ -22,12 +22,13 @@ struct file_system {
 
 struct listing {
     struct directory_entry {
-        uint32_t ref, type;
+        pp_resource ref;
+        uint32_t type;
     } *entries;
     size_t count, capacity;
 };
 
-static const struct object_class file_system_class = {.size = sizeof(struct file_system)};
+const struct object_class file_system_class = {.size = sizeof(struct file_system)};
 
 static bool has_root(void)
 {
@@ -44,30 +45,25 @@ struct object *file_system_for_message(void)
     return &system->object;
 }
 
-// (instance, type)
-static union guest_slot create_system(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create_system, pp_instance instance, enum file_system_type type)
 {
-    HOLD_LOCK;
-    uint32_t type = arguments[1].i32;
-    if (arguments[0].i32 != THE_INSTANCE ||
-        (type != FILE_SYSTEM_PERSISTENT && type != FILE_SYSTEM_TEMPORARY))
-        return slot_i32(0);
+    if (instance != THE_INSTANCE)
+        return 0;
+    if (type != FILE_SYSTEM_PERSISTENT && type != FILE_SYSTEM_TEMPORARY)
+        return 0;
     struct file_system *system = object_new(&file_system_class);
     system->type = type;
     return object_give(system);
 }
 
-// (system)
-static union guest_slot is_system(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_system, struct file_system *system)
 {
-    return object_is(arguments[0].i32, &file_system_class);
+    return system != NULL;
 }
 
-// (system, i64 expected size, *callback)
-static int32_t open_system(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(open_system, struct file_system *system, int64_t expected_size)
 {
-    (void)arguments;
-    struct file_system *system = resource;
+    (void)expected_size;
     if (system->open_was_called)
         return PP_FAILED;
     system->open_was_called = true;
@@ -76,16 +72,13 @@ static int32_t open_system(void *resource, const union guest_slot *arguments)
     notice("the module asked for a file system; give it one with --dir FOLDER:/");
     return PP_NO_ACCESS;
 }
-ASYNCHRONOUS(open_system, file_system_class, 2)
 
-// (system)
-static union guest_slot get_system_type(const union guest_slot *arguments)
+static PEPPER_FUNCTION(enum file_system_type, get_system_type, struct file_system *system)
 {
-    HOLD_LOCK;
-    const struct file_system *system = object_find(arguments[0].i32, &file_system_class);
-    return slot_i32(system ? system->type : FILE_SYSTEM_INVALID);
+    return system ? system->type : FILE_SYSTEM_INVALID;
 }
 
+// Pepper's paths are absolute, in UTF-8, and never go up by "..".
 static bool is_good_path(const char *path)
 {
     size_t length = strlen(path);
@@ -93,67 +86,55 @@ static bool is_good_path(const char *path)
            !(length >= 3 && strcmp(path + length - 3, "/..") == 0);
 }
 
-// (system, *path)
-static union guest_slot create_ref(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create_ref, struct file_system *system,
+                       guest_address guest_path)
 {
-    HOLD_LOCK;
-    const struct file_system *system = object_find(arguments[0].i32, &file_system_class);
     char path[BROKER_PATH_SIZE];
-    if (!system || guest_read_string(arguments[1].i32, path, sizeof path) || !is_good_path(path))
-        return slot_i32(0);
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = 0;
+    if (!system || guest_read_string(guest_path, path, sizeof path) != 0 || !is_good_path(path))
+        return 0;
+    for (size_t last = strlen(path) - 1; last > 0 && path[last] == '/'; last--)
+        path[last] = 0;
     return object_give(file_ref_new(system->type, path));
 }
 
-// (ref)
-static union guest_slot is_ref(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_ref, struct file_ref *ref)
 {
-    return object_is(arguments[0].i32, &file_ref_class);
+    return ref != NULL;
 }
 
-// (ref)
-static union guest_slot get_ref_type(const union guest_slot *arguments)
+static PEPPER_FUNCTION(enum file_system_type, get_ref_type, struct file_ref *ref)
 {
-    HOLD_LOCK;
-    const struct file_ref *ref = object_find(arguments[0].i32, &file_ref_class);
-    return slot_i32(ref ? ref->type : FILE_SYSTEM_INVALID);
+    return ref ? ref->type : FILE_SYSTEM_INVALID;
 }
 
-// (*result, ref)
-static union guest_slot get_name(const union guest_slot *arguments)
+static bool is_root(const struct file_ref *ref)
 {
-    HOLD_LOCK;
-    const struct file_ref *ref = object_find(arguments[1].i32, &file_ref_class);
+    return strcmp(ref->path, "/") == 0;
+}
+
+static PEPPER_FUNCTION(struct value, get_name, struct file_ref *ref)
+{
     if (!ref)
-        return var_return(arguments[0].i32, UNDEFINED_VALUE);
-    return var_return(arguments[0].i32, string_from(ref->path[1] ? basename(ref->path) : "/"));
+        return UNDEFINED_VALUE;
+    return string_from(is_root(ref) ? "/" : basename(ref->path));
 }
 
-static const struct file_ref *find_internal(uint32_t id)
+static PEPPER_FUNCTION(struct value, get_path, struct file_ref *ref)
 {
-    const struct file_ref *ref = object_find(id, &file_ref_class);
-    return ref && ref->type != FILE_SYSTEM_EXTERNAL ? ref : NULL;
+    if (!ref || ref->type == FILE_SYSTEM_EXTERNAL)
+        return UNDEFINED_VALUE;
+    return string_from(ref->path);
 }
 
-// (*result, ref)
-static union guest_slot get_path(const union guest_slot *arguments)
+// The root is its own parent.
+static PEPPER_FUNCTION(pp_resource, get_parent, struct file_ref *ref)
 {
-    HOLD_LOCK;
-    const struct file_ref *ref = find_internal(arguments[1].i32);
-    return var_return(arguments[0].i32, ref ? string_from(ref->path) : UNDEFINED_VALUE);
-}
-
-// (ref). The root is its own parent.
-static union guest_slot get_parent(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    const struct file_ref *ref = find_internal(arguments[0].i32);
-    if (!ref)
-        return slot_i32(0);
+    if (!ref || ref->type == FILE_SYSTEM_EXTERNAL)
+        return 0;
     struct file_ref *parent = file_ref_new(ref->type, ref->path);
     char *slash = strrchr(parent->path, '/');
-    slash[slash == parent->path] = 0;
+    char *end = slash == parent->path ? slash + 1 : slash;
+    *end = 0;
     return object_give(parent);
 }
 
@@ -165,6 +146,16 @@ static int change_path(enum broker_operation kind, const char *path)
     return ask_broker(&request);
 }
 
+// A failure is ignored, since it shows when the folder itself is made.
+static void make_ancestors(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        change_path(BROKER_MKDIR, path);
+        *slash = '/';
+    }
+}
+
 static int32_t make_folder(const struct file_ref *ref, uint32_t flags)
 {
     if (ref->type == FILE_SYSTEM_EXTERNAL)
@@ -172,53 +163,36 @@ static int32_t make_folder(const struct file_ref *ref, uint32_t flags)
     struct broker_stat stat;
     if (stat_path(ref->path, &stat) == 0)
         return S_ISDIR(stat.mode) && !(flags & MAKE_EXCLUSIVE) ? PP_OK : PP_FILE_EXISTS;
-    // An ancestor that cannot be made shows in the last step.
-    for (char *slash = ref->path; flags & MAKE_ANCESTORS && (slash = strchr(slash + 1, '/'));) {
-        *slash = 0;
-        change_path(BROKER_MKDIR, ref->path);
-        *slash = '/';
-    }
+    if (flags & MAKE_ANCESTORS)
+        make_ancestors(ref->path);
     return result_from_errno(change_path(BROKER_MKDIR, ref->path));
 }
 
-// (ref, whether to make ancestors, *callback)
-static int32_t make_directory_1_0(void *ref, const union guest_slot *arguments)
+static PEPPER_OPERATION(make_directory_1_0, struct file_ref *ref, bool with_ancestors)
 {
-    return make_folder(ref, arguments[1].i32 ? MAKE_ANCESTORS : 0);
+    return make_folder(ref, with_ancestors ? MAKE_ANCESTORS : 0);
 }
-ASYNCHRONOUS(make_directory_1_0, file_ref_class, 2)
 
-// (ref, flags, *callback)
-static int32_t make_directory(void *ref, const union guest_slot *arguments)
+static PEPPER_OPERATION(make_directory, struct file_ref *ref, uint32_t flags)
 {
-    return make_folder(ref, arguments[1].i32);
+    return make_folder(ref, flags);
 }
-ASYNCHRONOUS(make_directory, file_ref_class, 2)
 
-// (ref, double accessed, double modified, *callback)
-static int32_t touch(void *ref, const union guest_slot *arguments)
+static PEPPER_OPERATION(touch, struct file_ref *ref, double accessed, double modified)
 {
-    return touch_file(ref, arguments[1].f64, arguments[2].f64);
+    return touch_file(ref, accessed, modified);
 }
-ASYNCHRONOUS(touch, file_ref_class, 3)
 
-// (ref, *callback)
-static int32_t delete_path(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(delete_path, struct file_ref *ref)
 {
-    (void)arguments;
-    const struct file_ref *ref = resource;
     if (ref->type == FILE_SYSTEM_EXTERNAL)
         return PP_NO_ACCESS;
     int error = change_path(BROKER_UNLINK, ref->path);
     return result_from_errno(error == EISDIR ? change_path(BROKER_RMDIR, ref->path) : error);
 }
-ASYNCHRONOUS(delete_path, file_ref_class, 1)
 
-// (ref, new ref, *callback)
-static int32_t rename_path(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(rename_path, struct file_ref *ref, struct file_ref *target)
 {
-    const struct file_ref *ref = resource;
-    const struct file_ref *target = object_find(arguments[1].i32, &file_ref_class);
     if (!target)
         return PP_BAD_RESOURCE;
     if (ref->type == FILE_SYSTEM_EXTERNAL || target->type == FILE_SYSTEM_EXTERNAL)
@@ -228,21 +202,17 @@ static int32_t rename_path(void *resource, const union guest_slot *arguments)
     snprintf(request.second_path, sizeof request.second_path, "%s", target->path);
     return result_from_errno(ask_broker(&request));
 }
-ASYNCHRONOUS(rename_path, file_ref_class, 2)
 
-// (ref, *info, *callback)
-static int32_t query(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(query, struct file_ref *ref, guest_address info)
 {
-    const struct file_ref *ref = resource;
-    if (!arguments[1].i32)
+    if (!info)
         return PP_BAD_ARGUMENT;
     struct broker_stat stat;
     int error = stat_path(ref->path, &stat);
     if (!error)
-        give_file_info(arguments[1].i32, &stat, ref->type);
+        give_file_info(info, &stat, ref->type);
     return result_from_errno(error);
 }
-ASYNCHRONOUS(query, file_ref_class, 2)
 
 // Leaves out what a FileRef could not name. Pepper knows no links, so they are followed.
 static void add_entry(struct listing *listing, const struct file_ref *folder,
@@ -250,7 +220,7 @@ static void add_entry(struct listing *listing, const struct file_ref *folder,
 {
     char path[BROKER_PATH_SIZE];
     int length =
-        snprintf(path, sizeof path, "%s/%s", folder->path[1] ? folder->path : "", record->d_name);
+        snprintf(path, sizeof path, "%s/%s", is_root(folder) ? "" : folder->path, record->d_name);
     if (length >= BROKER_PATH_SIZE || strcmp(record->d_name, ".") == 0 || !is_good_path(path))
         return;
     struct broker_stat stat = {.mode = DTTOIF((uint32_t)record->d_type)};
@@ -259,7 +229,7 @@ static void add_entry(struct listing *listing, const struct file_ref *folder,
     listing->entries = record_make_room(listing->entries, listing->count, &listing->capacity,
                                         sizeof *listing->entries);
     listing->entries[listing->count++] = (struct directory_entry){
-        object_give(file_ref_new(folder->type, path)).i32, file_type_of(stat.mode)};
+        object_give(file_ref_new(folder->type, path)), file_type_of(stat.mode)};
 }
 
 static int list_folder(const struct file_ref *folder, struct listing *listing)
@@ -281,29 +251,27 @@ static int list_folder(const struct file_ref *folder, struct listing *listing)
     return size < 0 ? errno : 0;
 }
 
-// (ref, *array output, *callback)
-static int32_t read_entries(void *folder, const union guest_slot *arguments)
+static PEPPER_OPERATION(read_entries, struct file_ref *folder, struct pp_array_output output)
 {
     struct listing listing = {0};
     int32_t result = result_from_errno(list_folder(folder, &listing));
     if (result == PP_OK)
-        result = give_array(arguments[1].i32, listing.entries, (uint32_t)listing.count,
-                            sizeof *listing.entries);
-    for (size_t index = 0; result != PP_OK && index < listing.count; index++)
-        object_release_for_guest(resource_find(listing.entries[index].ref));
+        result =
+            give_array(output, listing.entries, (uint32_t)listing.count, sizeof *listing.entries);
+    if (result != PP_OK) // the module never learns of the references that it was given
+        for (size_t index = 0; index < listing.count; index++)
+            object_release_for_guest(resource_find(listing.entries[index].ref));
     record_free(listing.entries);
     return result;
 }
-ASYNCHRONOUS(read_entries, file_ref_class, 2)
 
-static irt_function *const file_system[] = {create_system, is_system, open_system_call,
-                                            get_system_type};
+static irt_function *const file_system[] = {create_system, is_system, open_system, get_system_type};
 
 #define FILE_REF_FUNCTIONS(make_directory)                                                         \
-    create_ref, is_ref, get_ref_type, get_name, get_path, get_parent, make_directory, touch_call,  \
-        delete_path_call, rename_path_call, query_call, read_entries_call
-static irt_function *const file_ref_1_1[] = {FILE_REF_FUNCTIONS(make_directory_1_0_call)};
-static irt_function *const file_ref[] = {FILE_REF_FUNCTIONS(make_directory_call)};
+    create_ref, is_ref, get_ref_type, get_name, get_path, get_parent, make_directory, touch,       \
+        delete_path, rename_path, query, read_entries
+static irt_function *const file_ref_1_1[] = {FILE_REF_FUNCTIONS(make_directory_1_0)};
+static irt_function *const file_ref[] = {FILE_REF_FUNCTIONS(make_directory)};
 
 const struct irt_interface pepper_file_ref[] = {
     {"PPB_FileSystem;1.0", file_system, COUNT_OF(file_system)},

@@ -1,7 +1,6 @@
 #include "irt/pepper/files.h"
 
 #include "irt/paths.h"
-#include "irt/pepper/heap.h"
 #include "irt/pepper/loop.h"
 #include "sandbox/broker.h"
 #include "sandbox/waits.h"
@@ -96,7 +95,8 @@ int32_t touch_file(const struct file_ref *ref, double accessed, double modified)
 {
     if (ref->type == FILE_SYSTEM_EXTERNAL)
         return PP_NO_ACCESS;
-    if (!(fabs(accessed) < FURTHEST_TIME && fabs(modified) < FURTHEST_TIME))
+    bool are_in_range = fabs(accessed) < FURTHEST_TIME && fabs(modified) < FURTHEST_TIME;
+    if (!are_in_range) // a NaN is not
         return PP_BAD_ARGUMENT;
     struct broker_request request;
     set_request(&request, BROKER_UTIMES, ref->path);
@@ -113,9 +113,9 @@ int32_t read_at(int descriptor, int64_t offset, void *buffer, int32_t size)
 
 uint32_t file_type_of(uint32_t mode)
 {
-    return S_ISREG(mode)   ? FILE_TYPE_REGULAR
-           : S_ISDIR(mode) ? FILE_TYPE_DIRECTORY
-                           : FILE_TYPE_OTHER;
+    if (S_ISREG(mode))
+        return FILE_TYPE_REGULAR;
+    return S_ISDIR(mode) ? FILE_TYPE_DIRECTORY : FILE_TYPE_OTHER;
 }
 
 static double seconds_of(struct broker_time time)
@@ -123,7 +123,8 @@ static double seconds_of(struct broker_time time)
     return (double)time.seconds + (double)time.nanoseconds / NANOSECONDS_PER_SECOND;
 }
 
-void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_system_type type)
+void give_file_info(guest_address address, const struct broker_stat *stat,
+                    enum file_system_type type)
 {
     struct {
         int64_t size;
@@ -138,17 +139,17 @@ void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_
     copy_to_guest(address, &info, sizeof info);
 }
 
-int32_t give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size)
+int32_t give_array(struct pp_array_output output, const void *items, uint32_t count,
+                   uint32_t item_size)
 {
-    struct {
-        uint32_t function, user_data;
-    } allocator;
-    copy_from_guest(output, &allocator, sizeof allocator);
-    if (!allocator.function)
+    if (!output.allocate)
         return PP_BAD_ARGUMENT;
-    uint32_t address = CALL_UNLOCKED(allocator.function, slot_i32(allocator.user_data),
-                                     slot_i32(count), slot_i32(item_size));
-    if (address && count)
-        copy_to_guest(address, items, (size_t)count * item_size);
-    return address || !count ? PP_OK : PP_FAILED;
+    guest_address address = CALL_UNLOCKED(output.allocate, slot_i32(output.user_data),
+                                          slot_i32(count), slot_i32(item_size));
+    if (count == 0)
+        return PP_OK;
+    if (!address)
+        return PP_FAILED;
+    copy_to_guest(address, items, (size_t)count * item_size);
+    return PP_OK;
 }

@@ -1,7 +1,7 @@
 // Pepper's files. Every file system is the folder that was granted as the guest's "/".
 #pragma once
 
-#include "irt/pepper/objects.h"
+#include "irt/pepper/function.h"
 #include "protocol/broker.h"
 
 enum file_system_type {
@@ -20,7 +20,6 @@ struct file_ref {
 // A file system that is open already, as a page could send one. Null if no folder was granted.
 struct object *file_system_for_message(void);
 
-extern const struct object_class file_ref_class;
 struct file_ref *file_ref_new(enum file_system_type type, const char *path);
 
 void set_request(struct broker_request *request, enum broker_operation kind, const char *path);
@@ -35,11 +34,12 @@ int32_t touch_file(const struct file_ref *ref, double accessed, double modified)
 int32_t read_at(int descriptor, int64_t offset, void *buffer, int32_t size);
 
 // Stores a PP_FileInfo.
-void give_file_info(uint32_t address, const struct broker_stat *stat, enum file_system_type type);
+void give_file_info(guest_address address, const struct broker_stat *stat,
+                    enum file_system_type type);
 
-// Asks the PP_ArrayOutput at `output` for room, with the lock released, and fills it. Returns
-// a pp_result.
-int32_t give_array(uint32_t output, const void *items, uint32_t count, uint32_t item_size);
+// Asks the module for room, with the lock released, and fills it. Returns a pp_result.
+int32_t give_array(struct pp_array_output output, const void *items, uint32_t count,
+                   uint32_t item_size);
 
 // The PP_FileType for a stat mode.
 uint32_t file_type_of(uint32_t mode);

@@ -1,10 +1,11 @@
-// The frames that a module shows: counting them, and saving them as PNG files.
+// Saving frames as PNG files.
 #pragma once
 
 #include "irt/pepper/image.h"
 
-// Ends the run at the last frame that was asked for. The owner keeps the canvas alive.
-void show_frame(const struct canvas *canvas, struct object *owner);
+// Where only the last frame is kept, a frame waits a moment before it is saved, and most are
+// replaced before then. `owner` is the object that the canvas is part of, and is held meanwhile.
+void save_frame(const struct canvas *canvas, struct object *owner, uint32_t number);
 
-// Where only the last frame is kept, most are never encoded. This saves the newest, if it was not.
+// Saves the frame that is waiting, if there is one.
 void save_waiting_frame(void);

@@ -1,12 +1,11 @@
 // PPB_Graphics2D, and PPB_Instance, which binds one to the view.
-#include "irt/pepper/frames.h"
-#include "irt/pepper/heap.h"
-#include "irt/pepper/loop.h"
+#include "irt/pepper/completion.h"
+#include "irt/pepper/display.h"
 #include "irt/pepper/output.h"
 
 #include <string.h>
 
-// Waits for the next flush, which is when the image is read.
+// A paint or a scroll. It takes effect at the next flush, and only then is its image read.
 struct command {
     struct image *image;    // a reference; null to scroll the canvas itself
     struct pp_rect area;    // of the image, or of the canvas
@@ -22,7 +21,7 @@ struct graphics {
     size_t count, capacity;
 };
 
-static struct graphics *bound; // a reference
+static struct graphics *bound; // a reference to the one that the view shows, or null
 
 static void drop_commands(struct graphics *graphics)
 {
@@ -38,12 +37,18 @@ static void destroy_graphics(void *object)
     record_free(graphics->canvas.pixels);
 }
 
-static const struct object_class graphics_class = {.size = sizeof(struct graphics),
-                                                   .destroy = destroy_graphics};
+const struct object_class graphics_class = {.size = sizeof(struct graphics),
+                                            .destroy = destroy_graphics};
 
 static uint32_t *pixel_at(const struct canvas *canvas, int32_t x, int32_t y)
 {
     return canvas->pixels + (ptrdiff_t)y * canvas->size.width + x;
+}
+
+static void swap_red_and_blue(uint32_t *pixels, int32_t count)
+{
+    for (int32_t x = 0; x < count; x++)
+        pixels[x] = (pixels[x] & 0xff00ff00) | (pixels[x] >> 16 & 0xff) | (pixels[x] & 0xff) << 16;
 }
 
 static void paint(const struct canvas *canvas, const struct command *command)
@@ -55,12 +60,13 @@ static void paint(const struct canvas *canvas, const struct command *command)
         uint32_t *row = pixel_at(canvas, area.x + command->offset.x, y + command->offset.y);
         memcpy(row, source + (ptrdiff_t)y * image->size.width + area.x,
                (size_t)area.width * sizeof *row);
-        for (int32_t x = 0; image->format == FORMAT_RGBA && x < area.width; x++)
-            row[x] = (row[x] & 0xff00ff00) | (row[x] >> 16 & 0xff) | (row[x] & 0xff) << 16;
+        if (image->format == FORMAT_RGBA)
+            swap_red_and_blue(row, area.width);
     }
 }
 
-// What the move uncovers keeps its pixels.
+// The part of the area that the move uncovers keeps its old pixels. A move downwards copies from
+// the bottom row up, so that no row is overwritten before it is read.
 static void scroll(const struct canvas *canvas, const struct command *command)
 {
     struct pp_point offset = command->offset;
@@ -84,8 +90,8 @@ static bool fits(struct pp_rect area, struct pp_point offset, struct pp_size siz
            y + area.height <= size.height;
 }
 
-// Null stands for the whole.
-static bool read_area(uint32_t address, struct pp_size size, struct pp_rect *area)
+// Reads a PP_Rect that must lie within the size. A null pointer means all of it.
+static bool read_area(guest_address address, struct pp_size size, struct pp_rect *area)
 {
     *area = (struct pp_rect){.width = size.width, .height = size.height};
     if (address)
@@ -93,170 +99,147 @@ static bool read_area(uint32_t address, struct pp_size size, struct pp_rect *are
     return fits(*area, (struct pp_point){0}, size);
 }
 
-static union guest_slot enqueue(struct graphics *graphics, struct command command)
+static void enqueue(struct graphics *graphics, struct command command)
 {
-    if (command.image)
-        object_hold(command.image);
+    object_hold(command.image);
     graphics->commands =
         record_make_room(graphics->commands, graphics->count, &graphics->capacity, sizeof command);
     graphics->commands[graphics->count++] = command;
-    return NO_RESULT;
 }
 
-// Chrome ignored a bad command too. A module that makes one will make it in every frame.
-static union guest_slot ignore(const char *function)
+// Chrome ignored a bad command too. A module that gives one will give it in every frame, so the
+// user is told only once.
+static void ignore(const char *function)
 {
     static bool told;
     if (!told)
         notice("ignoring %s with a bad resource, or an area that does not fit", function);
     told = true;
-    return NO_RESULT;
 }
 
-// (instance, *size, whether it is always opaque)
-static union guest_slot create(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance, struct pp_size size,
+                       bool is_always_opaque)
 {
-    HOLD_LOCK;
-    struct canvas canvas = {.opaque = arguments[2].i32 != 0};
-    if (arguments[0].i32 != THE_INSTANCE || !read_image_size(arguments[1].i32, &canvas.size) ||
-        !(canvas.pixels = record_try(image_bytes(canvas.size))))
-        return slot_i32(0);
+    if (instance != THE_INSTANCE || !is_image_size(size))
+        return 0;
+    uint32_t *pixels = record_try(image_bytes(size));
+    if (!pixels)
+        return 0;
     struct graphics *graphics = object_new(&graphics_class);
-    graphics->canvas = canvas;
+    graphics->canvas = (struct canvas){size, is_always_opaque, pixels};
     graphics->scale = 1;
     return object_give(graphics);
 }
 
-// (graphics)
-static union guest_slot is_graphics(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_graphics, struct graphics *graphics)
 {
-    return object_is(arguments[0].i32, &graphics_class);
+    return graphics != NULL;
 }
 
-// (graphics, *size, *whether it is always opaque)
-static union guest_slot describe(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, describe, struct graphics *graphics, guest_address size,
+                       guest_address is_always_opaque)
 {
-    HOLD_LOCK;
-    const struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
     struct canvas canvas = graphics ? graphics->canvas : (struct canvas){0};
-    copy_to_guest(arguments[1].i32, &canvas.size, sizeof canvas.size);
-    copy_to_guest(arguments[2].i32, &(uint32_t){canvas.opaque}, sizeof(uint32_t));
-    return slot_i32(graphics != NULL);
+    copy_to_guest(size, &canvas.size, sizeof canvas.size);
+    copy_to_guest(is_always_opaque, &(uint32_t){canvas.opaque}, sizeof(uint32_t));
+    return graphics != NULL;
 }
 
-// (graphics, image, *top left, *area of the image or null)
-static union guest_slot paint_image_data(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, paint_image_data, struct graphics *graphics, struct image *image,
+                       struct pp_point top_left, guest_address area_or_null)
 {
-    HOLD_LOCK;
-    struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
-    struct command command = {.image = object_find(arguments[1].i32, &image_class)};
-    copy_from_guest(arguments[2].i32, &command.offset, sizeof command.offset);
-    if (!graphics || !command.image ||
-        !read_area(arguments[3].i32, command.image->size, &command.area) ||
-        !fits(command.area, command.offset, graphics->canvas.size))
-        return ignore("PaintImageData");
-    return enqueue(graphics, command);
+    struct pp_rect area;
+    if (graphics && image && read_area(area_or_null, image->size, &area) &&
+        fits(area, top_left, graphics->canvas.size))
+        enqueue(graphics, (struct command){image, area, top_left});
+    else
+        ignore("PaintImageData");
 }
 
-// (graphics, *area or null, *amount)
-static union guest_slot scroll_area(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, scroll_area, struct graphics *graphics, guest_address area_or_null,
+                       struct pp_point amount)
 {
-    HOLD_LOCK;
-    struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
-    struct command command = {0};
-    copy_from_guest(arguments[2].i32, &command.offset, sizeof command.offset);
-    if (!graphics || !read_area(arguments[1].i32, graphics->canvas.size, &command.area))
-        return ignore("Scroll");
-    return enqueue(graphics, command);
+    struct pp_rect area;
+    if (graphics && read_area(area_or_null, graphics->canvas.size, &area))
+        enqueue(graphics, (struct command){NULL, area, amount});
+    else
+        ignore("Scroll");
 }
 
-// (graphics, image)
-static union guest_slot replace_contents(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, replace_contents, struct graphics *graphics, struct image *image)
 {
-    HOLD_LOCK;
-    struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
-    struct image *image = object_find(arguments[1].i32, &image_class);
-    if (!graphics || !image ||
-        memcmp(&image->size, &graphics->canvas.size, sizeof image->size) != 0)
-        return ignore("ReplaceContents");
+    if (!graphics || !image || !sizes_are_equal(image->size, graphics->canvas.size)) {
+        ignore("ReplaceContents");
+        return;
+    }
     image->is_frame = true;
     drop_commands(graphics);
-    return enqueue(
-        graphics,
-        (struct command){.image = image, .area = {0, 0, image->size.width, image->size.height}});
+    struct pp_rect whole = {0, 0, image->size.width, image->size.height};
+    enqueue(graphics, (struct command){.image = image, .area = whole});
 }
 
-// (graphics, *callback)
-static int32_t flush(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(flush, struct graphics *graphics)
 {
-    (void)arguments;
-    struct graphics *graphics = resource;
-    if (graphics->object.pending)
+    if (graphics->object.pending > 0)
         return PP_IN_PROGRESS;
     for (size_t index = 0; index < graphics->count; index++) {
         const struct command *command = &graphics->commands[index];
-        (command->image ? paint : scroll)(&graphics->canvas, command);
+        if (command->image)
+            paint(&graphics->canvas, command);
+        else
+            scroll(&graphics->canvas, command);
     }
     drop_commands(graphics);
     graphics->flushed = true;
     if (graphics == bound)
-        show_frame(&graphics->canvas, &graphics->object);
+        display_frame(&graphics->canvas, &graphics->object);
     return PP_OK;
 }
-ASYNCHRONOUS(flush, graphics_class, 1)
 
-// (graphics, float scale). A frame has the canvas's own pixels, whatever the scale.
-static union guest_slot set_scale(const union guest_slot *arguments)
+// A frame has the canvas's own pixels, whatever the scale.
+static PEPPER_FUNCTION(bool, set_scale, struct graphics *graphics, float scale)
 {
-    HOLD_LOCK;
-    struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
-    bool good = graphics && arguments[1].f32 > 0;
-    if (good)
-        graphics->scale = arguments[1].f32;
-    return slot_i32(good);
+    bool is_good = graphics && scale > 0;
+    if (is_good)
+        graphics->scale = scale;
+    return is_good;
 }
 
-// (graphics)
-static union guest_slot get_scale(const union guest_slot *arguments)
+static PEPPER_FUNCTION(float, get_scale, struct graphics *graphics)
 {
-    HOLD_LOCK;
-    const struct graphics *graphics = object_find(arguments[0].i32, &graphics_class);
-    return slot_f32(graphics ? graphics->scale : 0);
+    return graphics ? graphics->scale : 0;
 }
 
-// (graphics, float scale, *origin, *translation). Like the scale, it only placed the canvas on
-// the page.
-static union guest_slot set_layer_transform(const union guest_slot *arguments)
+// Like the scale, the transform only placed the canvas on the page.
+static PEPPER_FUNCTION(bool, set_layer_transform, struct graphics *graphics, float scale)
 {
-    return slot_i32(is_graphics(arguments).i32 && arguments[1].f32 > 0);
+    return graphics && scale > 0;
 }
 
-// (instance, graphics or 0)
-static union guest_slot bind_graphics(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, bind_graphics, pp_instance instance, pp_resource id_or_zero)
 {
-    HOLD_LOCK;
-    struct graphics *graphics = object_find(arguments[1].i32, &graphics_class);
-    if (arguments[0].i32 != THE_INSTANCE || (arguments[1].i32 && !graphics))
-        return slot_i32(false);
+    struct graphics *graphics = object_find(id_or_zero, &graphics_class);
+    if (instance != THE_INSTANCE || (id_or_zero && !graphics))
+        return false;
     if (graphics != bound) {
         object_release(bound);
-        bound = graphics ? object_hold(graphics) : NULL;
+        bound = object_hold(graphics);
         if (bound && bound->flushed)
-            show_frame(&bound->canvas, &bound->object);
+            display_frame(&bound->canvas, &bound->object);
     }
-    return slot_i32(true);
+    return true;
 }
 
 static irt_function *const graphics_2d[] = {
     create,           is_graphics, describe,  paint_image_data, scroll_area,
-    replace_contents, flush_call,  set_scale, get_scale,        set_layer_transform};
+    replace_contents, flush,       set_scale, get_scale,        set_layer_transform};
 // The second is IsFullFrame.
-static irt_function *const instance[] = {bind_graphics, always_zero};
+static irt_function *const instance_functions[] = {bind_graphics, always_zero};
 
 const struct irt_interface pepper_graphics[] = {
     {"PPB_Graphics2D;1.0", graphics_2d, 7},
     {"PPB_Graphics2D;1.1", graphics_2d, 9},
     {"PPB_Graphics2D;1.2", graphics_2d, COUNT_OF(graphics_2d)},
-    {"PPB_Instance;1.0", instance, COUNT_OF(instance)},
+    {"PPB_Instance;1.0", instance_functions, COUNT_OF(instance_functions)},
     {0},
 };

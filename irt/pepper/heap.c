@@ -1,6 +1,6 @@
 #include "irt/pepper/heap.h"
 
-#include "irt/pepper/objects.h"
+#include "irt/pepper/records.h"
 #include "sandbox/control.h"
 #include "sandbox/memory.h"
 #include "sandbox/traps.h"
@@ -13,7 +13,7 @@
 #define LARGEST_BLOCK (SMALLEST_BLOCK << (BLOCK_SIZES - 1))
 
 static struct free_blocks {
-    uint32_t *addresses;
+    guest_address *addresses;
     size_t count, capacity;
 } free_blocks[BLOCK_SIZES];
 
@@ -25,53 +25,55 @@ static unsigned size_index(uint32_t size)
     return index;
 }
 
-static void add_block(struct free_blocks *list, uint32_t address)
+static void add_block(struct free_blocks *list, guest_address address)
 {
     list->addresses =
         record_make_room(list->addresses, list->count, &list->capacity, sizeof address);
     list->addresses[list->count++] = address;
 }
 
-uint32_t heap_allocate(uint32_t size)
+guest_address heap_allocate(uint32_t size)
 {
     if (size > LARGEST_BLOCK)
         return memory_allocate(size);
     unsigned index = size_index(size);
     struct free_blocks *list = &free_blocks[index];
     if (!list->count) {
-        uint32_t page = memory_allocate(GUEST_PAGE_SIZE);
+        guest_address page = memory_allocate(GUEST_PAGE_SIZE);
         if (!page)
             return 0;
         for (uint32_t offset = 0; offset < GUEST_PAGE_SIZE; offset += SMALLEST_BLOCK << index)
             add_block(list, page + offset);
     }
-    uint32_t address = list->addresses[--list->count];
+    guest_address address = list->addresses[--list->count];
     memset(must_write(address, size), 0, size);
     return address;
 }
 
-void heap_free(uint32_t address, uint32_t size)
+void heap_free(guest_address address, uint32_t size)
 {
-    if (address && size > LARGEST_BLOCK)
+    if (!address)
+        return;
+    if (size > LARGEST_BLOCK)
         memory_unmap(address, size);
-    else if (address)
+    else
         add_block(&free_blocks[size_index(size)], address);
 }
 
-uint32_t heap_must_allocate(uint32_t size)
+guest_address heap_must_allocate(uint32_t size)
 {
-    uint32_t address = heap_allocate(size);
+    guest_address address = heap_allocate(size);
     if (!address)
         end_with_message(SANDBOX_FAILED, "Pepper's tables do not fit in the module's memory");
     return address;
 }
 
-static _Noreturn void trap_at(uint32_t address)
+static _Noreturn void trap_at(guest_address address)
 {
     trap_with_detail(TRAP_MEMORY_ACCESS, "address 0x%08x, in a Pepper call", address);
 }
 
-const void *must_read(uint32_t address, uint64_t size)
+const void *must_read(guest_address address, uint64_t size)
 {
     const void *memory = guest_readable(address, size);
     if (!memory)
@@ -79,7 +81,7 @@ const void *must_read(uint32_t address, uint64_t size)
     return memory;
 }
 
-void *must_write(uint32_t address, uint64_t size)
+void *must_write(guest_address address, uint64_t size)
 {
     void *memory = guest_writable(address, size);
     if (!memory)
@@ -87,12 +89,12 @@ void *must_write(uint32_t address, uint64_t size)
     return memory;
 }
 
-void copy_from_guest(uint32_t address, void *to, size_t size)
+void *copy_from_guest(guest_address address, void *to, size_t size)
 {
-    memcpy(to, must_read(address, size), size);
+    return memcpy(to, must_read(address, size), size);
 }
 
-void copy_to_guest(uint32_t address, const void *from, size_t size)
+void copy_to_guest(guest_address address, const void *from, size_t size)
 {
     memcpy(must_write(address, size), from, size);
 }

@@ -1,85 +1,82 @@
-// PPB_ImageData.
+// PPB_ImageData: pixels in guest memory.
 #include "irt/pepper/image.h"
 
-#include "irt/pepper/heap.h"
-#include "protocol/pepper.h"
+#include "irt/pepper/function.h"
 
 #include <string.h>
 
-// Chrome gave the pixels of a finished frame to the next image like it, uncleared unless asked.
-// Modules count on that to draw over what they drew before, and it saves a mapping for each frame.
+// The last image that was shown as a frame and then released. Chrome gave its pixels to the next
+// image of the same size and format, and cleared them only if asked. Modules count on that to draw
+// over what they drew before, and it saves making a mapping for each frame.
 static struct image spare;
+
+static void free_pixels(const struct image *image)
+{
+    heap_free(image->address, image_bytes(image->size));
+}
 
 static void destroy_image(void *object)
 {
     const struct image *image = object;
-    const struct image *unwanted = image->is_frame ? &spare : image;
-    heap_free(unwanted->address, image_bytes(unwanted->size));
-    if (image->is_frame)
+    if (image->is_frame) {
+        free_pixels(&spare);
         spare = *image;
+    } else {
+        free_pixels(image);
+    }
 }
 
+const struct object_class image_class = {.size = sizeof(struct image), .destroy = destroy_image};
+
 // Returns 0 if there is no room.
-static uint32_t allocate_pixels(enum pixel_format format, struct pp_size size, bool clear)
+static guest_address allocate_pixels(enum pixel_format format, struct pp_size size, bool clear)
 {
-    if (spare.format != format || memcmp(&spare.size, &size, sizeof size) != 0)
+    if (spare.format != format || !sizes_are_equal(spare.size, size))
         return heap_allocate(image_bytes(size));
-    uint32_t address = spare.address;
+    guest_address address = spare.address;
     spare = (struct image){0};
     if (clear)
         memset(must_write(address, image_bytes(size)), 0, image_bytes(size));
     return address;
 }
 
-const struct object_class image_class = {.size = sizeof(struct image), .destroy = destroy_image};
-
-bool read_image_size(uint32_t address, struct pp_size *size)
+static bool is_format(enum pixel_format format)
 {
-    copy_from_guest(address, size, sizeof *size);
-    return size->width > 0 && size->height > 0 && (uint32_t)size->width <= PEPPER_MAX_SIDE &&
-           (uint32_t)size->height <= PEPPER_MAX_SIDE;
+    return format == FORMAT_BGRA || format == FORMAT_RGBA;
 }
 
-static union guest_slot get_native_format(const union guest_slot *arguments)
+static IRT_FUNCTION(enum pixel_format, get_native_format)
 {
-    (void)arguments;
-    return slot_i32(FORMAT_BGRA);
+    return FORMAT_BGRA;
 }
 
-// (format)
-static union guest_slot is_format_supported(const union guest_slot *arguments)
+static IRT_FUNCTION(bool, is_format_supported, enum pixel_format format)
 {
-    return slot_i32(arguments[0].i32 <= FORMAT_RGBA);
+    return is_format(format);
 }
 
-// (instance, format, *size, whether to clear it)
-static union guest_slot create(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance, enum pixel_format format,
+                       struct pp_size size, bool clear)
 {
-    HOLD_LOCK;
-    struct pp_size size;
-    uint32_t address;
-    if (arguments[0].i32 != THE_INSTANCE || arguments[1].i32 > FORMAT_RGBA ||
-        !read_image_size(arguments[2].i32, &size) ||
-        !(address = allocate_pixels(arguments[1].i32, size, arguments[3].i32)))
-        return slot_i32(0);
+    if (instance != THE_INSTANCE || !is_format(format) || !is_image_size(size))
+        return 0;
+    guest_address address = allocate_pixels(format, size, clear);
+    if (!address)
+        return 0;
     struct image *image = object_new(&image_class);
-    image->format = arguments[1].i32;
+    image->format = format;
     image->size = size;
     image->address = address;
     return object_give(image);
 }
 
-// (image)
-static union guest_slot is_image(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_image, struct image *image)
 {
-    return object_is(arguments[0].i32, &image_class);
+    return image != NULL;
 }
 
-// (image, *description)
-static union guest_slot describe(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, describe, struct image *image, guest_address result)
 {
-    HOLD_LOCK;
-    const struct image *image = object_find(arguments[0].i32, &image_class);
     struct description {
         uint32_t format;
         struct pp_size size;
@@ -88,19 +85,16 @@ static union guest_slot describe(const union guest_slot *arguments)
     if (image)
         description = (struct description){image->format, image->size,
                                            image->size.width * (int32_t)sizeof(uint32_t)};
-    copy_to_guest(arguments[1].i32, &description, sizeof description);
-    return slot_i32(image != NULL);
+    copy_to_guest(result, &description, sizeof description);
+    return image != NULL;
 }
 
-// (image)
-static union guest_slot map(const union guest_slot *arguments)
+static PEPPER_FUNCTION(guest_address, map, struct image *image)
 {
-    HOLD_LOCK;
-    const struct image *image = object_find(arguments[0].i32, &image_class);
-    return slot_i32(image ? image->address : 0);
+    return image ? image->address : 0;
 }
 
-// An image stays mapped for as long as it lives.
+// The last is Unmap, which has nothing to do: an image stays mapped for as long as it lives.
 static irt_function *const image_data[] = {
     get_native_format, is_format_supported, create, is_image, describe, map, always_zero};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irt/pepper/objects.h"
+#include "protocol/pepper.h"
 
 enum pixel_format {
     FORMAT_BGRA,
@@ -13,7 +14,7 @@ struct image {
     struct object object;
     enum pixel_format format;
     struct pp_size size;
-    uint32_t address;
+    guest_address address;
     bool is_frame; // it was given to ReplaceContents
 };
 
@@ -24,10 +25,16 @@ struct canvas {
     uint32_t *pixels; // FORMAT_BGRA
 };
 
-extern const struct object_class image_class;
+static inline bool is_image_size(struct pp_size size)
+{
+    return size.width > 0 && size.height > 0 && (uint32_t)size.width <= PEPPER_MAX_SIDE &&
+           (uint32_t)size.height <= PEPPER_MAX_SIDE;
+}
 
-// Reads a PP_Size, and checks that an image could have it.
-bool read_image_size(uint32_t address, struct pp_size *size);
+static inline bool sizes_are_equal(struct pp_size first, struct pp_size second)
+{
+    return first.width == second.width && first.height == second.height;
+}
 
 static inline uint32_t image_bytes(struct pp_size size)
 {

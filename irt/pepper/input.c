@@ -25,7 +25,7 @@ static struct {
     _Atomic uint32_t has_batch; // the reader waits on this
     uint64_t line_number;
     _Atomic bool allowed;
-    bool paused, scheduled, failed, has_delivered;
+    bool scheduled, failed, has_delivered;
 } input;
 
 static bool starts_with(const char *text, size_t size, const char *prefix)
@@ -57,14 +57,13 @@ static bool send_line(const char *text, size_t size, struct error *error)
         size--;
     if (strspn(text, " \t\r") >= size)
         return true;
-    struct value message;
-    bool blocking = false;
+    struct message message = {.size = size};
     if (control_settings()->pepper.flags & PEPPER_TEXT
-            ? !message_from_text(text, size, &message, error)
-            : !message_from_json(text, size, &message, &blocking, error))
+            ? !message_from_text(text, size, &message.value, error)
+            : !message_from_json(text, size, &message.value, &message.is_blocking, error))
         return false;
     input.has_delivered = true;
-    deliver_message(message, blocking);
+    deliver_message(message);
     return true;
 }
 
@@ -72,8 +71,10 @@ static void take_line(const struct task *task);
 
 static void schedule(void)
 {
-    if (input.has_batch && input.allowed && !input.paused && !input.scheduled && !input.failed)
-        input.scheduled = loop_post(main_loop(), (struct task){.run = take_line}, 0);
+    if (!input.has_batch || !input.allowed || input.scheduled || input.failed)
+        return;
+    input.scheduled = true;
+    post_when_ready_for_message((struct task){.run = take_line});
 }
 
 static void take_line(const struct task *task)
@@ -101,12 +102,6 @@ static void take_line(const struct task *task)
 void input_allow(void)
 {
     input.allowed = true;
-    schedule();
-}
-
-void input_pause(bool paused)
-{
-    input.paused = paused;
     schedule();
 }
 

@@ -1,13 +1,8 @@
-// Standard input, as messages. Its end, once the module is idle, is the end of the run.
+// Standard input, as messages. Once it has ended and the module is idle, the run ends.
 #pragma once
-
-#include <stdbool.h>
 
 void input_start(void);
 
-// A page would not write to a module that was still starting, so messages wait until it is first
-// idle, or for a moment, or for this call.
+// A page would not write to a module that was still starting. So messages wait until the module is
+// first idle, or for a moment, or until this is called.
 void input_allow(void);
-
-// Stops or restarts the messages, so that those for a busy handler do not pile up.
-void input_pause(bool paused);

@@ -3,11 +3,9 @@
 // every other function answers as Chrome did for a resource that is not an event.
 #include "irt/pepper/input_events.h"
 
-#include "irt/pepper/heap.h"
-#include "irt/pepper/var.h"
+#include "irt/pepper/function.h"
 
 #define ALL_EVENT_CLASSES 0x1fU // mouse, keyboard, wheel, touch, IME
-#define TOUCH_POINT_SIZE 28
 
 static _Atomic bool were_requested;
 
@@ -16,50 +14,44 @@ bool input_events_were_requested(void)
     return were_requested;
 }
 
-// (instance, classes)
-static union guest_slot request_events(const union guest_slot *arguments)
+static IRT_FUNCTION(int32_t, request_events, pp_instance instance, uint32_t classes)
 {
-    if (arguments[0].i32 != THE_INSTANCE)
-        return slot_result(PP_BAD_ARGUMENT);
+    if (instance != THE_INSTANCE)
+        return PP_BAD_ARGUMENT;
     were_requested = true;
-    return slot_result(arguments[1].i32 & ~ALL_EVENT_CLASSES ? PP_NOT_SUPPORTED : PP_OK);
+    return classes & ~ALL_EVENT_CLASSES ? PP_NOT_SUPPORTED : PP_OK;
 }
 
-static union guest_slot minus_one(const union guest_slot *arguments)
+// Pepper's value for no type of event, no mouse button and no segment of text.
+static IRT_FUNCTION(int32_t, minus_one)
 {
-    (void)arguments;
-    return slot_result(-1);
+    return -1;
 }
 
-static union guest_slot return_zeros(uint32_t result, size_t size)
+static PEPPER_FUNCTION(struct pp_point, no_point)
 {
-    static const uint8_t zeros[TOUCH_POINT_SIZE];
-    copy_to_guest(result, zeros, size);
-    return NO_RESULT;
+    return (struct pp_point){0};
 }
 
-static union guest_slot no_point(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct pp_touch_point, no_touch)
 {
-    return return_zeros(arguments[0].i32, sizeof(struct pp_point));
+    return (struct pp_touch_point){0};
 }
 
-static union guest_slot no_touch(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct value, no_var)
 {
-    return return_zeros(arguments[0].i32, TOUCH_POINT_SIZE);
+    return UNDEFINED_VALUE;
 }
 
-static union guest_slot no_var(const union guest_slot *arguments)
+static IRT_FUNCTION(void, no_selection, pp_resource event, guest_address start_or_null,
+                    guest_address end_or_null)
 {
-    return return_zeros(arguments[0].i32, sizeof(struct pp_var));
-}
-
-// (event, *start, *end)
-static union guest_slot no_selection(const union guest_slot *arguments)
-{
-    for (size_t index = 1; index <= 2; index++)
-        if (arguments[index].i32)
-            return_zeros(arguments[index].i32, sizeof(uint32_t));
-    return NO_RESULT;
+    (void)event;
+    const uint32_t zero = 0;
+    if (start_or_null)
+        copy_to_guest(start_or_null, &zero, sizeof zero);
+    if (end_or_null)
+        copy_to_guest(end_or_null, &zero, sizeof zero);
 }
 
 static irt_function *const events[] = {request_events, request_events, always_zero, always_zero,

@@ -1,9 +1,10 @@
-// Finds the interfaces that a module asks for, and records those that it asks for in vain.
-#include "irt/pepper/heap.h"
-#include "irt/pepper/objects.h"
+// Finds the interfaces that a module asks for, and lists those that it asks for and does not get.
+#include "irt/pepper/interfaces.h"
+
+#include "base/text.h"
+#include "irt/pepper/function.h"
 #include "sandbox/control.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define NAME_SIZE 128
@@ -18,23 +19,17 @@ static const struct irt_interface *const families[] = {
 static struct {
     struct table {
         const struct irt_interface *interface;
-        uint32_t address;
+        guest_address address;
     } *items;
     size_t count, capacity;
 } tables;
 
-union guest_slot always_zero(const union guest_slot *arguments)
-{
-    (void)arguments;
-    return slot_i32(0);
-}
-
-static uint32_t table_address(const struct irt_interface *interface)
+static guest_address table_address(const struct irt_interface *interface)
 {
     for (size_t index = 0; index < tables.count; index++)
         if (tables.items[index].interface == interface)
             return tables.items[index].address;
-    uint32_t address = heap_must_allocate((uint32_t)(interface->count * sizeof(uint32_t)));
+    guest_address address = heap_must_allocate((uint32_t)(interface->count * sizeof(uint32_t)));
     irt_write_table(interface, address);
     tables.items =
         record_make_room(tables.items, tables.count, &tables.capacity, sizeof *tables.items);
@@ -42,29 +37,33 @@ static uint32_t table_address(const struct irt_interface *interface)
     return address;
 }
 
+// Adds the name to the list for the host, unless it is there already or the list is full.
 static void note_missing(char *name)
 {
-    for (char *at = name; *at; at++)
-        if (!isgraph((uint8_t)*at))
-            *at = '?';
-    struct pepper_outcome *status = control_pepper_outcome();
     size_t length = strlen(name);
-    char *end = status->missing;
-    for (char *space; (space = strchr(end, ' ')); end = space + 1)
+    text_make_printable(name, length, "");
+    for (char *space = strchr(name, ' '); space; space = strchr(space, ' '))
+        *space = '?'; // spaces separate the names
+    char *list = control_pepper_outcome()->missing;
+    char *end = list;
+    for (char *space = strchr(end, ' '); space; space = strchr(end, ' ')) {
         if ((size_t)(space - end) == length && memcmp(end, name, length) == 0)
             return;
-    if (length && length + 1 < sizeof status->missing - (size_t)(end - status->missing))
+        end = space + 1;
+    }
+    size_t room = PEPPER_MISSING_SIZE - (size_t)(end - list);
+    if (length > 0 && length + 1 < room)
         *stpcpy(end, name) = ' ';
 }
 
-union guest_slot get_browser_interface(const union guest_slot *arguments)
+PEPPER_FUNCTION(guest_address, get_browser_interface, guest_address guest_name)
 {
-    HOLD_LOCK;
     char name[NAME_SIZE];
-    if (guest_read_string(arguments[0].i32, name, sizeof name) != 0)
-        return slot_i32(0);
+    if (guest_read_string(guest_name, name, sizeof name) != 0)
+        return 0;
     const struct irt_interface *interface = irt_find_interface(families, COUNT_OF(families), name);
-    if (!interface)
-        note_missing(name);
-    return slot_i32(interface ? table_address(interface) : 0);
+    if (interface)
+        return table_address(interface);
+    note_missing(name);
+    return 0;
 }

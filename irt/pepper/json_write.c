@@ -59,7 +59,7 @@ static bool write_array(struct line *line, const struct array *array, unsigned d
 static bool write_dictionary(struct line *line, const struct dictionary *dictionary, unsigned depth,
                              struct error *error)
 {
-    const struct member **entries = dictionary_entries(dictionary);
+    const struct member **entries = dictionary_members(dictionary);
     bool good = true;
     line_append_text(line, "{");
     for (uint32_t index = 0; good && index < dictionary->count; index++) {

@@ -1,11 +1,14 @@
+// In Chrome a module ran until its page was closed. Here nobody closes a page, so the run ends when
+// nothing more can happen: input has ended, and every guest thread is waiting.
 #include "irt/pepper/lifetime.h"
 
 #include "irt/pepper/frames.h"
 #include "sandbox/control.h"
 #include "sandbox/threads.h"
+#include "sandbox/waits.h"
 
 static _Atomic uint32_t standstills; // how many times the last running thread has blocked
-static struct error failure;
+static struct error failure;         // its message is empty unless fail_soon was called
 
 static void note_standstill(void)
 {
@@ -44,7 +47,7 @@ void end_run(void)
 
 static void before_exit(void)
 {
-    pepper_lock(); // kept, so that no message is cut short
+    pepper_lock(); // never released, so that no other thread is cut off in mid-message
     wind_up();
 }
 

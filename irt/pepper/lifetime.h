@@ -2,17 +2,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "sandbox/waits.h"
 
-#define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
-
-// A thread that is blocked for longer than this is taken to be waiting for good.
-#define IDLE_HORIZON (5 * NANOSECONDS_PER_SECOND)
+#include <stdint.h>
 
 void lifetime_start(void);
 
-// For helper threads, without the lock. Waits until every guest thread is blocked with no deadline
-// within the horizon, or until the patience runs out; NO_DEADLINE is endless patience.
+// For helper threads, without the lock. Waits until every guest thread is blocked and none will
+// time out in the next `horizon` nanoseconds. Gives up after `patience`, unless it is NO_DEADLINE.
 void wait_until_idle(int64_t horizon, int64_t patience);
 
 // With status 0, unless fail_soon was called.

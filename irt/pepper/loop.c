@@ -1,11 +1,10 @@
 // PPB_Core and PPB_MessageLoop.
 #include "irt/pepper/loop.h"
 
-#include "irt/pepper/heap.h"
-#include "irt/pepper/lifetime.h"
-#include "irt/pepper/output.h"
-#include "sandbox/waits.h"
+#include "irt/pepper/function.h"
+#include "sandbox/threads.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 #define LONGEST_DELAY INT64_C(1000000000000) // in milliseconds: over thirty years
@@ -21,34 +20,41 @@ struct loop {
 
 static struct loop *the_main_loop;
 static _Thread_local struct loop *current_loop;
-_Thread_local bool handling_blocking_message;
 
 static bool runs_before(const struct task *first, const struct task *second)
 {
-    return first->due != second->due ? first->due < second->due
-                                     : first->sequence < second->sequence;
+    if (first->due != second->due)
+        return first->due < second->due;
+    return first->sequence < second->sequence;
 }
 
 static void push_task(struct loop *loop, struct task task)
 {
     loop->tasks = record_make_room(loop->tasks, loop->count, &loop->capacity, sizeof task);
     size_t index = loop->count++;
-    for (; index && runs_before(&task, &loop->tasks[(index - 1) / 2]); index = (index - 1) / 2)
-        loop->tasks[index] = loop->tasks[(index - 1) / 2];
+    while (index > 0) {
+        size_t parent = (index - 1) / 2;
+        if (!runs_before(&task, &loop->tasks[parent]))
+            break;
+        loop->tasks[index] = loop->tasks[parent];
+        index = parent;
+    }
     loop->tasks[index] = task;
 }
 
 static struct task pop_task(struct loop *loop)
 {
+    assert(loop->count > 0);
     struct task *tasks = loop->tasks;
     struct task first = tasks[0], last = tasks[--loop->count];
     size_t index = 0;
-    for (size_t child; (child = 2 * index + 1) < loop->count; index = child) {
+    for (size_t child = 1; child < loop->count; child = 2 * index + 1) {
         if (child + 1 < loop->count && runs_before(&tasks[child + 1], &tasks[child]))
             child++;
         if (!runs_before(&tasks[child], &last))
             break;
         tasks[index] = tasks[child];
+        index = child;
     }
     tasks[index] = last;
     return first;
@@ -91,7 +97,8 @@ bool loop_post(struct loop *loop, struct task task, int64_t delay_in_millisecond
     return true;
 }
 
-// Queued work keeps the run alive however far off it is, so the deadline stays within the horizon.
+// Queued work keeps the run alive, however far off it is due. So a loop that has any never waits
+// for as long as IDLE_HORIZON.
 static void wait_for_work(struct loop *loop, int64_t now)
 {
     int64_t deadline = NO_DEADLINE;
@@ -108,6 +115,18 @@ static void wait_for_work(struct loop *loop, int64_t now)
     loop->waiting = false;
 }
 
+static void run_task(struct task task)
+{
+    if (current_thread) {
+        uint32_t mark = guest_stack_mark();
+        task.run(&task);
+        guest_stack_release(mark); // frees the arguments that the task passed to the guest
+    } else {
+        task.run(&task);
+    }
+    release_task(&task);
+}
+
 // As in Chrome, a loop that was told to quit first runs all the work that is due.
 static void run_loop(struct loop *loop)
 {
@@ -116,17 +135,12 @@ static void run_loop(struct loop *loop)
     loop->depth++;
     for (;;) {
         int64_t now = clock_now(CLOCK_MONOTONIC);
-        if (loop->count && loop->tasks[0].due <= now) {
-            struct task task = pop_task(loop);
-            uint32_t mark = guest_stack_mark();
-            task.run(&task);
-            guest_stack_release(mark);
-            release_task(&task);
-        } else if (loop->quitting) {
+        if (loop->count && loop->tasks[0].due <= now)
+            run_task(pop_task(loop));
+        else if (loop->quitting)
             break;
-        } else {
+        else
             wait_for_work(loop, now);
-        }
     }
     loop->depth--;
     loop->quitting = outer_quitting;
@@ -134,13 +148,9 @@ static void run_loop(struct loop *loop)
 
 void loops_start(void)
 {
-    current_loop = the_main_loop = object_new(&loop_class);
+    the_main_loop = object_new(&loop_class);
     the_main_loop->attached = true;
-}
-
-struct loop *main_loop(void)
-{
-    return the_main_loop;
+    current_loop = the_main_loop;
 }
 
 void run_main_loop(void)
@@ -149,184 +159,131 @@ void run_main_loop(void)
         run_loop(the_main_loop);
 }
 
-uint32_t call_unlocked(uint32_t pointer, const union guest_slot *arguments, uint32_t count)
+struct loop *main_loop(void)
+{
+    return the_main_loop;
+}
+
+struct loop *loop_of_this_thread(void)
+{
+    return current_loop;
+}
+
+static void *run_in_background(void *loop)
+{
+    HOLD_LOCK;
+    run_loop(loop);
+    return NULL;
+}
+
+// It is not an object, so it has no id by which a guest could post to it or end it.
+struct loop *background_loop(void)
+{
+    static struct loop loop;
+    if (!loop.attached)
+        loop.attached = thread_start_helper(run_in_background, &loop);
+    return loop.attached ? &loop : NULL;
+}
+
+uint32_t call_unlocked(pp_function function, const union guest_slot *arguments, uint32_t count)
 {
     pepper_unlock();
-    union guest_slot result = guest_call(pointer, arguments, count);
+    union guest_slot result = guest_call(function, arguments, count);
     pepper_lock();
     return result.i32;
 }
 
 static void run_callback(const struct task *task)
 {
-    int32_t result = task->result;
-    struct object *resource = task->object;
-    if (resource && result >= 0)
-        resource->pending--;
-    if (resource && resource->generation != task->generation)
-        result = PP_ABORTED;
-    CALL_UNLOCKED(task->callback.function, slot_i32(task->callback.user_data), slot_result(result));
+    CALL_UNLOCKED(task->callback.function, slot_i32(task->callback.user_data),
+                  slot_signed_i32(task->result));
 }
 
-static struct task callback_task(uint32_t address, int32_t result)
+static PEPPER_FUNCTION(void, add_reference, struct object *resource)
 {
-    struct task task = {.run = run_callback, .result = result};
-    copy_from_guest(address, &task.callback, sizeof task.callback);
-    return task;
+    object_share(resource);
 }
 
-static int32_t check_callback(struct pp_callback callback)
+static PEPPER_FUNCTION(void, release, struct object *resource)
 {
+    object_release_for_guest(resource);
+}
+
+static IRT_FUNCTION(double, get_time)
+{
+    return (double)clock_now(CLOCK_REALTIME) / NANOSECONDS_PER_SECOND;
+}
+
+static IRT_FUNCTION(double, get_time_ticks)
+{
+    return (double)clock_now(CLOCK_MONOTONIC) / NANOSECONDS_PER_SECOND;
+}
+
+static PEPPER_FUNCTION(void, call_on_main_thread, int32_t delay_in_milliseconds,
+                       struct pp_callback callback, int32_t result)
+{
+    struct task task = {.run = run_callback, .callback = callback, .result = result};
     if (callback.function)
-        return current_loop && !current_loop->destroyed ? PP_OK : PP_NO_MESSAGE_LOOP;
-    if (current_loop == the_main_loop)
-        return PP_BLOCKS_MAIN_THREAD;
-    return handling_blocking_message ? PP_WOULD_BLOCK_THREAD : PP_OK;
+        loop_post(the_main_loop, task, delay_in_milliseconds);
 }
 
-union guest_slot complete(operation *perform, const struct object_class *class,
-                          const union guest_slot *arguments, size_t callback_index)
+static IRT_FUNCTION(bool, is_main_thread)
 {
-    HOLD_LOCK;
-    struct task task = callback_task(arguments[callback_index].i32, PP_BAD_RESOURCE);
-    int32_t refusal = check_callback(task.callback);
-    struct object *resource = object_find(arguments[0].i32, class);
-    if (refusal == PP_NO_MESSAGE_LOOP && !(task.callback.flags & PP_CALLBACK_OPTIONAL))
-        notice("a callback will never run: the thread that gave it has no message loop");
-    if (refusal)
-        return slot_result(resource ? refusal : PP_BAD_RESOURCE);
-    if (resource) {
-        task.object = object_hold(resource);
-        task.generation = resource->generation;
-        task.result = perform(resource, arguments);
-    }
-    if (!task.callback.function ||
-        (task.callback.flags & PP_CALLBACK_OPTIONAL && task.result < 0)) {
-        release_task(&task);
-        return slot_result(task.result);
-    }
-    if (!current_loop) { // the operation called the guest, which destroyed it
-        release_task(&task);
-        return slot_result(PP_NO_MESSAGE_LOOP);
-    }
-    if (resource && task.result >= 0)
-        resource->pending++;
-    loop_post(current_loop, task, 0);
-    return slot_result(PP_PENDING);
+    return current_loop == the_main_loop;
 }
 
-// (resource)
-static union guest_slot add_reference(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance)
 {
-    HOLD_LOCK;
-    struct object *resource = resource_find(arguments[0].i32);
-    if (resource)
-        object_share(resource);
-    return NO_RESULT;
+    return resource_create(instance, &loop_class);
 }
 
-// (resource)
-static union guest_slot release(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, get_for_main_thread)
 {
-    HOLD_LOCK;
-    object_release_for_guest(resource_find(arguments[0].i32));
-    return NO_RESULT;
+    return object_share(the_main_loop);
 }
 
-static union guest_slot get_time(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, get_current)
 {
-    (void)arguments;
-    return slot_f64((double)clock_now(CLOCK_REALTIME) / NANOSECONDS_PER_SECOND);
+    return object_share(current_loop);
 }
 
-static union guest_slot get_time_ticks(const union guest_slot *arguments)
+static PEPPER_FUNCTION(int32_t, attach, struct loop *loop)
 {
-    (void)arguments;
-    return slot_f64((double)clock_now(CLOCK_MONOTONIC) / NANOSECONDS_PER_SECOND);
-}
-
-// (delay in milliseconds, *callback, result)
-static union guest_slot call_on_main_thread(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct task task = callback_task(arguments[1].i32, (int32_t)arguments[2].i32);
-    if (task.callback.function)
-        loop_post(the_main_loop, task, (int32_t)arguments[0].i32);
-    return NO_RESULT;
-}
-
-static union guest_slot is_main_thread(const union guest_slot *arguments)
-{
-    (void)arguments;
-    return slot_i32(current_loop == the_main_loop);
-}
-
-// (instance)
-static union guest_slot create(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    return object_give(arguments[0].i32 == THE_INSTANCE ? object_new(&loop_class) : NULL);
-}
-
-static union guest_slot get_for_main_thread(const union guest_slot *arguments)
-{
-    (void)arguments;
-    HOLD_LOCK;
-    return slot_i32(object_share(the_main_loop));
-}
-
-static union guest_slot get_current(const union guest_slot *arguments)
-{
-    (void)arguments;
-    HOLD_LOCK;
-    return slot_i32(current_loop ? object_share(current_loop) : 0);
-}
-
-// (loop)
-static union guest_slot attach(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    struct loop *loop = object_find(arguments[0].i32, &loop_class);
     if (!loop)
-        return slot_result(PP_BAD_RESOURCE);
+        return PP_BAD_RESOURCE;
     if (current_loop || loop->attached)
-        return slot_result(PP_IN_PROGRESS);
+        return PP_IN_PROGRESS;
     loop->attached = true;
     current_loop = object_hold(loop);
-    return slot_result(PP_OK);
+    return PP_OK;
 }
 
-// (loop)
-static union guest_slot run(const union guest_slot *arguments)
+static PEPPER_FUNCTION(int32_t, run, struct loop *loop)
 {
-    HOLD_LOCK;
-    struct loop *loop = object_find(arguments[0].i32, &loop_class);
     if (!loop)
-        return slot_result(PP_BAD_RESOURCE);
+        return PP_BAD_RESOURCE;
     if (loop != current_loop)
-        return slot_result(PP_WRONG_THREAD);
+        return PP_WRONG_THREAD;
     if (loop == the_main_loop)
-        return slot_result(PP_IN_PROGRESS);
+        return PP_IN_PROGRESS;
     run_loop(loop);
-    if (loop->destroy_after_quit && !loop->depth) {
+    if (loop->destroy_after_quit && loop->depth == 0) {
         destroy_loop(loop);
         current_loop = NULL;
         object_release(loop);
     }
-    return slot_result(PP_OK);
+    return PP_OK;
 }
 
-// (loop, *callback, i64 delay in milliseconds)
-static union guest_slot post_work(const union guest_slot *arguments)
+static PEPPER_FUNCTION(int32_t, post_work, struct loop *loop, struct pp_callback callback,
+                       int64_t delay_in_milliseconds)
 {
-    HOLD_LOCK;
-    struct loop *loop = object_find(arguments[0].i32, &loop_class);
-    struct task task = callback_task(arguments[1].i32, PP_OK);
     if (!loop)
-        return slot_result(PP_BAD_RESOURCE);
-    if (!task.callback.function)
-        return slot_result(PP_BAD_ARGUMENT);
-    return slot_result(loop_post(loop, task, (int64_t)arguments[2].i64) ? PP_OK : PP_FAILED);
+        return PP_BAD_RESOURCE;
+    if (!callback.function)
+        return PP_BAD_ARGUMENT;
+    struct task task = {.run = run_callback, .callback = callback, .result = PP_OK};
+    return loop_post(loop, task, delay_in_milliseconds) ? PP_OK : PP_FAILED;
 }
 
 static void quit(const struct task *task)
@@ -335,22 +292,19 @@ static void quit(const struct task *task)
     current_loop->quitting = true;
 }
 
-// (loop, whether to destroy it)
-static union guest_slot post_quit(const union guest_slot *arguments)
+static PEPPER_FUNCTION(int32_t, post_quit, struct loop *loop, bool should_destroy)
 {
-    HOLD_LOCK;
-    struct loop *loop = object_find(arguments[0].i32, &loop_class);
     if (!loop)
-        return slot_result(PP_BAD_RESOURCE);
+        return PP_BAD_RESOURCE;
     if (loop == the_main_loop)
-        return slot_result(PP_WRONG_THREAD);
-    if (arguments[1].i32)
+        return PP_WRONG_THREAD;
+    if (should_destroy)
         loop->destroy_after_quit = true;
-    if (loop == current_loop && loop->depth)
+    if (loop == current_loop && loop->depth > 0)
         loop->quitting = true;
     else
         loop_post(loop, (struct task){.run = quit}, 0);
-    return slot_result(PP_OK);
+    return PP_OK;
 }
 
 static irt_function *const core[] = {add_reference,       release,       get_time, get_time_ticks,

@@ -1,40 +1,58 @@
-// PPB_Messaging and PPB_Console.
+// PPB_Messaging and PPB_Console. A message to the module goes to the handler that it registered,
+// on that handler's own loop. Without one, it goes to PPP_Messaging on the main thread.
 #include "irt/pepper/messaging.h"
 
-#include "irt/pepper/heap.h"
-#include "irt/pepper/input.h"
+#include "irt/pepper/completion.h"
 #include "irt/pepper/json.h"
-#include "irt/pepper/loop.h"
 #include "irt/pepper/output.h"
 #include "sandbox/control.h"
 
+#include <assert.h>
 #include <string.h>
 
-#define BACKLOG_LIMIT 256
+#define BACKLOG_COUNT_LIMIT 256
+#define BACKLOG_SIZE_LIMIT (64 * (size_t)KIB)
 
 // PPP_MessageHandler;0.2, and where it runs.
 struct handler {
     struct {
-        uint32_t handle, handle_blocking, destroy;
+        pp_function handle, handle_blocking, destroy;
     } functions;
-    uint32_t user_data;
-    struct loop *loop; // null if none is registered
+    guest_address user_data;
+    struct loop *loop; // a reference; null if no handler is registered
 };
 
-// A message on its way to a handler's loop. It leaves the backlog by being destroyed, which
-// happens even if the loop never runs it.
+// A message on its way to a handler's loop. It is an object so that it leaves the backlog when it
+// is destroyed, which happens even if the loop is destroyed before it runs it.
 struct delivery {
     struct object object;
-    uint32_t function, user_data;
+    pp_function function;
+    guest_address user_data;
 };
 
-static uint32_t main_thread_function;
+static pp_function main_thread_function;
 static struct handler handler;
-static uint32_t backlog;
 
-void messaging_start(uint32_t function)
+// The messages that the handler has yet to finish. Once full, it takes no more until it is empty.
+static struct {
+    size_t count;
+    size_t size; // of all that were added since it was last empty
+    bool is_full;
+    struct task waiting; // from post_when_ready_for_message; its `run` is null if there is none
+} backlog;
+
+void messaging_start(pp_function handle_message)
 {
-    main_thread_function = function;
+    main_thread_function = handle_message;
+}
+
+void post_when_ready_for_message(struct task task)
+{
+    assert(!backlog.waiting.run);
+    if (backlog.is_full)
+        backlog.waiting = task;
+    else
+        loop_post(main_loop(), task, 0);
 }
 
 static bool append_message(struct line *line, struct value message, struct error *error)
@@ -82,8 +100,14 @@ static union guest_slot push_var(struct value value)
 static void destroy_delivery(void *object)
 {
     (void)object;
-    if (--backlog == 0)
-        input_pause(false);
+    backlog.count--;
+    if (backlog.count > 0)
+        return;
+    backlog.size = 0;
+    backlog.is_full = false;
+    if (backlog.waiting.run)
+        loop_post(main_loop(), backlog.waiting, 0);
+    backlog.waiting.run = NULL;
 }
 
 static const struct object_class delivery_class = {.size = sizeof(struct delivery),
@@ -105,52 +129,58 @@ static void run_blocking_handler(const struct task *task)
     CALL_UNLOCKED(delivery->function, slot_i32(THE_INSTANCE), slot_i32(delivery->user_data),
                   push_var(task->value), response);
     handling_blocking_message = false;
-    struct value reply;
-    var_read(response.i32, &reply);
+    struct value reply = var_read(response.i32);
     post_reply(reply);
     var_release_for_guest(reply);
     var_release_for_guest(task->value);
 }
 
 // False if the handler's loop has been destroyed.
-static bool send_to_handler(struct value message, bool blocking)
+static bool send_to_handler(struct message message)
 {
     struct delivery *delivery = object_new(&delivery_class);
-    delivery->function = blocking ? handler.functions.handle_blocking : handler.functions.handle;
     delivery->user_data = handler.user_data;
-    if (++backlog >= BACKLOG_LIMIT || blocking)
-        input_pause(true);
-    struct task task = {.run = blocking ? run_blocking_handler : run_handler,
-                        .object = delivery,
-                        .value = value_hold(message)};
+    delivery->function = handler.functions.handle;
+    struct task task = {.run = run_handler, .object = delivery, .value = value_hold(message.value)};
+    if (message.is_blocking) {
+        delivery->function = handler.functions.handle_blocking;
+        task.run = run_blocking_handler;
+    }
+    backlog.count++;
+    backlog.size += message.size;
+    if (message.is_blocking || backlog.count >= BACKLOG_COUNT_LIMIT ||
+        backlog.size >= BACKLOG_SIZE_LIMIT)
+        backlog.is_full = true;
     return loop_post(handler.loop, task, 0);
 }
 
-void deliver_message(struct value message, bool blocking)
+static void send_to_main_thread(struct message message)
 {
-    bool sent = handler.loop && send_to_handler(message, blocking);
-    if (!sent && blocking) {
+    if (message.is_blocking) {
         notice("the module has no handler for blocking messages");
         post_reply(NULL_VALUE);
-    } else if (!sent && main_thread_function) {
+    } else if (main_thread_function) {
         // Unlike a registered handler, this function owns the reference that it is given.
-        CALL_UNLOCKED(main_thread_function, slot_i32(THE_INSTANCE), push_var(message));
+        CALL_UNLOCKED(main_thread_function, slot_i32(THE_INSTANCE), push_var(message.value));
     }
-    value_release(message);
 }
 
-// (instance, *message)
-static union guest_slot post_message(const union guest_slot *arguments)
+void deliver_message(struct message message)
 {
-    HOLD_LOCK;
-    struct value message;
-    if (arguments[0].i32 != THE_INSTANCE)
+    bool is_sent = handler.loop ? send_to_handler(message) : false;
+    if (!is_sent)
+        send_to_main_thread(message);
+    value_release(message.value);
+}
+
+static PEPPER_FUNCTION(void, post_message, pp_instance instance, struct value message)
+{
+    if (instance != THE_INSTANCE)
         notice("dropped a message from the module: it names no instance");
-    else if (!var_read(arguments[1].i32, &message))
+    else if (message.is_invalid)
         notice("dropped a message from the module: its var is invalid, or has been released");
     else
         post(message);
-    return NO_RESULT;
 }
 
 static void run_destroy(const struct task *task)
@@ -169,74 +199,60 @@ static void replace_handler(struct handler replacement)
     handler = replacement;
 }
 
-// (instance, user data, *functions, loop)
-static union guest_slot register_handler(const union guest_slot *arguments)
+static PEPPER_FUNCTION(int32_t, register_handler, pp_instance instance, guest_address user_data,
+                       guest_address functions, struct loop *loop)
 {
-    HOLD_LOCK;
-    struct handler given = {.user_data = arguments[1].i32,
-                            .loop = object_find(arguments[3].i32, &loop_class)};
-    if (arguments[2].i32)
-        copy_from_guest(arguments[2].i32, &given.functions, sizeof given.functions);
-    if (arguments[0].i32 != THE_INSTANCE || !given.functions.handle ||
-        !given.functions.handle_blocking || !given.functions.destroy)
-        return slot_result(PP_BAD_ARGUMENT);
-    if (!given.loop)
-        return slot_result(PP_BAD_RESOURCE);
-    if (given.loop == main_loop())
-        return slot_result(PP_WRONG_THREAD);
-    object_hold(given.loop);
+    if (instance != THE_INSTANCE || !functions)
+        return PP_BAD_ARGUMENT;
+    struct handler given = {.user_data = user_data};
+    copy_from_guest(functions, &given.functions, sizeof given.functions);
+    if (!given.functions.handle || !given.functions.handle_blocking || !given.functions.destroy)
+        return PP_BAD_ARGUMENT;
+    if (!loop)
+        return PP_BAD_RESOURCE;
+    if (loop == main_loop())
+        return PP_WRONG_THREAD;
+    given.loop = object_hold(loop);
     replace_handler(given);
-    return slot_result(PP_OK);
+    return PP_OK;
 }
 
-// (instance)
-static union guest_slot unregister_handler(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, unregister_handler, pp_instance instance)
 {
-    HOLD_LOCK;
-    if (arguments[0].i32 == THE_INSTANCE)
+    if (instance == THE_INSTANCE)
         replace_handler((struct handler){0});
-    return NO_RESULT;
 }
 
-static void append_for_console(struct line *line, uint32_t var)
+static void log_line(const struct string *source_or_null, struct value value)
 {
-    struct value value;
-    struct error error;
-    var_read(var, &value);
-    if (value.type == VAR_STRING)
-        append_printable(line, value.string->text, value.string->size);
-    else if (value.type == VAR_UNDEFINED)
-        line_append_text(line, "undefined");
-    else if (!append_json(line, value, &error))
-        line_append_text(line, "...");
-}
-
-static union guest_slot log_line(uint32_t source, uint32_t value)
-{
-    HOLD_LOCK;
     struct line line = {0};
-    const struct string *name = source ? var_object(source, VAR_STRING) : NULL;
-    if (name && name->size) {
-        append_printable(&line, name->text, name->size);
+    struct error error;
+    if (source_or_null && source_or_null->size > 0) {
+        append_printable(&line, source_or_null->text, source_or_null->size);
         line_append_text(&line, ": ");
     }
-    append_for_console(&line, value);
+    if (value.type == VAR_STRING)
+        append_printable(&line, value.string->text, value.string->size);
+    else if (value.type == VAR_UNDEFINED)
+        line_append_text(&line, "undefined");
+    else if (!append_json(&line, value, &error))
+        line_append_text(&line, "...");
     if (line.size && line.data[line.size - 1] == '\n')
         line.size--;
     write_line(STDERR_FILENO, &line);
-    return NO_RESULT;
 }
 
-// (instance, level, *value)
-static union guest_slot log_value(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, log_value, pp_instance instance, uint32_t level, struct value value)
 {
-    return log_line(0, arguments[2].i32);
+    (void)instance, (void)level;
+    log_line(NULL, value);
 }
 
-// (instance, level, *source, *value)
-static union guest_slot log_with_source(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, log_with_source, pp_instance instance, uint32_t level,
+                       struct string *source, struct value value)
 {
-    return log_line(arguments[2].i32, arguments[3].i32);
+    (void)instance, (void)level;
+    log_line(source, value);
 }
 
 static irt_function *const messaging[] = {post_message, register_handler, unregister_handler};

@@ -1,10 +1,20 @@
 // Messages to the module.
 #pragma once
 
-#include "irt/pepper/var.h"
+#include "irt/pepper/loop.h"
 
-// `function` is the module's PPP_Messaging HandleMessage, or null.
-void messaging_start(uint32_t function);
+struct message {
+    struct value value;
+    bool is_blocking; // the sender waits for a reply
+    size_t size;      // of the line that it came in, as a measure of its memory
+};
 
-// For the main thread. It takes the message's reference.
-void deliver_message(struct value message, bool blocking);
+// The function is the module's PPP_Messaging HandleMessage, or null.
+void messaging_start(pp_function handle_message);
+
+// For the main thread. It takes the value's reference.
+void deliver_message(struct message message);
+
+// Posts the task to the main loop as soon as the module can take another message, so that messages
+// for a busy handler do not pile up. Only one task can be waiting.
+void post_when_ready_for_message(struct task task);

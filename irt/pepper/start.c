@@ -1,8 +1,10 @@
-// nacl-irt-ppapihook-0.1: a module's start, in the order that Chrome followed.
+// nacl-irt-ppapihook-0.1. A pexe becomes a Pepper module by calling ppapi_start, which starts it in
+// the order that Chrome followed, and then runs its main loop.
 #include "irt/descriptors.h"
 #include "irt/pepper/attributes.h"
-#include "irt/pepper/heap.h"
+#include "irt/pepper/function.h"
 #include "irt/pepper/input.h"
+#include "irt/pepper/interfaces.h"
 #include "irt/pepper/lifetime.h"
 #include "irt/pepper/loop.h"
 #include "irt/pepper/messaging.h"
@@ -12,18 +14,18 @@
 #include <string.h>
 
 struct start_functions {
-    uint32_t initialize_module, shutdown_module, get_interface;
+    pp_function initialize_module, shutdown_module, get_interface;
 };
 
 // How both versions of PPP_Instance begin.
 struct instance_functions {
-    uint32_t did_create, did_destroy, did_change_view;
+    pp_function did_create, did_destroy, did_change_view;
 };
 
 static bool get_module_interface(const struct start_functions *start, const char *name,
                                  void *functions, size_t size)
 {
-    uint32_t table =
+    guest_address table =
         CALL_UNLOCKED(start->get_interface, slot_i32(guest_stack_push(name, strlen(name) + 1)));
     if (table)
         copy_from_guest(table, functions, size);
@@ -50,7 +52,7 @@ static void initialize_module(const struct start_functions *start)
     if (result != PP_OK)
         end_with_message(SANDBOX_REFUSED,
                          "the module did not start: PPP_InitializeModule returned %d", result);
-    uint32_t handle_message = 0;
+    pp_function handle_message = 0;
     get_module_interface(start, "PPP_Messaging;1.0", &handle_message, sizeof handle_message);
     messaging_start(handle_message);
 }
@@ -58,28 +60,31 @@ static void initialize_module(const struct start_functions *start)
 static void create_instance(const struct start_functions *start)
 {
     struct instance_functions instance;
-    bool is_1_1 = get_module_interface(start, "PPP_Instance;1.1", &instance, sizeof instance);
-    if (!is_1_1 && !get_module_interface(start, "PPP_Instance;1.0", &instance, sizeof instance))
+    struct task first_view = {0};
+    if (get_module_interface(start, "PPP_Instance;1.1", &instance, sizeof instance))
+        first_view.run = give_view;
+    else if (get_module_interface(start, "PPP_Instance;1.0", &instance, sizeof instance))
+        first_view.run = give_view_1_0;
+    else
         end_with_message(SANDBOX_REFUSED,
                          "the module did not start: it has no PPP_Instance interface");
     struct attributes attributes = attributes_create();
     if (!CALL_UNLOCKED(instance.did_create, slot_i32(THE_INSTANCE), slot_i32(attributes.count),
                        slot_i32(attributes.names), slot_i32(attributes.values)))
         end_with_message(SANDBOX_REFUSED, "the module did not start: its DidCreate returned false");
-    struct task task = {.run = is_1_1 ? give_view : give_view_1_0,
-                        .callback.function = instance.did_change_view};
+    first_view.callback.function = instance.did_change_view;
     if (instance.did_change_view)
-        loop_post(main_loop(), task, 0);
+        loop_post(main_loop(), first_view, 0);
 }
 
-// (*start functions). It returns only if it has been called before.
-static union guest_slot ppapi_start(const union guest_slot *arguments)
+// It returns only if it has been called before.
+static PEPPER_FUNCTION(int, ppapi_start, guest_address start_functions)
 {
-    HOLD_LOCK;
     if (main_loop())
-        return irt_result(EBUSY);
+        return EBUSY;
     struct start_functions start;
-    copy_from_guest(arguments[0].i32, &start, sizeof start);
+    copy_from_guest(start_functions, &start, sizeof start);
+    records_start();
     descriptors_take_streams();
     loops_start();
     lifetime_start();
@@ -89,7 +94,7 @@ static union guest_slot ppapi_start(const union guest_slot *arguments)
     run_main_loop();
 }
 
-// The second registers a way to start threads, which only audio needed.
+// The second is ppapi_register_thread_creator, which Chrome used only for audio.
 static irt_function *const hooks[] = {ppapi_start, always_zero};
 
 const struct irt_interface irt_pepper[] = {

@@ -1,8 +1,7 @@
 // PPB_URLLoader and PPB_URLResponseInfo: a file server for the folder granted as the guest's "/".
 #include "base/url.h"
+#include "irt/pepper/completion.h"
 #include "irt/pepper/files.h"
-#include "irt/pepper/heap.h"
-#include "irt/pepper/loop.h"
 #include "irt/pepper/output.h"
 #include "irt/pepper/url_request.h"
 
@@ -17,14 +16,14 @@ enum {
     STATUS_METHOD_NOT_ALLOWED = 405
 };
 
-enum {
+enum response_property {
     RESPONSE_URL = 0,
     RESPONSE_STATUS_CODE = 3,
     RESPONSE_STATUS_LINE = 4,
     RESPONSE_HEADERS = 5,
 };
 
-struct response {
+struct url_response {
     struct object object;
     struct value url;
     int32_t status;
@@ -32,52 +31,49 @@ struct response {
     struct file_ref *file; // a reference, if the body was streamed to a file
 };
 
-struct loader {
+struct url_loader {
     struct object object;
-    struct response *response; // a reference, once a request has been answered
-    int body;                  // -1 for none
+    struct url_response *response; // a reference, once a request has been answered
+    int body;                      // a descriptor, or -1
     int64_t position;
     bool closed, stream_to_file, record_download, record_upload;
 };
 
 static void destroy_response(void *object)
 {
-    struct response *response = object;
+    struct url_response *response = object;
     value_release(response->url);
     object_release(response->file);
 }
 
 static void destroy_loader(void *object)
 {
-    struct loader *loader = object;
+    struct url_loader *loader = object;
     object_release(loader->response);
     close_descriptor(&loader->body);
 }
 
-static const struct object_class response_class = {.size = sizeof(struct response),
-                                                   .destroy = destroy_response};
-static const struct object_class loader_class = {.size = sizeof(struct loader),
-                                                 .destroy = destroy_loader};
+const struct object_class url_response_class = {.size = sizeof(struct url_response),
+                                                .destroy = destroy_response};
+const struct object_class url_loader_class = {.size = sizeof(struct url_loader),
+                                              .destroy = destroy_loader};
 
-// (instance)
-static union guest_slot create(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance)
 {
-    HOLD_LOCK;
-    if (arguments[0].i32 != THE_INSTANCE)
-        return slot_i32(0);
-    struct loader *loader = object_new(&loader_class);
+    if (instance != THE_INSTANCE)
+        return 0;
+    struct url_loader *loader = object_new(&url_loader_class);
     loader->body = -1;
     return object_give(loader);
 }
 
-// (loader)
-static union guest_slot is_loader(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_loader, struct url_loader *loader)
 {
-    return object_is(arguments[0].i32, &loader_class);
+    return loader != NULL;
 }
 
 // Returns the HTTP status.
-static int32_t serve(struct loader *loader, const char *url, const char *method)
+static int32_t serve(struct url_loader *loader, const char *url, const char *method)
 {
     bool is_head = strcasecmp(method, "HEAD") == 0;
     if (!is_head && method[0] && strcasecmp(method, "GET") != 0) {
@@ -103,11 +99,8 @@ static int32_t serve(struct loader *loader, const char *url, const char *method)
     return STATUS_OK;
 }
 
-// (loader, request, *callback)
-static int32_t open_url(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(open_url, struct url_loader *loader, struct url_request *request)
 {
-    struct loader *loader = resource;
-    const struct url_request *request = object_find(arguments[1].i32, &url_request_class);
     if (!request)
         return PP_BAD_ARGUMENT;
     if (loader->response || loader->closed)
@@ -124,116 +117,105 @@ static int32_t open_url(void *resource, const union guest_slot *arguments)
     loader->stream_to_file = request->stream_to_file;
     loader->record_download = request->record_download;
     loader->record_upload = request->record_upload;
-    loader->response = object_new(&response_class);
+    loader->response = object_new(&url_response_class);
     loader->response->url = value_hold(request->url);
     loader->response->status =
         serve(loader, url, request->method.type == VAR_STRING ? request->method.string->text : "");
     return PP_OK;
 }
-ASYNCHRONOUS(open_url, loader_class, 2)
 
-// (loader, *callback). No response is a redirect, and this is what Chrome said of that.
-static int32_t follow_redirect(void *resource, const union guest_slot *arguments)
+// No response is a redirect. This is what Chrome answered when there was none to follow.
+static PEPPER_OPERATION(follow_redirect, struct url_loader *loader)
 {
-    (void)resource;
-    (void)arguments;
+    (void)loader;
     return PP_IN_PROGRESS;
 }
-ASYNCHRONOUS(follow_redirect, loader_class, 1)
 
-// To (loader, *i64 done, *i64 total).
-static union guest_slot give_progress(const union guest_slot *arguments, bool known, int64_t bytes)
+// All of a file has arrived as soon as it is open, so the two numbers are always the same.
+static void give_progress(guest_address done, guest_address total, int64_t bytes)
 {
-    for (size_t index = 1; index <= 2; index++)
-        copy_to_guest(arguments[index].i32, &bytes, sizeof bytes);
-    return slot_i32(known);
+    copy_to_guest(done, &bytes, sizeof bytes);
+    copy_to_guest(total, &bytes, sizeof bytes);
 }
 
-static union guest_slot get_upload_progress(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, get_upload_progress, struct url_loader *loader, guest_address done,
+                       guest_address total)
 {
-    HOLD_LOCK;
-    const struct loader *loader = object_find(arguments[0].i32, &loader_class);
-    return give_progress(arguments, loader && loader->record_upload, 0);
+    give_progress(done, total, 0);
+    return loader && loader->record_upload;
 }
 
-// All of a file has arrived as soon as it is open.
-static union guest_slot get_download_progress(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, get_download_progress, struct url_loader *loader, guest_address done,
+                       guest_address total)
 {
-    HOLD_LOCK;
-    const struct loader *loader = object_find(arguments[0].i32, &loader_class);
-    bool known = loader && loader->record_download;
-    return give_progress(arguments, known, known ? loader->response->length : 0);
+    bool is_known = loader && loader->record_download;
+    give_progress(done, total, is_known ? loader->response->length : 0);
+    return is_known;
 }
 
-// (loader)
-static union guest_slot get_response(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, get_response, struct url_loader *loader)
 {
-    HOLD_LOCK;
-    const struct loader *loader = object_find(arguments[0].i32, &loader_class);
-    return slot_i32(loader && loader->response ? object_share(loader->response) : 0);
+    return loader ? object_share(loader->response) : 0;
 }
 
-// (loader, *buffer, size, *callback)
-static int32_t read_body(void *resource, const union guest_slot *arguments)
+static PEPPER_OPERATION(read_body, struct url_loader *loader, guest_address buffer, int32_t size)
 {
-    struct loader *loader = resource;
-    int32_t size = (int32_t)arguments[2].i32;
     if (!loader->response || loader->response->file)
         return PP_FAILED;
-    if (size <= 0 || !arguments[1].i32)
+    if (size <= 0 || !buffer)
         return PP_BAD_ARGUMENT;
     if (loader->body < 0)
         return loader->closed ? PP_ABORTED : 0;
     int32_t count =
-        read_at(loader->body, loader->position, must_write(arguments[1].i32, (uint32_t)size), size);
+        read_at(loader->body, loader->position, must_write(buffer, (uint32_t)size), size);
     if (count > 0)
         loader->position += count;
     else if (count == 0) // modules keep finished loaders, and descriptors are few
         close_descriptor(&loader->body);
     return count;
 }
-ASYNCHRONOUS(read_body, loader_class, 3)
 
-// (loader, *callback). The file is the one that was fetched, so there is nothing to copy.
-static int32_t finish_streaming(void *resource, const union guest_slot *arguments)
+// The file is the one that was fetched, so there is nothing to copy.
+static PEPPER_OPERATION(finish_streaming, struct url_loader *loader)
 {
-    (void)arguments;
-    const struct loader *loader = resource;
     if (!loader->response || !loader->response->file)
         return PP_FAILED;
     return loader->closed ? PP_ABORTED : PP_OK;
 }
-ASYNCHRONOUS(finish_streaming, loader_class, 1)
 
-// (loader)
-static union guest_slot close_loader(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, close_loader, struct url_loader *loader)
 {
-    HOLD_LOCK;
-    struct loader *loader = object_find(arguments[0].i32, &loader_class);
-    if (loader) {
-        close_descriptor(&loader->body);
-        loader->closed = true;
-        loader->object.generation++;
+    if (!loader)
+        return;
+    close_descriptor(&loader->body);
+    loader->closed = true;
+    loader->object.generation++; // aborts the callbacks that have yet to run
+}
+
+static PEPPER_FUNCTION(bool, is_response, struct url_response *response)
+{
+    return response != NULL;
+}
+
+static const char *status_text(int32_t status)
+{
+    switch (status) {
+    case STATUS_OK: return "OK";
+    case STATUS_NOT_FOUND: return "Not Found";
+    default: return "Method Not Allowed";
     }
-    return NO_RESULT;
 }
 
-// (response)
-static union guest_slot is_response(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct value, get_property, struct url_response *response,
+                       enum response_property property)
 {
-    return object_is(arguments[0].i32, &response_class);
-}
-
-static struct value property_of(const struct response *response, uint32_t property)
-{
+    if (!response)
+        return UNDEFINED_VALUE;
     char headers[64];
     switch (property) {
     case RESPONSE_URL: return value_hold(response->url);
     case RESPONSE_STATUS_CODE: return (struct value){VAR_INT32, .integer = response->status};
-    case RESPONSE_STATUS_LINE:
-        return string_from(response->status == STATUS_OK          ? "OK"
-                           : response->status == STATUS_NOT_FOUND ? "Not Found"
-                                                                  : "Method Not Allowed");
+    case RESPONSE_STATUS_LINE: return string_from(status_text(response->status));
     case RESPONSE_HEADERS:
         snprintf(headers, sizeof headers, "Content-Length: %" PRId64 "\n", response->length);
         return string_from(headers);
@@ -241,33 +223,16 @@ static struct value property_of(const struct response *response, uint32_t proper
     }
 }
 
-// (*result, response, property)
-static union guest_slot get_property(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, get_body_as_file, struct url_response *response)
 {
-    HOLD_LOCK;
-    const struct response *response = object_find(arguments[1].i32, &response_class);
-    return var_return(arguments[0].i32,
-                      response ? property_of(response, arguments[2].i32) : UNDEFINED_VALUE);
+    return response ? object_share(response->file) : 0;
 }
 
-// (response)
-static union guest_slot get_body_as_file(const union guest_slot *arguments)
-{
-    HOLD_LOCK;
-    const struct response *response = object_find(arguments[0].i32, &response_class);
-    return slot_i32(response && response->file ? object_share(response->file) : 0);
-}
-
-static irt_function *const url_loader[] = {create,
-                                           is_loader,
-                                           open_url_call,
-                                           follow_redirect_call,
-                                           get_upload_progress,
-                                           get_download_progress,
-                                           get_response,
-                                           read_body_call,
-                                           finish_streaming_call,
-                                           close_loader};
+static irt_function *const url_loader[] = {
+    create,          is_loader,           open_url,
+    follow_redirect, get_upload_progress, get_download_progress,
+    get_response,    read_body,           finish_streaming,
+    close_loader};
 static irt_function *const response_info[] = {is_response, get_property, get_body_as_file};
 
 const struct irt_interface pepper_url_loader[] = {

@@ -3,18 +3,22 @@
 
 #include "irt/pepper/files.h"
 
-#include <string.h>
-
-enum {
-    PROPERTY_URL = 0,
-    PROPERTY_METHOD = 1,
-    PROPERTY_STREAM_TO_FILE = 3,
-    PROPERTY_RECORD_DOWNLOAD = 5,
-    PROPERTY_RECORD_UPLOAD = 6,
+enum property {
+    PROPERTY_URL,
+    PROPERTY_METHOD,
+    PROPERTY_HEADERS,
+    PROPERTY_STREAM_TO_FILE,
+    PROPERTY_FOLLOW_REDIRECTS,
+    PROPERTY_RECORD_DOWNLOAD,
+    PROPERTY_RECORD_UPLOAD,
+    PROPERTY_REFERRER,
+    PROPERTY_ALLOW_CROSS_ORIGIN,
+    PROPERTY_ALLOW_CREDENTIALS,
+    PROPERTY_TRANSFER_ENCODING,
+    PROPERTY_PREFETCH_MOST,
+    PROPERTY_PREFETCH_LEAST,
+    PROPERTY_USER_AGENT,
 };
-
-// For each property: s a string, S a string or undefined, b a bool, i an int32.
-static const char property_types[] = "sssbbbbSbbSiiS";
 
 static void destroy_request(void *object)
 {
@@ -26,39 +30,43 @@ static void destroy_request(void *object)
 const struct object_class url_request_class = {.size = sizeof(struct url_request),
                                                .destroy = destroy_request};
 
-// (instance)
-static union guest_slot create(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, create, pp_instance instance)
 {
-    HOLD_LOCK;
-    return object_give(arguments[0].i32 == THE_INSTANCE ? object_new(&url_request_class) : NULL);
+    return resource_create(instance, &url_request_class);
 }
 
-// (request)
-static union guest_slot is_request(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_request, struct url_request *request)
 {
-    return object_is(arguments[0].i32, &url_request_class);
+    return request != NULL;
 }
 
-static bool suits(uint32_t property, enum var_type type)
+static bool suits(enum property property, enum var_type type)
 {
-    switch (property < strlen(property_types) ? property_types[property] : 0) {
-    case 's': return type == VAR_STRING;
-    case 'S': return type == VAR_STRING || type == VAR_UNDEFINED;
-    case 'b': return type == VAR_BOOL;
-    case 'i': return type == VAR_INT32;
+    switch (property) {
+    case PROPERTY_URL:
+    case PROPERTY_METHOD:
+    case PROPERTY_HEADERS: return type == VAR_STRING;
+    case PROPERTY_REFERRER:
+    case PROPERTY_TRANSFER_ENCODING:
+    case PROPERTY_USER_AGENT: return type == VAR_STRING || type == VAR_UNDEFINED;
+    case PROPERTY_STREAM_TO_FILE:
+    case PROPERTY_FOLLOW_REDIRECTS:
+    case PROPERTY_RECORD_DOWNLOAD:
+    case PROPERTY_RECORD_UPLOAD:
+    case PROPERTY_ALLOW_CROSS_ORIGIN:
+    case PROPERTY_ALLOW_CREDENTIALS: return type == VAR_BOOL;
+    case PROPERTY_PREFETCH_MOST:
+    case PROPERTY_PREFETCH_LEAST: return type == VAR_INT32;
     default: return false;
     }
 }
 
-// (request, property, *value)
-static union guest_slot set_property(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, set_property, struct url_request *request, enum property property,
+                       struct value value)
 {
-    HOLD_LOCK;
-    struct url_request *request = object_find(arguments[0].i32, &url_request_class);
-    struct value value;
-    if (!request || !var_read(arguments[2].i32, &value) || !suits(arguments[1].i32, value.type))
-        return slot_i32(false);
-    switch (arguments[1].i32) {
+    if (!request || value.is_invalid || !suits(property, value.type))
+        return false;
+    switch (property) {
     case PROPERTY_URL: value_replace(&request->url, value); break;
     case PROPERTY_METHOD: value_replace(&request->method, value); break;
     case PROPERTY_STREAM_TO_FILE: request->stream_to_file = value.integer; break;
@@ -66,18 +74,17 @@ static union guest_slot set_property(const union guest_slot *arguments)
     case PROPERTY_RECORD_UPLOAD: request->record_upload = value.integer; break;
     default: break;
     }
-    return slot_i32(true);
+    return true;
 }
 
-// (request, ref, i64 offset, i64 size or -1, double expected time)
-static union guest_slot append_file(const union guest_slot *arguments)
+// A size of -1 means up to the end of the file.
+static PEPPER_FUNCTION(bool, append_file, struct url_request *request, struct file_ref *ref,
+                       int64_t offset, int64_t size)
 {
-    int64_t offset = (int64_t)arguments[2].i64, size = (int64_t)arguments[3].i64;
-    return slot_i32(is_request(arguments).i32 && object_is(arguments[1].i32, &file_ref_class).i32 &&
-                    (size == 0 || (offset >= 0 && size >= -1)));
+    return request && ref && (size == 0 || (offset >= 0 && size >= -1));
 }
 
-// Nothing reads a request's body, so appending data, the fourth, only checks the request.
+// The fourth is AppendDataToBody. No request with a body is served, so it only checks the request.
 static irt_function *const request_info[] = {create, is_request, set_property, is_request,
                                              append_file};
 

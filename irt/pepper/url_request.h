@@ -9,5 +9,3 @@ struct url_request {
     struct value url, method; // strings, or undefined
     bool stream_to_file, record_download, record_upload;
 };
-
-extern const struct object_class url_request_class;

@@ -1,15 +1,10 @@
 // PPB_Var and PPB_VarArrayBuffer.
 #include "irt/pepper/var.h"
 
-#include "irt/pepper/heap.h"
+#include "irt/pepper/function.h"
 #include "irt/pepper/text.h"
 
 #include <string.h>
-
-struct resource_var {
-    struct object object;
-    struct object *resource; // may be null
-};
 
 static void destroy_string(void *object)
 {
@@ -39,6 +34,12 @@ static bool is_counted(uint32_t type)
     return type >= VAR_STRING;
 }
 
+struct value value_of_object(void *pointer)
+{
+    struct object *object = pointer;
+    return object ? (struct value){object->class->var_type, .object = object} : NULL_VALUE;
+}
+
 struct value value_hold(struct value value)
 {
     if (is_counted(value.type))
@@ -59,17 +60,30 @@ void value_replace(struct value *place, struct value value)
     value_release(old);
 }
 
-struct value string_new(const void *text, size_t size)
+struct value string_from_checked(const char *utf8, size_t size)
 {
-    char *copy = size < INT32_MAX ? record_try(size + 1) : NULL;
-    if (!copy || !is_utf8(memcpy(copy, text, size), size)) {
+    char *copy = size < INT32_MAX ? record_resize(NULL, size + 1) : NULL;
+    struct string *string = copy ? object_try(&string_class) : NULL;
+    if (!string) {
         record_free(copy);
         return NULL_VALUE;
     }
-    struct string *string = object_new(&string_class);
+    memcpy(copy, utf8, size);
+    copy[size] = 0;
     string->text = copy;
     string->size = (uint32_t)size;
     return value_of_object(string);
+}
+
+// It is the copy that is checked, since another thread of the guest could change the original.
+struct value string_new(const void *text, size_t size)
+{
+    struct value value = string_from_checked(text, size);
+    if (value.type == VAR_STRING && !is_utf8(value.string->text, size)) {
+        value_release(value);
+        return NULL_VALUE;
+    }
+    return value;
 }
 
 struct value string_from(const char *text)
@@ -79,45 +93,47 @@ struct value string_from(const char *text)
 
 struct value buffer_new(uint32_t size)
 {
-    uint32_t address = heap_allocate(size);
-    if (!address)
+    guest_address address = heap_allocate(size);
+    struct buffer *buffer = address ? object_try(&buffer_class) : NULL;
+    if (!buffer) {
+        heap_free(address, size);
         return NULL_VALUE;
-    struct buffer *buffer = object_new(&buffer_class);
+    }
     buffer->address = address;
     buffer->size = size;
     return value_of_object(buffer);
 }
 
-struct value resource_var_new(struct object *resource)
+struct value resource_var_new(struct object *resource_or_null)
 {
-    struct resource_var *var = object_new(&resource_var_class);
-    var->resource = resource ? object_hold(resource) : NULL;
+    struct resource_var *var = object_try(&resource_var_class);
+    if (var)
+        var->resource = object_hold(resource_or_null);
     return value_of_object(var);
 }
 
-bool var_read(uint32_t address, struct value *value)
+struct value var_read(guest_address address)
 {
     struct pp_var var;
     copy_from_guest(address, &var, sizeof var);
-    *value = UNDEFINED_VALUE;
-    if (is_counted(var.type)) {
-        struct object *object = object_by_id(var.id);
-        if (!object || object->class->var_type != var.type)
-            return false;
-        value->object = object;
-    } else if (var.type == VAR_DOUBLE) {
-        value->real = var.real;
-    } else {
-        value->integer = var.type == VAR_BOOL ? var.integer != 0 : var.integer;
+    switch (var.type) {
+    case VAR_UNDEFINED: return UNDEFINED_VALUE;
+    case VAR_NULL: return NULL_VALUE;
+    case VAR_BOOL: return (struct value){VAR_BOOL, .integer = var.integer != 0};
+    case VAR_INT32: return (struct value){VAR_INT32, .integer = var.integer};
+    case VAR_DOUBLE: return (struct value){VAR_DOUBLE, .real = var.real};
+    default: break;
     }
-    value->type = var.type;
-    return true;
+    struct object *object = object_by_id(var.id);
+    if (!object || object->class->var_type != var.type)
+        return (struct value){VAR_UNDEFINED, .is_invalid = true};
+    return value_of_object(object);
 }
 
-void *var_object(uint32_t address, enum var_type type)
+void *var_object(guest_address address, enum var_type type)
 {
-    struct value value;
-    return var_read(address, &value) && value.type == type ? value.object : NULL;
+    struct value value = var_read(address);
+    return value.type == type ? value.object : NULL;
 }
 
 struct pp_var var_share(struct value value)
@@ -132,12 +148,11 @@ struct pp_var var_share(struct value value)
     return var;
 }
 
-union guest_slot var_return(uint32_t address, struct value value)
+void var_give(guest_address address, struct value value)
 {
     struct pp_var var = var_share(value);
     value_release(value);
     copy_to_guest(address, &var, sizeof var);
-    return NO_RESULT;
 }
 
 void var_release_for_guest(struct value value)
@@ -146,105 +161,82 @@ void var_release_for_guest(struct value value)
         object_release_for_guest(value.object);
 }
 
-// (*var)
-static union guest_slot add_reference(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, add_reference, struct value value)
 {
-    HOLD_LOCK;
-    struct value value;
-    if (var_read(arguments[0].i32, &value))
-        var_share(value);
-    return NO_RESULT;
+    var_share(value);
 }
 
-// (*var)
-static union guest_slot release(const union guest_slot *arguments)
+static PEPPER_FUNCTION(void, release, struct value value)
 {
-    HOLD_LOCK;
-    struct value value;
-    if (var_read(arguments[0].i32, &value))
-        var_release_for_guest(value);
-    return NO_RESULT;
+    var_release_for_guest(value);
 }
 
-static union guest_slot return_string(uint32_t result, uint32_t text, uint32_t size)
+static PEPPER_FUNCTION(struct value, from_utf8_1_0, pp_module module, guest_address text,
+                       uint32_t size)
 {
-    HOLD_LOCK;
-    return var_return(result, string_new(must_read(text, size), size));
+    (void)module;
+    return string_new(must_read(text, size), size);
 }
 
-// (*result, module, *text, size)
-static union guest_slot from_utf8_1_0(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct value, from_utf8, guest_address text, uint32_t size)
 {
-    return return_string(arguments[0].i32, arguments[2].i32, arguments[3].i32);
+    return string_new(must_read(text, size), size);
 }
 
-// (*result, *text, size)
-static union guest_slot from_utf8(const union guest_slot *arguments)
+// Returns 0 if there is no room.
+static guest_address text_in_guest(struct string *string)
 {
-    return return_string(arguments[0].i32, arguments[1].i32, arguments[2].i32);
+    if (!string->guest_copy) {
+        string->guest_copy = heap_allocate(string->size + 1);
+        if (string->guest_copy)
+            copy_to_guest(string->guest_copy, string->text, string->size);
+    }
+    return string->guest_copy;
 }
 
-// (*var, *size)
-static union guest_slot to_utf8(const union guest_slot *arguments)
+static PEPPER_FUNCTION(guest_address, to_utf8, struct string *string, guest_address size_or_null)
 {
-    HOLD_LOCK;
-    struct string *string = var_object(arguments[0].i32, VAR_STRING);
-    if (string && !string->guest_copy && (string->guest_copy = heap_allocate(string->size + 1)))
-        copy_to_guest(string->guest_copy, string->text, string->size);
-    uint32_t address = string ? string->guest_copy : 0;
-    uint32_t size = address ? string->size : 0;
-    if (arguments[1].i32)
-        copy_to_guest(arguments[1].i32, &size, sizeof size);
-    return slot_i32(address);
+    guest_address text = string ? text_in_guest(string) : 0;
+    uint32_t size = text ? string->size : 0;
+    if (size_or_null)
+        copy_to_guest(size_or_null, &size, sizeof size);
+    return text;
 }
 
-// (*var)
-static union guest_slot to_resource(const union guest_slot *arguments)
+static PEPPER_FUNCTION(pp_resource, to_resource, struct resource_var *var)
 {
-    HOLD_LOCK;
-    struct resource_var *var = var_object(arguments[0].i32, VAR_RESOURCE);
-    return slot_i32(var && var->resource ? object_share(var->resource) : 0);
+    return var ? object_share(var->resource) : 0;
 }
 
-// (*result, resource)
-static union guest_slot from_resource(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct value, from_resource, pp_resource id_or_zero)
 {
-    HOLD_LOCK;
-    struct object *resource = resource_find(arguments[1].i32);
-    if (arguments[1].i32 && !resource)
-        return var_return(arguments[0].i32, NULL_VALUE);
-    return var_return(arguments[0].i32, resource_var_new(resource));
+    struct object *resource = resource_find(id_or_zero);
+    if (id_or_zero && !resource)
+        return NULL_VALUE;
+    return resource_var_new(resource);
 }
 
-// (*result, size)
-static union guest_slot create_buffer(const union guest_slot *arguments)
+static PEPPER_FUNCTION(struct value, create_buffer, uint32_t size)
 {
-    HOLD_LOCK;
-    return var_return(arguments[0].i32, buffer_new(arguments[1].i32));
+    return buffer_new(size);
 }
 
-// (*buffer, *size)
-static union guest_slot byte_length(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, byte_length, struct buffer *buffer, guest_address size)
 {
-    HOLD_LOCK;
-    struct buffer *buffer = var_object(arguments[0].i32, VAR_BUFFER);
     if (buffer)
-        copy_to_guest(arguments[1].i32, &buffer->size, sizeof buffer->size);
-    return slot_i32(buffer != NULL);
+        copy_to_guest(size, &buffer->size, sizeof buffer->size);
+    return buffer != NULL;
 }
 
-// (*buffer)
-static union guest_slot map_buffer(const union guest_slot *arguments)
+static PEPPER_FUNCTION(guest_address, map_buffer, struct buffer *buffer)
 {
-    HOLD_LOCK;
-    struct buffer *buffer = var_object(arguments[0].i32, VAR_BUFFER);
-    return slot_i32(buffer ? buffer->address : 0);
+    return buffer ? buffer->address : 0;
 }
 
 static irt_function *const var_1_0[] = {add_reference, release, from_utf8_1_0, to_utf8};
 static irt_function *const var[] = {add_reference, release,     from_utf8,
                                     to_utf8,       to_resource, from_resource};
-// A buffer stays mapped for as long as it lives.
+// The last is Unmap, which has nothing to do: a buffer stays mapped for as long as it lives.
 static irt_function *const array_buffer[] = {create_buffer, byte_length, map_buffer, always_zero};
 
 const struct irt_interface pepper_var[] = {

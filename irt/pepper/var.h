@@ -6,6 +6,7 @@
 
 struct value {
     enum var_type type;
+    bool is_invalid; // it is undefined because the guest's var named nothing
     union {
         int32_t integer; // a bool too
         double real;
@@ -21,12 +22,18 @@ struct string {
     struct object object;
     char *text; // valid UTF-8, followed by a zero
     uint32_t size;
-    uint32_t guest_copy; // made when first asked for, and never read back
+    guest_address guest_copy; // made when the guest asks for the text, and never read back
 };
 
 struct buffer {
     struct object object;
-    uint32_t address, size;
+    guest_address address;
+    uint32_t size;
+};
+
+struct resource_var {
+    struct object object;
+    struct object *resource; // may be null
 };
 
 struct array {
@@ -38,7 +45,7 @@ struct array {
 
 struct dictionary {
     struct object object;
-    void *entries; // a tsearch tree, since Chrome lists keys in order
+    void *members; // a tsearch tree, since Chrome lists keys in order
     uint32_t count;
     bool being_written;
 };
@@ -51,39 +58,39 @@ struct member {
 #define UNDEFINED_VALUE ((struct value){.type = VAR_UNDEFINED})
 #define NULL_VALUE ((struct value){.type = VAR_NULL})
 
-static inline struct value value_of_object(void *object)
-{
-    return (struct value){((struct object *)object)->class->var_type, .object = object};
-}
+// NULL_VALUE if the object is null.
+struct value value_of_object(void *object);
 
 struct value value_hold(struct value value);
 void value_release(struct value value);
 void value_replace(struct value *place, struct value value);
 
-// These give NULL_VALUE if there is no room, or if the text is not UTF-8.
-struct value string_new(const void *text, size_t size);
+// Each function that makes a value gives NULL_VALUE if there is no room for it.
+
+struct value string_new(const void *text, size_t size); // NULL_VALUE too if it is not UTF-8
 struct value string_from(const char *text);
+struct value string_from_checked(const char *utf8, size_t size);
 struct value buffer_new(uint32_t size);
+struct value resource_var_new(struct object *resource_or_null);
 
-// The resource may be null.
-struct value resource_var_new(struct object *resource);
-
-// An array has room for this many items at the most, however much memory there is.
 #define ARRAY_LENGTH_LIMIT (1U << 26)
 struct value array_new(void);
+// Lengthens the array if need be. False if there is no room, or past the limit.
 bool array_set(struct array *array, uint32_t index, struct value value);
 
 struct value dictionary_new(void);
-void dictionary_set(struct dictionary *dictionary, struct string *key, struct value value);
-// The entries in the order of their keys, for record_free.
-const struct member **dictionary_entries(const struct dictionary *dictionary);
+// False if there is no room.
+bool dictionary_set(struct dictionary *dictionary, struct string *key, struct value value);
+// The members in the order of their keys, for record_free.
+const struct member **dictionary_members(const struct dictionary *dictionary);
 
-// Borrows what the PP_Var at a guest address names. False, and undefined, if it names nothing.
-bool var_read(uint32_t address, struct value *value);
+// Borrows what the PP_Var at a guest address names.
+struct value var_read(guest_address address);
 // The object that it names, or null unless it has that type.
-void *var_object(uint32_t address, enum var_type type);
+void *var_object(guest_address address, enum var_type type);
 
-// These give the guest a reference: a new one, or the caller's own, as a function's result.
+// Gives the guest a new reference.
 struct pp_var var_share(struct value value);
-union guest_slot var_return(uint32_t address, struct value value);
+// Gives the guest the caller's own reference, as a PP_Var at that address.
+void var_give(guest_address address, struct value value);
 void var_release_for_guest(struct value value);

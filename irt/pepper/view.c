@@ -1,11 +1,14 @@
 // PPB_View.
 #include "irt/pepper/view.h"
 
-#include "irt/pepper/heap.h"
-#include "irt/pepper/objects.h"
+#include "irt/pepper/function.h"
 #include "sandbox/control.h"
 
-static const struct object_class view_class = {.size = sizeof(struct object)};
+struct view {
+    struct object object;
+};
+
+const struct object_class view_class = {.size = sizeof(struct view)};
 
 struct pp_rect view_rect(void)
 {
@@ -13,7 +16,7 @@ struct pp_rect view_rect(void)
     return (struct pp_rect){.width = (int32_t)settings->width, .height = (int32_t)settings->height};
 }
 
-uint32_t view_resource(void)
+pp_resource view_resource(void)
 {
     static struct object *view;
     if (!view)
@@ -21,52 +24,47 @@ uint32_t view_resource(void)
     return view->id;
 }
 
-// (view)
-static union guest_slot is_view(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, is_view, struct view *view)
 {
-    return object_is(arguments[0].i32, &view_class);
+    return view != NULL;
 }
 
-// From (view, *result).
-static union guest_slot give(const union guest_slot *arguments, const void *data, size_t size)
+static PEPPER_FUNCTION(bool, get_rect, struct view *view, guest_address result)
 {
-    bool good = is_view(arguments).i32 && arguments[1].i32;
-    if (good)
-        copy_to_guest(arguments[1].i32, data, size);
-    return slot_i32(good);
-}
-
-static union guest_slot get_rect(const union guest_slot *arguments)
-{
+    if (!view || !result)
+        return false;
     struct pp_rect rect = view_rect();
-    return give(arguments, &rect, sizeof rect);
+    copy_to_guest(result, &rect, sizeof rect);
+    return true;
 }
 
-static union guest_slot get_scroll_offset(const union guest_slot *arguments)
+static PEPPER_FUNCTION(bool, get_scroll_offset, struct view *view, guest_address result)
 {
-    return give(arguments, &(struct pp_point){0}, sizeof(struct pp_point));
+    if (!view || !result)
+        return false;
+    copy_to_guest(result, &(struct pp_point){0}, sizeof(struct pp_point));
+    return true;
 }
 
-// (view)
-static union guest_slot get_scale(const union guest_slot *arguments)
+static PEPPER_FUNCTION(float, get_scale, struct view *view)
 {
-    return slot_f32(is_view(arguments).i32 ? 1 : 0);
+    return view ? 1 : 0;
 }
 
-static irt_function *const view[] = {
+static irt_function *const functions[] = {
     is_view,           get_rect,
     always_zero, // IsFullscreen
     is_view,     // IsVisible
     is_view,     // IsPageVisible
     get_rect,    // GetClipRect
-    get_scale,   // of the device
-    get_scale,   // of CSS
+    get_scale,   // GetDeviceScale
+    get_scale,   // GetCSSScale
     get_scroll_offset,
 };
 
 const struct irt_interface pepper_view[] = {
-    {"PPB_View;1.0", view, 6},
-    {"PPB_View;1.1", view, 8},
-    {"PPB_View;1.2", view, COUNT_OF(view)},
+    {"PPB_View;1.0", functions, 6},
+    {"PPB_View;1.1", functions, 8},
+    {"PPB_View;1.2", functions, COUNT_OF(functions)},
     {0},
 };

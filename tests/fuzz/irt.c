@@ -2,7 +2,7 @@
 // new thread carries on with the list, until it comes to a step that returns.
 #include "tests/fuzz/support/guest_thread.h"
 
-#include "irt/pepper/loop.h"
+#include "irt/pepper/interfaces.h"
 #include "irt/pepper/messaging.h"
 #include "tests/fuzz/support/application.h"
 #include "tests/fuzz/support/arguments.h"
@@ -109,9 +109,8 @@ static void take_steps(void)
 }
 
 // A thread's function traps if it returns, which would end the run early.
-static union guest_slot guest_function(const union guest_slot *arguments)
+static IRT_FUNCTION(void, guest_function)
 {
-    (void)arguments;
     static _Thread_local unsigned depth;
     if (depth++ == 0 && current_thread->id % 2 &&
         main_loop()) { // attaches to the newest loop, and runs it
@@ -121,7 +120,6 @@ static union guest_slot guest_function(const union guest_slot *arguments)
     take_steps();
     if (--depth == 0 && current_thread->id != 0)
         thread_exit(0);
-    return slot_i32(0);
 }
 
 static void send_message(const struct task *task)
@@ -130,7 +128,7 @@ static void send_message(const struct task *task)
     if (next_step >= step_count)
         return;
     size_t before = next_step;
-    deliver_message(string_from("message"), before % 2);
+    deliver_message((struct message){.value = string_from("message"), .is_blocking = before % 2});
     if (next_step == before) // another thread has the handler
         CALL_UNLOCKED(irt_function_pointer(guest_function), slot_i32(0));
     loop_post(main_loop(), (struct task){.run = send_message}, 0);
@@ -152,23 +150,21 @@ static void make_openings(void)
                 call_interface(&prototypes[index], call->function, call->choices);
 }
 
-static union guest_slot did_create(const union guest_slot *arguments)
+static IRT_FUNCTION(bool, did_create)
 {
-    (void)arguments;
     waits_observe_idle(end_if_asleep);
     make_openings();
     HOLD_LOCK;
-    return slot_i32(loop_post(main_loop(), (struct task){.run = send_message}, 0));
+    return loop_post(main_loop(), (struct task){.run = send_message}, 0);
 }
 
-// (*name)
-static union guest_slot get_module_interface(const union guest_slot *arguments)
+static IRT_FUNCTION(guest_address, get_module_interface, guest_address name)
 {
-    bool is_instance = strstr((const char *)(uintptr_t)arguments[0].i32, "Instance");
+    bool is_instance = strstr((const char *)(uintptr_t)name, "Instance");
     uint32_t function = irt_function_pointer(guest_function);
     uint32_t functions[] = {is_instance ? irt_function_pointer(did_create) : function, 0, function};
     uint32_t table = memory_allocate(sizeof functions);
-    return slot_i32(guest_write(table, functions, sizeof functions) ? table : 0);
+    return guest_write(table, functions, sizeof functions) ? table : 0;
 }
 
 static void run_guest(void)

@@ -3,6 +3,7 @@
 #include "tests/fuzz/support/guest_thread.h"
 
 #include "irt/pepper/heap.h"
+#include "irt/pepper/interfaces.h"
 #include "irt/pepper/json.h"
 #include "runtime/memory_file.h"
 
@@ -147,9 +148,8 @@ static void forge_var(struct bytes *input, uint32_t first_id)
 // Any reader must take the line. Jansson's refuses only a zero in a key.
 static void check_json(const struct pp_var *var)
 {
-    struct value value;
     struct line line = {0};
-    var_read(address_of(var).i32, &value);
+    struct value value = var_read(address_of(var).i32);
     if (append_json(&line, value, &(struct error){0}) && line.size < 64 * (size_t)KIB) {
         json_error_t failure;
         json_t *json = json_loadb(line.data, line.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
@@ -189,7 +189,7 @@ static void receive_message(struct bytes *input)
                            &(struct error){0}))
         return;
     check_round_trip(message);
-    var_return(address_of(guest->slots).i32, message);
+    var_give(address_of(guest->slots).i32, message);
     note_gain(guest->slots);
 }
 
@@ -208,10 +208,10 @@ static void break_cycles(struct object *object)
     for (uint32_t index = 0; value.type == VAR_ARRAY && index < value.array->count; index++)
         array_set(value.array, index, NULL_VALUE);
     if (value.type == VAR_DICTIONARY) {
-        const struct member **entries = dictionary_entries(value.dictionary);
+        const struct member **members = dictionary_members(value.dictionary);
         for (uint32_t index = 0; index < value.dictionary->count; index++)
-            dictionary_set(value.dictionary, entries[index]->key, NULL_VALUE);
-        record_free(entries);
+            dictionary_set(value.dictionary, members[index]->key, NULL_VALUE);
+        record_free(members);
     }
     value_release(value);
 }

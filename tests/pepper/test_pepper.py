@@ -1,12 +1,15 @@
 """The Pepper host, as seen by the module in guest/ and by the user of pnacl-run."""
 import base64
+import ctypes
 import json
+import os
 import random
 import re
 import shutil
 import struct
 import subprocess
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -349,6 +352,54 @@ def test_file_system_needs_a_grant(module):
 
 def test_callbacks_are_aborted(module):
     assert replies(module("aborts", options=["--dir", ".:/"])) == [0, -3, -5]
+
+
+def start_with_stuck_disk(*command):
+    """Each fsync of the child waits until the returned descriptor is closed, and then fails."""
+    def start():  # in a thread of its own, as a filter cannot be taken off
+        allow, notify = 0x7fff0000, 0x7fc00000
+        seccomp = ctypes.CDLL("libseccomp.so.2")
+        seccomp.seccomp_init.restype = ctypes.c_void_p
+        rules = ctypes.c_void_p(seccomp.seccomp_init(allow))
+        fsync = seccomp.seccomp_syscall_resolve_name(b"fsync")
+        if seccomp.seccomp_rule_add_array(rules, notify, fsync, 0, None) != 0 \
+                or seccomp.seccomp_load(rules) != 0:
+            pytest.skip("this kernel cannot hold a system call for a listener")
+        listener = os.dup(seccomp.seccomp_notify_fd(rules))
+        os.close(seccomp.seccomp_notify_fd(rules))
+        seccomp.seccomp_reset(None, allow)  # or the library gives the same descriptor next time
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0), listener
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(start).result()
+
+
+@pytest.mark.parametrize("scenario", ["flush", "blocking_flush"])
+def test_a_slow_operation_holds_up_nothing(image, scenario):
+    child, disk = start_with_stuck_disk(BIN / "pnacl-run", "--timeout", "100", "--dir", ".:/",
+                                        "--image", image, scenario)
+    with child:
+        assert child.stdout.readline() == b"0\n"
+        for number in range(20):
+            child.stdin.write(lines_of(number))
+            assert child.stdout.readline() == lines_of(number)
+        child.stdin.close()
+        with pytest.raises(subprocess.TimeoutExpired):  # every thread waits, but it is not idle
+            child.wait(0.2)
+        os.close(disk)
+        assert (child.stdout.read(), child.wait()) == (lines_of("flushed", -2), 0)
+
+
+def test_a_slow_operation_does_not_hold_up_the_limits(image):
+    child, disk = start_with_stuck_disk(BIN / "pnacl-run", "--timeout", "0.5", "--dir", ".:/",
+                                        "--image", image, "flush")
+    assert b"flushed" not in child.communicate()[0] and child.returncode == 124
+    os.close(disk)
+
+
+def test_a_flush_outlasts_its_file(module):
+    assert replies(module("flush", options=["--dir", ".:/"])) in (
+        [0, "flushed", 0], ["flushed", 0, 0])
 
 
 def test_a_loop_that_is_destroyed_during_an_operation(module):

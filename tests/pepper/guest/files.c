@@ -166,6 +166,44 @@ SCENARIO(aborts)
     CHECK(files->flush(file_system, POST_RESULT) == PENDING);
 }
 
+static void post_flush_result(void *data, int result)
+{
+    (void)data;
+    post(text("flushed"));
+    post(integer(result));
+}
+
+// The callback must come although the file is closed at once.
+static void flush_and_close(void *file, int result)
+{
+    CHECK(result == 0);
+    CHECK(files->flush((int)(intptr_t)file, (callback){.function = post_flush_result}) == PENDING);
+    files->close((int)(intptr_t)file);
+    CHECK(files->open(files->create(instance), ref("/new"), READ, POST_RESULT) == PENDING);
+}
+
+SCENARIO(flush)
+{
+    find_interfaces();
+    int file = files->create(instance);
+    callback next = {.function = flush_and_close, .data = (void *)(intptr_t)file};
+    files->open(file, ref("/new"), WRITE | CREATE, next);
+}
+
+static void *flush_and_wait(void *data)
+{
+    int file = files->create(instance);
+    post(integer(files->open(file, ref("/new"), WRITE | CREATE, BLOCK)));
+    post_flush_result(data, files->flush(file, BLOCK));
+    return data;
+}
+
+SCENARIO(blocking_flush)
+{
+    find_interfaces();
+    start_thread(flush_and_wait, NULL);
+}
+
 static void create_in(var message)
 {
     file_system = vars->to_resource(arrays->get(message, 0));

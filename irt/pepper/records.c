@@ -1,0 +1,132 @@
+// A record is a block from malloc. It is charged before it is allocated, at the size that malloc
+// really uses for it, and refunded when it is freed.
+#include "irt/pepper/records.h"
+
+#include "sandbox/control.h"
+
+#include <assert.h>
+#include <malloc.h>
+#include <stdatomic.h>
+#include <string.h>
+
+// malloc keeps freed memory for later use, where it is resident but no longer charged. So malloc is
+// told to give it back each time that the records have shrunk by this much, plus an eighth.
+#define KEPT_FREE (4 * (size_t)MIB)
+
+static _Atomic size_t total, peak_since_trim;
+
+// A larger block gets a mapping of its own, which realloc grows without a second copy.
+void records_start(void)
+{
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE / 2);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE);
+}
+
+void end_for_lack_of_memory(void)
+{
+    end_with_message(SANDBOX_FAILED, "the module's Pepper objects do not fit in its memory");
+}
+
+void *must_have(void *allocation)
+{
+    if (!allocation)
+        end_for_lack_of_memory();
+    return allocation;
+}
+
+// With the word that malloc puts before each block.
+static size_t cost_of(void *record)
+{
+    return record ? malloc_usable_size(record) + sizeof(size_t) : 0;
+}
+
+// A race between threads only makes one trim come early or late.
+static void note_growth(size_t size)
+{
+    size_t now = total += size;
+    if (now > peak_since_trim)
+        atomic_store_explicit(&peak_since_trim, now, memory_order_relaxed);
+}
+
+static void note_shrinkage(size_t size)
+{
+    size_t now = total -= size;
+    if (peak_since_trim > now + now / 8 + KEPT_FREE) {
+        peak_since_trim = now;
+        malloc_trim(0);
+    }
+}
+
+// How much malloc adds to a size is known only afterwards, so the most that it could add is charged
+// first: its header and padding, and for a block that may get a mapping, a page of any size.
+static size_t most_cost_for(size_t size)
+{
+    return size + 64 + (size < 64 * (size_t)KIB ? 0 : 64 * (size_t)KIB);
+}
+
+static void *allocate_counted(void *old, uint64_t wanted, bool is_zeroed)
+{
+    if (wanted > PTRDIFF_MAX)
+        return NULL;
+    size_t size = wanted ? (size_t)wanted : 1;
+    size_t old_cost = cost_of(old);
+    size_t charged = most_cost_for(size) > old_cost ? most_cost_for(size) - old_cost : 0;
+    if (!charge_memory(charged))
+        return NULL;
+    void *record = is_zeroed ? calloc(1, size) : realloc(old, size);
+    size_t cost = record ? cost_of(record) : old_cost;
+    assert(cost <= old_cost + charged);
+    refund_memory(old_cost + charged - cost);
+    if (cost >= old_cost)
+        note_growth(cost - old_cost);
+    else
+        note_shrinkage(old_cost - cost);
+    return record;
+}
+
+void *record_try(uint64_t size)
+{
+    return allocate_counted(NULL, size, true);
+}
+
+void *record_new(size_t size)
+{
+    return must_have(record_try(size));
+}
+
+void *record_resize(void *record, size_t size)
+{
+    return allocate_counted(record, size, false);
+}
+
+char *record_text(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    return memcpy(record_new(size), text, size);
+}
+
+void record_free(void *record)
+{
+    if (!record)
+        return;
+    size_t cost = cost_of(record);
+    free(record);
+    refund_memory(cost);
+    note_shrinkage(cost);
+}
+
+void *record_try_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    size_t larger = 2 * count + 8;
+    void *moved = allocate_counted(items, (uint64_t)larger * item_size, false);
+    if (moved)
+        *capacity = larger;
+    return moved;
+}
+
+void *record_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    return must_have(record_try_make_room(items, count, capacity, item_size));
+}
