@@ -64,4 +64,5 @@ $(BUILD)/channels: $(HOST_SIDE) $(call fuzz_support,application folders hostile_
 $(BUILD)/channels: REPLACED = process_start process_kill process_reap prlimit64
 $(BUILD)/vars: $(SANDBOX_SIDE) $(BUILD)/objects/runtime/memory_file.o
 $(BUILD)/vars: REPLACED = _exit
+$(BUILD)/vars: SANDBOX_LIBRARIES += -ljansson
 endif

@@ -1,6 +1,10 @@
-# The Pepper host, which is part of the sandbox. Base64 comes from the C library's libresolv.
+# The Pepper host, which is part of the sandbox.
 
-SANDBOX_LIBRARIES += -ljansson -lpng -lz -lresolv
+SANDBOX_LIBRARIES += -lpng -lz
+
+.PHONY: bench-messages
+bench-messages: programs sdk-c ## measure Pepper messages, small and long
+	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) benchmarks/messages.py
 
 PEPPER_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/pepper/guest/*.c))
 $(PEPPER_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE

@@ -23,5 +23,6 @@ struct pepper_settings {
 struct pepper_outcome {
     uint32_t frames;
     uint32_t reserved;
-    char missing[PEPPER_MISSING_SIZE]; // the interfaces asked for in vain, each followed by a space
+    // The interfaces that the module asked for and did not get, each followed by a space.
+    char missing[PEPPER_MISSING_SIZE];
 };

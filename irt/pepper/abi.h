@@ -5,7 +5,7 @@
 // stands in for Chrome. Each of its layers uses only the layers before it:
 //
 //     memory and objects    records, objects, heap
-//     text                  text, output
+//     text                  text, base64, output
 //     values                var, containers
 //     threads               loop, completion
 //     resources             files, file_ref, file_io, url_request, url_loader, view, image,

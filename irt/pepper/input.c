@@ -1,12 +1,12 @@
-// A helper thread reads whole lines in batches. The main loop takes one line in each of its turns,
-// so that input neither starves a module's own work nor waits for it to end.
+// A helper thread, the reader, reads whole lines in batches and hands each batch to the main loop.
+// The loop takes one line in each of its turns, so input neither starves a module's own work nor
+// waits for that work to end.
 #include "irt/pepper/input.h"
 
 #include "irt/output.h"
 #include "irt/pepper/input_events.h"
 #include "irt/pepper/json.h"
 #include "irt/pepper/lifetime.h"
-#include "irt/pepper/loop.h"
 #include "irt/pepper/messaging.h"
 #include "irt/pepper/output.h"
 #include "sandbox/control.h"
@@ -17,15 +17,22 @@
 #include <string.h>
 
 #define READ_SIZE (64 * (size_t)KIB)
+#define LARGE_BATCH (4 * READ_SIZE)
 #define START_UP_PATIENCE (250 * NANOSECONDS_PER_MILLISECOND)
+#define BYTE_ORDER_MARK "\uFEFF"
+
+struct batch {
+    char *data; // a record
+    size_t size, capacity;
+};
 
 static struct {
-    struct line batch;          // each of its lines ends with a newline
+    struct batch batch;         // each of its lines ends with a newline
     size_t taken;               // bytes of it
     _Atomic uint32_t has_batch; // the reader waits on this
     uint64_t line_number;
-    _Atomic bool allowed;
-    bool scheduled, failed, has_delivered;
+    _Atomic bool is_allowed;
+    bool is_scheduled, has_failed, has_delivered;
 } input;
 
 static bool starts_with(const char *text, size_t size, const char *prefix)
@@ -33,79 +40,89 @@ static bool starts_with(const char *text, size_t size, const char *prefix)
     return size >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool message_from_text(const char *text, size_t size, struct value *message,
-                              struct error *error)
+// NULL_VALUE if there is no room.
+static struct value repaired_string(const char *text, size_t size)
 {
-    struct line repaired = {0};
-    append_repaired(&repaired, text, size);
-    *message = repaired.overflowed ? NULL_VALUE : string_new(repaired.data, repaired.size);
-    line_free(&repaired);
-    return message->type == VAR_STRING || FAIL(error, "it does not fit in the module's memory");
+    size_t repaired_size = repair_utf8(text, size, NULL);
+    if (repaired_size == size)
+        return string_from_checked(text, size);
+    char *repaired = record_resize(NULL, repaired_size);
+    if (!repaired)
+        return NULL_VALUE;
+    repair_utf8(text, size, repaired);
+    struct value string = string_from_checked(repaired, repaired_size);
+    record_free(repaired);
+    return string;
 }
 
-// The size leaves out the newline.
-static bool send_line(const char *text, size_t size, struct error *error)
+// The size leaves out the newline. A blank line leaves the message's value undefined.
+static bool read_message(char *text, size_t size, struct message *message, struct error *error)
 {
     if (input.line_number == 1 &&
         (starts_with(text, size, "\xff\xfe") || starts_with(text, size, "\xfe\xff")))
         return FAIL(error, "this is UTF-16; convert it to UTF-8");
-    if (starts_with(text, size, "\uFEFF")) {
-        text += strlen("\uFEFF");
-        size -= strlen("\uFEFF");
+    if (starts_with(text, size, BYTE_ORDER_MARK)) { // on any line, as files may have been joined
+        text += strlen(BYTE_ORDER_MARK);
+        size -= strlen(BYTE_ORDER_MARK);
     }
-    if (size && text[size - 1] == '\r')
+    if (size > 0 && text[size - 1] == '\r')
         size--;
     if (strspn(text, " \t\r") >= size)
         return true;
-    struct message message = {.size = size};
-    if (control_settings()->pepper.flags & PEPPER_TEXT
-            ? !message_from_text(text, size, &message.value, error)
-            : !message_from_json(text, size, &message.value, &message.is_blocking, error))
-        return false;
-    input.has_delivered = true;
-    deliver_message(message);
-    return true;
+    if (!(control_settings()->pepper.flags & PEPPER_TEXT))
+        return message_from_json(text, size, &message->value, &message->is_blocking, error);
+    message->value = repaired_string(text, size);
+    return message->value.type == VAR_STRING ? true : FAIL(error, NO_ROOM);
 }
 
 static void take_line(const struct task *task);
 
 static void schedule(void)
 {
-    if (!input.has_batch || !input.allowed || input.scheduled || input.failed)
+    if (!input.has_batch || !input.is_allowed || input.is_scheduled || input.has_failed)
         return;
-    input.scheduled = true;
+    input.is_scheduled = true;
     post_when_ready_for_message((struct task){.run = take_line});
 }
 
 static void take_line(const struct task *task)
 {
     (void)task;
-    const char *text = input.batch.data + input.taken;
-    size_t size = (size_t)((const char *)rawmemchr(text, '\n') - text);
+    char *text = input.batch.data + input.taken;
+    size_t size = (size_t)((char *)rawmemchr(text, '\n') - text);
     input.taken += size + 1;
     input.line_number++;
+    struct message message = {.value = UNDEFINED_VALUE, .size = size};
     struct error error;
-    if (!send_line(text, size, &error)) {
+    bool is_read = read_message(text, size, &message, &error);
+
+    bool is_last = input.taken == input.batch.size;
+    if (is_last)
+        record_free(input.batch.data); // before the module needs memory for the message
+    if (!is_read) {
         error_add_context(&error, "standard input, line %" PRIu64, input.line_number);
-        input.failed = true;
+        input.has_failed = true;
         fail_soon(&error);
+    } else if (message.value.type != VAR_UNDEFINED) {
+        input.has_delivered = true;
+        deliver_message(message);
     }
-    if (input.taken == input.batch.size) {
-        line_free(&input.batch);
+    if (is_last) {
         input.has_batch = false;
         wake_waiters(&input.has_batch, 1);
     }
-    input.scheduled = false;
+    input.is_scheduled = false;
     schedule();
 }
 
 void input_allow(void)
 {
-    input.allowed = true;
+    input.is_allowed = true;
     schedule();
 }
 
-// A page would have sent it something. The line must not be what passes a write limit.
+// Most modules wait for their page to speak first, which a user may not know. Under a tiny write
+// limit nothing is said, so that this line is not what passes the limit.
 static void explain_silence(void)
 {
     if (input.has_delivered || output_has_begun() || control_settings()->write_limit < KIB)
@@ -117,61 +134,87 @@ static void explain_silence(void)
 
 // The rest runs on the reader's thread, without the lock.
 
-static void hand_over(struct line *lines)
+static void wait_until_batch_is_taken(void)
 {
     while (input.has_batch)
         wait_on(&input.has_batch, true, CLOCK_MONOTONIC, NO_DEADLINE);
+}
+
+// The reader goes on to the next batch meanwhile, unless this one is large. Two large ones might
+// not fit in memory together.
+static void hand_over(struct batch batch)
+{
+    wait_until_batch_is_taken();
     pepper_lock();
-    input.batch = *lines;
+    input.batch = batch;
     input.taken = 0;
     input.has_batch = true;
     schedule();
     pepper_unlock();
-    *lines = (struct line){0};
-    if (!input.allowed) {
+    if (!input.is_allowed) {
         wait_until_idle(0, START_UP_PATIENCE);
         HOLD_LOCK;
         input_allow();
     }
+    if (batch.size >= LARGE_BATCH)
+        wait_until_batch_is_taken();
 }
 
-static void gather(struct line *lines, const char *text, size_t size)
+// The batch holds the start of one line, which is not finished.
+static void make_room_to_read(struct batch *batch)
 {
-    line_append(lines, text, size);
-    if (lines->overflowed)
+    if (batch->size > MESSAGE_LIMIT)
+        end_with_message(SANDBOX_FAILED, "a line of standard input is longer than %u MiB",
+                         MESSAGE_LIMIT / MIB);
+    if (batch->capacity - batch->size >= READ_SIZE)
+        return;
+    batch->capacity = batch->size + batch->size / 8 + READ_SIZE;
+    batch->data = record_resize(batch->data, batch->capacity);
+    if (!batch->data)
         end_with_message(SANDBOX_FAILED,
-                         "a line of standard input passes %u MiB or the memory limit",
-                         LINE_LIMIT / MIB);
+                         "a line of standard input does not fit in the module's memory");
 }
 
-static size_t read_some(char *buffer)
+// Returns how many bytes it added, which is 0 at the end of the input.
+static size_t read_more(struct batch *batch)
 {
+    make_room_to_read(batch);
     ssize_t count;
-    while ((count = read(STDIN_FILENO, buffer, READ_SIZE)) < 0)
+    while ((count = read(STDIN_FILENO, batch->data + batch->size, READ_SIZE)) < 0)
         if (!should_retry(STDIN_FILENO, POLLIN))
             end_with_errno("read standard input");
+    batch->size += (size_t)count;
     return (size_t)count;
 }
 
-static void *read_input(void *buffer)
+// Cuts the batch at that offset, and returns the rest as a new one.
+static struct batch split_batch(struct batch *batch, size_t offset)
 {
-    struct line lines = {0};
-    for (size_t size; (size = read_some(buffer));) {
-        const char *rest = buffer;
-        const char *newline = memrchr(buffer, '\n', size);
-        if (newline) {
-            size_t whole = (size_t)(newline + 1 - rest);
-            gather(&lines, rest, whole);
-            hand_over(&lines);
-            rest += whole;
-            size -= whole;
+    struct batch rest = {.size = batch->size - offset};
+    rest.capacity = rest.size + READ_SIZE;
+    rest.data = must_have(record_resize(NULL, rest.capacity));
+    memcpy(rest.data, batch->data + offset, rest.size);
+    batch->size = offset;
+    return rest;
+}
+
+static void *read_input(void *unused)
+{
+    (void)unused;
+    struct batch batch = {0};
+    for (size_t added = read_more(&batch); added > 0; added = read_more(&batch)) {
+        const char *last_newline = memrchr(batch.data + batch.size - added, '\n', added);
+        if (last_newline) {
+            struct batch rest = split_batch(&batch, (size_t)(last_newline + 1 - batch.data));
+            hand_over(batch);
+            batch = rest;
         }
-        if (size)
-            gather(&lines, rest, size);
     }
-    if (lines.size) {
-        gather(&lines, "\n", 1);
-        hand_over(&lines);
+    if (batch.size > 0) {
+        batch.data[batch.size++] = '\n'; // the last read left room
+        hand_over(batch);
+    } else {
+        record_free(batch.data);
     }
     wait_until_idle(IDLE_HORIZON, NO_DEADLINE);
     pepper_lock();
@@ -181,6 +224,6 @@ static void *read_input(void *buffer)
 
 void input_start(void)
 {
-    if (!thread_start_helper(read_input, record_new(READ_SIZE)))
+    if (!thread_start_helper(read_input, NULL))
         end_with_message(SANDBOX_FAILED, "cannot start the thread that reads messages");
 }

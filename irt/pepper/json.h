@@ -1,16 +1,23 @@
-// Values as JSON.
+// Messages as lines of JSON. docs/guides/pepper.md says what stands for each type of value.
 #pragma once
 
 #include "base/error.h"
 #include "irt/pepper/text.h"
 #include "irt/pepper/var.h"
 
-// Arrays and dictionaries inside one another, in either direction.
-#define NESTING_LIMIT 512
+#define MESSAGE_LIMIT (512U << 20) // bytes, in either direction
 
-// `{"$blocking": M}` gives M, and sets `blocking`.
-bool message_from_json(const char *text, size_t size, struct value *value, bool *blocking,
+// The reason to give when a message cannot be made.
+#define NO_ROOM "it does not fit in the module's memory"
+
+// It overwrites the text, and the byte after it. `{"$blocking": M}` gives M, and sets
+// `is_blocking`.
+bool message_from_json(char *text, size_t size, struct value *value, bool *is_blocking,
                        struct error *error);
 
-// Fails on a cycle, or past a limit.
-bool append_json(struct line *line, struct value value, struct error *error);
+// Fails if the value contains itself, or if its JSON would pass the limit even with no escapes and
+// with one digit for each number.
+bool check_json(struct value value, struct error *error);
+
+// The value must have passed that check since the lock was taken.
+void append_json(struct line *line, struct value value);

@@ -8,7 +8,6 @@
 #include "sandbox/control.h"
 
 #include <assert.h>
-#include <string.h>
 
 #define BACKLOG_COUNT_LIMIT 256
 #define BACKLOG_SIZE_LIMIT (64 * (size_t)KIB)
@@ -55,40 +54,41 @@ void post_when_ready_for_message(struct task task)
         loop_post(main_loop(), task, 0);
 }
 
-static bool append_message(struct line *line, struct value message, struct error *error)
+// For a string that is to be a line, which gets its own newline.
+static size_t size_without_newline(const struct string *string)
 {
-    if (message.type != VAR_STRING || !(control_settings()->pepper.flags & PEPPER_TEXT))
-        return append_json(line, message, error);
-    const struct string *string = message.string;
-    bool has_newline = string->size && string->text[string->size - 1] == '\n';
-    line_append(line, string->text, string->size - has_newline);
-    return !line->overflowed || FAIL(error, "it passes the memory limit");
+    bool has_newline = string->size > 0 && string->text[string->size - 1] == '\n';
+    return has_newline ? string->size - 1 : string->size;
 }
 
 static void post(struct value message)
 {
-    struct line line = {0};
     struct error error;
-    if (append_message(&line, message, &error))
-        write_line(STDOUT_FILENO, &line);
-    else
+    if (!check_json(message, &error)) {
         notice("dropped a message from the module: %s", error.message);
-    line_free(&line);
+        return;
+    }
+    struct line *line = begin_message_line();
+    if (message.type == VAR_STRING && control_settings()->pepper.flags & PEPPER_TEXT)
+        line_append(line, message.string->text, size_without_newline(message.string));
+    else
+        append_json(line, message);
+    line_end(line);
 }
 
 // The sender is waiting for a line, so a reply that cannot be written becomes null.
 static void post_reply(struct value reply)
 {
-    struct line line = {0};
     struct error error;
-    line_append_text(&line, "{\"$reply\":");
-    if (!append_json(&line, reply, &error)) {
+    if (!check_json(reply, &error)) {
         notice("dropped a reply from the module: %s", error.message);
-        line_free(&line);
-        line_append_text(&line, "{\"$reply\":null");
+        reply = NULL_VALUE;
     }
-    line_append_text(&line, "}");
-    write_line(STDOUT_FILENO, &line);
+    struct line *line = begin_message_line();
+    line_append_text(line, "{\"$reply\":");
+    append_json(line, reply);
+    line_append_text(line, "}");
+    line_end(line);
 }
 
 static union guest_slot push_var(struct value value)
@@ -225,21 +225,21 @@ static PEPPER_FUNCTION(void, unregister_handler, pp_instance instance)
 
 static void log_line(const struct string *source_or_null, struct value value)
 {
-    struct line line = {0};
+    struct line *line = begin_console_line();
     struct error error;
     if (source_or_null && source_or_null->size > 0) {
-        append_printable(&line, source_or_null->text, source_or_null->size);
-        line_append_text(&line, ": ");
+        append_printable(line, source_or_null->text, source_or_null->size);
+        line_append_text(line, ": ");
     }
     if (value.type == VAR_STRING)
-        append_printable(&line, value.string->text, value.string->size);
+        append_printable(line, value.string->text, size_without_newline(value.string));
     else if (value.type == VAR_UNDEFINED)
-        line_append_text(&line, "undefined");
-    else if (!append_json(&line, value, &error))
-        line_append_text(&line, "...");
-    if (line.size && line.data[line.size - 1] == '\n')
-        line.size--;
-    write_line(STDERR_FILENO, &line);
+        line_append_text(line, "undefined");
+    else if (check_json(value, &error))
+        append_json(line, value);
+    else
+        line_append_text(line, "...");
+    line_end(line);
 }
 
 static PEPPER_FUNCTION(void, log_value, pp_instance instance, uint32_t level, struct value value)

@@ -1,12 +1,12 @@
 #include "irt/pepper/output.h"
 
+#include "base/text.h"
 #include "irt/output.h"
-#include "irt/pepper/objects.h"
 #include "sandbox/control.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 int write_whole(int descriptor, struct bytes bytes)
 {
@@ -17,14 +17,35 @@ int write_whole(int descriptor, struct bytes bytes)
     return error;
 }
 
-void write_line(int stream, struct line *line)
+static void write_message_piece(struct bytes piece)
 {
-    char *text = must_have(line->data ? line->data : line_extend(line, 0));
-    text[line->size] = '\n';
-    errno = write_whole(stream, (struct bytes){(const uint8_t *)text, line->size + 1});
-    if (errno && stream == STDOUT_FILENO)
+    errno = write_whole(STDOUT_FILENO, piece);
+    if (errno)
         end_with_errno("write the module's message");
-    line_free(line);
+}
+
+// If standard error fails, there is nowhere to say so.
+static void write_console_piece(struct bytes piece)
+{
+    write_whole(STDERR_FILENO, piece);
+}
+
+static struct line *begin_line(void (*write_piece)(struct bytes))
+{
+    static struct line line;
+    assert(line.size == 0);
+    line.write = write_piece;
+    return &line;
+}
+
+struct line *begin_message_line(void)
+{
+    return begin_line(write_message_piece);
+}
+
+struct line *begin_console_line(void)
+{
+    return begin_line(write_console_piece);
 }
 
 void notice(const char *format, ...)
@@ -34,10 +55,9 @@ void notice(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    struct line line = {0};
-    line_append_text(&line, "pepper: ");
-    for (char *newline = text; (newline = strchr(newline, '\n'));)
-        *newline = ' ';
-    append_printable(&line, text, strlen(text));
-    write_line(STDERR_FILENO, &line);
+    text_copy_printable(text, sizeof text, text, sizeof text);
+    struct line *line = begin_console_line();
+    line_append_text(line, "pepper: ");
+    line_append_text(line, text);
+    line_end(line);
 }

@@ -1,15 +1,16 @@
-// What the Pepper host writes.
+// What Pepper writes. It all counts against the write limit.
 #pragma once
 
-#include "base/common.h"
 #include "base/error.h"
 #include "irt/pepper/text.h"
 
-// Within the write limit. Returns 0 or an errno.
+// Returns 0 or an errno.
 int write_whole(int descriptor, struct bytes bytes);
 
-// Ends the line, writes it to a standard stream, and frees it.
-void write_line(int stream, struct line *line);
+// Each starts a line, of standard output or of standard error. Call line_end before the lock is
+// let go, and before another is started.
+struct line *begin_message_line(void);
+struct line *begin_console_line(void);
 
 // Tells the user, on standard error, what Chrome would have put in the page's console.
 PRINTF_LIKE(1) void notice(const char *format, ...);

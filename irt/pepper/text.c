@@ -1,33 +1,97 @@
 #include "irt/pepper/text.h"
 
-#include "irt/pepper/objects.h"
+#include "base/text.h"
 
-#include <stdio.h>
+#include <assert.h>
 #include <string.h>
 
-char *line_extend(struct line *line, size_t size)
+#define REPLACEMENT_CHARACTER "\uFFFD"
+
+// The bytes are signed, so those that are not ASCII are less than a space.
+typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
+#define IS_SPECIAL(bytes)                                                                          \
+    (((bytes) < ' ') | ((bytes) == '"') | ((bytes) == '\\') | ((bytes) == 0x7f))
+
+size_t plain_length(const char *text, size_t size)
 {
-    if (size > LINE_LIMIT - line->size)
-        line->overflowed = true;
-    if (line->overflowed)
-        return NULL;
-    if (line->size + size >= line->capacity) {
-        size_t capacity = 2 * line->size + size + 128;
-        char *data = record_resize(line->data, capacity);
-        if ((line->overflowed = !data))
-            return NULL;
-        line->data = data;
-        line->capacity = capacity;
+    size_t at = 0;
+    for (; size - at >= sizeof(sixteen_bytes); at += sizeof(sixteen_bytes)) {
+        sixteen_bytes bytes;
+        memcpy(&bytes, text + at, sizeof bytes);
+        sixteen_bytes special = IS_SPECIAL(bytes); // 0xff for each such byte
+        uint64_t halves[2];                        // little-endian, on every target
+        memcpy(halves, &special, sizeof halves);
+        if (halves[0])
+            return at + (size_t)__builtin_ctzll(halves[0]) / 8;
+        if (halves[1])
+            return at + 8 + (size_t)__builtin_ctzll(halves[1]) / 8;
     }
-    line->size += size;
-    return line->data + line->size - size;
+    while (at < size && !IS_SPECIAL((int8_t)text[at]))
+        at++;
+    return at;
+}
+
+// How many bytes at the start are UTF-8.
+static size_t utf8_length(const char *text, size_t size)
+{
+    size_t at = 0;
+    while (at < size) {
+        uint32_t character;
+        size_t length = utf8_decode(text + at, size - at, &character);
+        if (length == 0)
+            break;
+        at += length;
+        if (length == 1)
+            at += plain_length(text + at, size - at);
+    }
+    return at;
+}
+
+bool is_utf8(const char *text, size_t size)
+{
+    return utf8_length(text, size) == size;
+}
+
+// Returns the new size of the copy.
+static size_t add_to_copy(char *target_or_null, size_t copied, const char *text, size_t size)
+{
+    if (target_or_null)
+        memcpy(target_or_null + copied, text, size);
+    return copied + size;
+}
+
+size_t repair_utf8(const char *text, size_t size, char *target_or_null)
+{
+    size_t copied = 0;
+    for (size_t at = 0; at < size;) {
+        size_t length = utf8_length(text + at, size - at);
+        copied = add_to_copy(target_or_null, copied, text + at, length);
+        at += length;
+        if (at < size) {
+            copied = add_to_copy(target_or_null, copied, REPLACEMENT_CHARACTER,
+                                 strlen(REPLACEMENT_CHARACTER));
+            at++;
+        }
+    }
+    return copied;
+}
+
+static void write_piece(struct line *line)
+{
+    line->write((struct bytes){(const uint8_t *)line->data, line->size});
+    line->size = 0;
 }
 
 void line_append(struct line *line, const void *data, size_t size)
 {
-    char *room = line_extend(line, size);
-    if (room)
-        memcpy(room, data, size);
+    if (size > sizeof line->data - line->size)
+        write_piece(line);
+    if (size > sizeof line->data) {
+        line->write((struct bytes){data, size});
+    } else {
+        memcpy(line->data + line->size, data, size);
+        line->size += size;
+    }
 }
 
 void line_append_text(struct line *line, const char *text)
@@ -35,108 +99,66 @@ void line_append_text(struct line *line, const char *text)
     line_append(line, text, strlen(text));
 }
 
-void line_free(struct line *line)
+void line_end(struct line *line)
 {
-    record_free(line->data);
-    *line = (struct line){0};
-}
-
-// Returns the length of the first character, or 0 if it is malformed, overlong or a surrogate.
-static size_t decode(const char *text, size_t size, uint32_t *character)
-{
-    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    uint32_t first = (uint8_t)text[0];
-    *character = first;
-    if (first < 0x80)
-        return 1;
-    size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-    if (first < 0xc0 || first > 0xf4 || length > size)
-        return 0;
-    uint32_t code = first & (0x7fU >> length);
-    for (size_t index = 1; index < length; index++) {
-        if ((text[index] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | ((uint8_t)text[index] & 0x3fU);
-    }
-    *character = code;
-    return code < least[length] || code > 0x10ffff || (code & ~0x7ffU) == 0xd800 ? 0 : length;
-}
-
-bool is_utf8(const char *text, size_t size)
-{
-    uint32_t character;
-    for (size_t at = 0, length; at < size; at += length)
-        if (!(length = decode(text + at, size - at, &character)))
-            return false;
-    return true;
+    line_append_text(line, "\n");
+    write_piece(line);
 }
 
 enum escaping {
-    ESCAPE_NOTHING,
-    ESCAPE_FOR_TERMINAL,
-    ESCAPE_FOR_JSON
+    FOR_TERMINAL,
+    FOR_JSON
 };
-
-// Line and paragraph separators, and the marks that make a terminal reorder what follows.
-static bool controls_layout(uint32_t character)
-{
-    return character == 0x61c || character == 0x200e || character == 0x200f ||
-           (character >= 0x2028 && character <= 0x202e) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
 
 static bool needs_escape(uint32_t character, enum escaping escaping)
 {
     if (character == '"' || character == '\\' || character == '\n' || character == '\t')
-        return escaping == ESCAPE_FOR_JSON;
-    return (character < ' ' || (character >= 0x7f && character < 0xa0) ||
-            controls_layout(character)) &&
-           escaping != ESCAPE_NOTHING;
+        return escaping == FOR_JSON;
+    return !character_is_printable(character);
 }
 
 static void append_escape(struct line *line, uint32_t character)
 {
     static const char letters[0x80] = {
         ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    char escape[16] = {'\\', letters[character < sizeof letters ? character : 0]};
-    if (!escape[1])
-        snprintf(escape, sizeof escape, "\\u%04x", character);
-    line_append_text(line, escape);
+    if (character < sizeof letters && letters[character]) {
+        line_append(line, (char[]){'\\', letters[character]}, 2);
+        return;
+    }
+    assert(character <= 0xffff);
+    char escape[6] = {'\\', 'u'};
+    for (unsigned digit = 0; digit < 4; digit++)
+        escape[5 - digit] = "0123456789abcdef"[character >> 4 * digit & 0xf];
+    line_append(line, escape, sizeof escape);
 }
 
 static void append_escaped(struct line *line, const char *text, size_t size, enum escaping escaping)
 {
     size_t copied = 0;
-    for (size_t at = 0; at < size;) {
+    for (size_t at = plain_length(text, size); at < size;) {
         uint32_t character;
-        size_t length = decode(text + at, size - at, &character);
-        if (length && !needs_escape(character, escaping)) {
-            at += length;
-            continue;
-        }
-        line_append(line, text + copied, at - copied);
-        if (length)
+        size_t length = utf8_decode(text + at, size - at, &character);
+        assert(length > 0);
+        if (needs_escape(character, escaping)) {
+            line_append(line, text + copied, at - copied);
             append_escape(line, character);
-        else
-            line_append_text(line, "\uFFFD");
-        copied = at += length ? length : 1;
+            copied = at + length;
+        }
+        at += length;
+        if (length == 1)
+            at += plain_length(text + at, size - at);
     }
     line_append(line, text + copied, size - copied);
 }
 
-void append_repaired(struct line *line, const char *text, size_t size)
-{
-    append_escaped(line, text, size, ESCAPE_NOTHING);
-}
-
 void append_printable(struct line *line, const char *text, size_t size)
 {
-    append_escaped(line, text, size, ESCAPE_FOR_TERMINAL);
+    append_escaped(line, text, size, FOR_TERMINAL);
 }
 
 void append_quoted(struct line *line, const char *text, size_t size)
 {
     line_append_text(line, "\"");
-    append_escaped(line, text, size, ESCAPE_FOR_JSON);
+    append_escaped(line, text, size, FOR_JSON);
     line_append_text(line, "\"");
 }

@@ -1,30 +1,33 @@
-// UTF-8, and the lines of output that are built from it. None of this needs the lock.
+// UTF-8, and the lines of output that are built from it.
 #pragma once
 
+#include "base/common.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#define LINE_LIMIT (512U << 20) // bytes in a line of input or of output
-
-// Starts as {0}. Once it passes the limit or memory runs out, appending does nothing.
-struct line {
-    char *data;
-    size_t size, capacity;
-    bool overflowed;
-};
-
-// Adds `size` bytes for the caller to fill, with room for one more after them, or returns null.
-char *line_extend(struct line *line, size_t size);
-void line_append(struct line *line, const void *data, size_t size);
-void line_append_text(struct line *line, const char *text);
-void line_free(struct line *line);
+// How many bytes at the start are printable ASCII other than `"` and `\`. Most text is mostly such
+// runs, which need neither decoding nor escaping, so this looks at 16 bytes at a time.
+size_t plain_length(const char *text, size_t size);
 
 bool is_utf8(const char *text, size_t size);
 
-// Each of these appends text with U+FFFD in place of any byte that is not UTF-8.
-void append_repaired(struct line *line, const char *text, size_t size);
-// Control characters but tab and newline become escapes.
+// Copies text with U+FFFD in place of each byte that is not UTF-8, and returns the size of the
+// copy. With a null target it only measures.
+size_t repair_utf8(const char *text, size_t size, char *target_or_null);
+
+// A line is written out in pieces as it is built, so one of any length needs no more memory.
+struct line {
+    void (*write)(struct bytes piece);
+    size_t size;
+    char data[64 * KIB];
+};
+
+void line_append(struct line *line, const void *data, size_t size);
+void line_append_text(struct line *line, const char *text);
+// Adds a newline, and writes what is left.
+void line_end(struct line *line);
+
+// Both escape the characters that could mislead a terminal. The first keeps tabs and newlines, and
+// the second makes a JSON string. The text must be UTF-8.
 void append_printable(struct line *line, const char *text, size_t size);
-// As a JSON string.
 void append_quoted(struct line *line, const char *text, size_t size);

@@ -1,4 +1,4 @@
-// The .nmf files by which a page named its module.
+// Manifests: the .nmf files of JSON in which a page said where its pexe was.
 #pragma once
 
 #include "runtime/pnacl.h"

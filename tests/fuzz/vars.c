@@ -145,39 +145,84 @@ static void forge_var(struct bytes *input, uint32_t first_id)
         take_into(input, &var->id, sizeof var->id);
 }
 
-// Any reader must take the line. Jansson's refuses only a zero in a key.
-static void check_json(const struct pp_var *var)
+// The JSON of a value, with its newline.
+static struct {
+    char text[64 * KIB];
+    size_t size; // past the array if it did not fit
+} written;
+
+static void keep_piece(struct bytes piece)
 {
-    struct line line = {0};
-    struct value value = var_read(address_of(var).i32);
-    if (append_json(&line, value, &(struct error){0}) && line.size < 64 * (size_t)KIB) {
-        json_error_t failure;
-        json_t *json = json_loadb(line.data, line.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
-        REQUIRE(json || json_error_code(&failure) == json_error_null_byte_in_key);
-        json_decref(json);
-        line.data[line.size] = 0;
-        REQUIRE(strlen(line.data) == line.size && is_printable(line.data));
-    }
-    line_free(&line);
+    if (written.size + piece.size <= sizeof written.text)
+        memcpy(written.text + written.size, piece.data, piece.size);
+    written.size += piece.size;
+}
+
+// Wrapped as a blocking message. False if it cannot be written, or is too long to check quickly.
+static bool write_wrapped(struct value value)
+{
+    static struct line line = {.write = keep_piece};
+    written.size = 0;
+    if (!check_json(value, &(struct error){0}))
+        return false;
+    line_append_text(&line, "{\"$blocking\":");
+    append_json(&line, value);
+    line_append_text(&line, "}");
+    line_end(&line);
+    return written.size < 64 * (size_t)KIB;
+}
+
+// Whether Jansson reads the text, or refuses it only for something that JSON allows.
+static bool may_be_json(const char *text, size_t size, bool *is_certain)
+{
+    json_error_t failure;
+    json_t *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
+    json_decref(json);
+    *is_certain = json != NULL;
+    if (json)
+        return true;
+    enum json_error_code code = json_error_code(&failure);
+    return code == json_error_null_byte_in_key || code == json_error_numeric_overflow ||
+           strstr(failure.text, "invalid Unicode '");
+}
+
+// Any reader must take the line, and a terminal must be able to show it.
+static void check_output(const struct pp_var *var)
+{
+    if (!write_wrapped(var_read(address_of(var).i32)))
+        return;
+    REQUIRE(may_be_json(written.text, written.size, &(bool){false}));
+    written.text[written.size - 1] = 0;
+    REQUIRE(strlen(written.text) == written.size - 1 && is_printable(written.text));
 }
 
 // Whatever has come in goes out, and comes in again the same.
 static void check_round_trip(struct value message)
 {
-    static const char wrapper[] = "{\"$blocking\":";
-    struct line first = {0}, second = {0};
-    struct error error;
-    bool blocking;
-    line_append_text(&first, wrapper);
-    REQUIRE(append_json(&first, message, &error));
-    line_append_text(&first, "}");
-    REQUIRE(message_from_json(first.data, first.size, &message, &blocking, &error) && blocking);
-    line_append_text(&second, wrapper);
-    REQUIRE(append_json(&second, message, &error));
-    REQUIRE(second.size == first.size - 1 && memcmp(first.data, second.data, second.size) == 0);
+    REQUIRE(write_wrapped(message));
+    AUTO_FREE char *first = strndup(written.text, written.size);
+    bool is_blocking;
+    REQUIRE(message_from_json(written.text, written.size - 1, &message, &is_blocking,
+                              &(struct error){0}));
+    REQUIRE(is_blocking && write_wrapped(message));
+    REQUIRE(strlen(first) == written.size && memcmp(first, written.text, written.size) == 0);
     value_release(message);
-    line_free(&first);
-    line_free(&second);
+}
+
+// Our reader and Jansson must agree on what is JSON. Jansson overlooks some zero bytes.
+static bool read_message(struct bytes line, struct value *message)
+{
+    AUTO_FREE char *text = malloc(line.size + 1);
+    memcpy(text, line.data, line.size);
+    bool is_json;
+    bool may_be = may_be_json(text, line.size, &is_json);
+    struct error error;
+    bool is_read = message_from_json(text, line.size, message, &(bool){false}, &error);
+    if (is_read)
+        REQUIRE(may_be);
+    else if (is_json && !memchr(line.data, 0, line.size))
+        REQUIRE(!strstr(error.message, "not JSON"));
+    return is_read;
 }
 
 static void receive_message(struct bytes *input)
@@ -185,8 +230,7 @@ static void receive_message(struct bytes *input)
     const uint8_t *newline = memchr(input->data, '\n', input->size);
     struct bytes line = take_bytes(input, newline ? (size_t)(newline + 1 - input->data) : SIZE_MAX);
     struct value message;
-    if (!message_from_json((const char *)line.data, line.size, &message, &(bool){false},
-                           &(struct error){0}))
+    if (!read_message(line, &message))
         return;
     check_round_trip(message);
     var_give(address_of(guest->slots).i32, message);
@@ -261,7 +305,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         else if (choice == COUNT_OF(calls))
             forge_var(&input, first_id);
         else
-            check_json(&TAKE_ONE_OF(&input, guest->slots));
+            check_output(&TAKE_ONE_OF(&input, guest->slots));
     }
     check_counts();
     release_all(first_id);

@@ -62,11 +62,19 @@ def report():
 @pytest.mark.parametrize("sent, received", [
     ('"hello"', None), ("-2147483648", None), ("0.1", None), ("6.0", None), ("1e+300", None),
     ("0.30000000000000004", None), ("[true,false,null,[],{}]", None), ('{"$bytes":""}', None),
-    ('{"$bytes":"AAEC/w=="}', None), ('{"$bytes":5}', None), ("[" * 512 + "]" * 512, None),
+    ('{"$bytes":"AAEC/w=="}', None), ('{"$bytes":5}', None), ("[" * 100000 + "]" * 100000, None),
+    ('{"a":' * 50000 + "[]" + "}" * 50000, None), (r'{"":1,"a":2,"a\u0000b":3}', None),
     (r'"é😀\u0000\"\\\n\u001b\u007f\u009b\u2028\u202e"', None),
     (' { "b": 1, "a": 2 } ', '{"a":2,"b":1}'),
     ("2147483648", "2147483648.0"),
     ('[-100000000000000000000,"100000000000000000000",1]', '[-1e+20,"100000000000000000000",1]'),
+    (r'["\ud83d","\ude00\ud83d\ud83d\uDE00x\udbff\udfff"]', '["\ufffd","\ufffd\ufffd😀x\U0010ffff"]'),
+    (r'{"\ud800":"\/\b\f\r\t\u00E9\u20ac\uffff"}', '{"\ufffd":"/\\u0008\\u000c\\r\\té€\uffff"}'),
+    ("[1e999,-1E+999,1e-999,-0,-0.0,5e-324]", "[null,null,0.0,0,-0.0,4.94065645841247e-324]"),
+    ("9" * 400, "null"), ("0." + "0" * 400 + "1e401", "1.0"), ("0e99999999999999999999", "0.0"),
+    ('{"a":1,"b":2,"a":[3]}', '{"a":[3],"b":2}'), ('\t[ 1 ,\r{ } , [ ] ] ', "[1,{},[]]"),
+    ('{"$bytes":1, "\\u0024bytes" : "AA\\/\\r\\n+AA==" }', '{"$bytes":"AA/+AA=="}'),
+    ('{"$bytes":"*","a":1}', None), ('{"!":1,"$bytes":"*"}', None), ('[{"$blocking":1}]', None),
 ], ids=lambda value: str(value)[:20])
 def test_round_trip(module, sent, received):
     result = module(stdin=sent.encode()).expect_success()
@@ -74,13 +82,15 @@ def test_round_trip(module, sent, received):
 
 
 def test_types(module):
-    sent = b'null\ntrue\n1\n1.0\n1e2\n2147483648\n"1"\n[]\n{}\n{"$bytes":"AA=="}\n'
+    sent = b'null\ntrue\n1\n1.0\n1e999\n2147483648\n"1"\n[]\n{}\n{"$bytes":"AA=="}\n'
     assert replies(module("types", stdin=sent)) == [1, 2, 3, 4, 4, 4, 5, 7, 8, 9]
 
 
 def random_value(chance, depth=0):
     def text():
-        return "".join(chr(chance.randrange(1, chance.choice([128, 0xd800]))) for _ in range(4))
+        return "".join(chr(chance.choice([chance.randrange(chance.choice([128, 0xd800])),
+                                          chance.randrange(0xe000, 0x110000), ord("a")]))
+                       for _ in range(chance.randrange(40)))
     kinds = [text, lambda: chance.randint(-2**31, 2**31 - 1),
              lambda: chance.uniform(-1, 1) * 10.0 ** chance.randint(-300, 300),
              lambda: {"$bytes": base64.b64encode(chance.randbytes(chance.randrange(9))).decode()},
@@ -93,7 +103,16 @@ def random_value(chance, depth=0):
 def test_random_messages_keep_their_value_and_order(module, scenario):
     chance = random.Random(1)
     messages = [random_value(chance) for _ in range(3000)]
-    assert replies(module(*scenario, stdin=lines_of(*messages))) == messages
+    sent = "".join(json.dumps(message, ensure_ascii=chance.random() < 0.5) + "\n"
+                   for message in messages)
+    assert replies(module(*scenario, stdin=sent.encode())) == messages
+
+
+def test_a_special_character_at_any_place_in_a_string(module):
+    messages = ["a" * before + special + "b" * after for special in '"\\\n\0\x7fé😀'
+                for before in range(35) for after in (0, 1, 16)]
+    sent = "".join(json.dumps(message, ensure_ascii=False) + "\n" for message in messages)
+    assert module(stdin=sent.encode()).expect_success().text == sent.replace("\x7f", r"\u007f")
 
 
 @pytest.mark.parametrize("scenario", [[], ["handler"]])
@@ -106,9 +125,11 @@ def test_messages_leave_nothing_behind(module, scenario):
     assert peaks[1] - peaks[0] < 2**20  # less than the smallest record for each message
 
 
-def test_large_buffer(module):
-    message = {"$bytes": base64.b64encode(random.Random(2).randbytes(2**21 + 1)).decode()}
-    assert replies(module(stdin=lines_of(message))) == [message]
+@pytest.mark.parametrize("scenario", [[], ["handler"]])
+def test_long_messages_among_short_ones(module, scenario):
+    buffer = {"$bytes": base64.b64encode(random.Random(2).randbytes(2**21 + 1)).decode()}
+    messages = [1, buffer, "a" * 2**21, 2, 'é"\n' * 2**18, *("b" * (2**16 - n) for n in range(5))]
+    assert replies(module(*scenario, stdin=lines_of(*messages))) == messages
 
 
 @pytest.mark.parametrize("options", [[], ["--text"]])
@@ -124,15 +145,25 @@ def test_text(module):
 
 
 @pytest.mark.parametrize("line, complaint", [
-    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "not JSON"), (b"1 2", "not JSON"),
-    (b"NaN", "not JSON"), (b'{"$bytes":"*"}', "base64"), (b"[" * 513 + b"]" * 513, "512 deep"),
-    (b"[" * 100000, "depth"), (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),
+    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "UTF-8 at byte 2"), (b"1 2", "end of the line"),
+    (b"NaN", "not JSON"), (b'{"$bytes":"*"}', "base64"), (b'{"$bytes":"AAE"}', "padding"),
+    (b'{"$bytes":"A==="}', "base64"), (b'{"$bytes":"AA==AAAA"}', "base64"), (b"1\0", "UTF-16"),
+    (b"[" * 100000, "all on one line"), (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),
     (b'{"$resource":"microphone"}', "no audio or video"),
 ], ids=lambda value: repr(value)[:20])
 def test_bad_line(module, line, complaint):
     result = module(stdin=b"1\n\n" + line + b"\n2\n")
     assert (result.status, result.text) == (125, "1\n")
     assert re.fullmatch(f".*line 3: .*{complaint}.*\n", result.stderr)
+
+
+@pytest.mark.parametrize("line", [
+    "[1,]", "[,1]", "[1 2]", "[1}", '{"a":1,}', '{"a"}', '{"a":}', "{a:1}", '{"a":1]', "]", "01",
+    "-", "+1", "1.", ".5", "1e", "1e+", "0x1", "tru", "nulls", '"a', '"\\', r'"\x"', r'"\u12"',
+    r'"\ud83d\u"', '"\t"', "1 // one", '{"$bytes":"AA=="'])
+def test_what_is_not_json(module, line):
+    result = module(stdin=line.encode())
+    assert (result.status, result.text) == (125, "") and "line 1: not JSON" in result.stderr
 
 
 def test_utf16_input(module):
@@ -197,8 +228,7 @@ def test_a_busy_loop_gets_input(module):
 def test_awkward_vars(module):
     result = module("awkward")
     assert replies(result) == [[[0, 0], [0, 0]], None, None, None, None]
-    assert re.findall("itself|deep|released", result.stderr) == [
-        "itself", "deep", "released", "released"]
+    assert re.findall("itself|released", result.stderr) == ["itself", "released", "released"]
 
 
 def test_records_count_as_memory(module):
@@ -206,6 +236,44 @@ def test_records_count_as_memory(module):
     assert replies(module("explosion", options=options)) == ["done"]
     result = module("hoard", options=options)
     assert result.status == 125 and "memory limit" in result.stderr
+
+
+def resident_mib():
+    return report()["peak_resident_bytes"] / 2**20
+
+
+@pytest.mark.parametrize("make_line", [
+    lambda: b"[" + b'{"a":1},' * 500000 + b"1]", lambda: b"[" + b"0," * 4000000 + b"0]",
+    lambda: b"[" * 2000000, lambda: b'"' + b"a" * 2**25 + b'"',
+    lambda: b"{" + b"".join(b'"%d":0,' % key for key in range(400000)) + b'"":0}',
+], ids=["dictionaries", "numbers", "depth", "string", "keys"])
+def test_a_message_counts_as_memory_while_it_is_read(module, make_line):
+    result = module(options=["--memory", "32M", "--report", "report.json"], stdin=make_line())
+    assert result.status == 125 and "does not fit" in result.stderr and "limit" in result.stderr
+    assert resident_mib() < 32
+
+
+@pytest.mark.parametrize("scenario", [[], ["handler"]])
+def test_messages_that_fit_one_at_a_time_do_not_pile_up(module, scenario):
+    sent = lines_of("a" * 2**22) * 10
+    assert module(*scenario, options=["--memory", "32M"], stdin=sent).stdout == sent
+
+
+def test_posting_needs_no_memory(module):
+    result = module("repeat", 2**24, options=["--memory", "32M"], stdin=b'{"$bytes":"AAAA"}')
+    assert replies(result) == [{"$bytes": base64.b64encode(bytes(2**24)).decode()}]
+
+
+def test_freed_records_do_not_stay_resident(module):
+    module("recycle", options=["--memory", "96M", "--report", "report.json"]).expect_success()
+    assert resident_mib() < 80  # the records and the buffer would take over 100 together
+
+
+def test_saving_a_frame_takes_little_memory(module):
+    module("large_frame", options=["--report", "report.json"]).expect_success()
+    without_saving = resident_mib()
+    module("large_frame", options=["--report", "report.json", "--frames", "."]).expect_success()
+    assert Path("frame-000001.png").stat().st_size > 2**22 and resident_mib() < without_saving + 3
 
 
 def test_bad_pointer(module):
@@ -267,11 +335,24 @@ def test_manifest(run, pexe):
     assert replies(run("site/app.nmf", stdin=b"1\n")) == [1]
 
 
+@pytest.mark.parametrize("text", [
+    b'// a "quote\n/* two\n * lines **/ { "program" /**/ : %s } // the end',
+    b'{ // caf\xe9, with old line ends\r"program": %s, /*/ " */ "a": "/* \\" // \\\\"}',
+    b'{"program": 1, "size": 100000000000000000000, "name": "a\\u0000", "program": %s}',
+])
+def test_manifest_with_comments_and_other_members(run, pexe, text):
+    shutil.copy(pexe, "app.pexe")
+    Path("app.nmf").write_bytes(text % b'{"portable": {"pnacl-translate": {"url": ".//app.pexe"}}}')
+    assert replies(run("app.nmf", stdin=b"1\n")) == [1]
+
+
 @pytest.mark.parametrize("text, complaint", [
     ('{"program": {"x86-64": {"url": "app.nexe"}}}', "only nexes"), ("[]", "names no pexe"),
     ("{\n,}", "not JSON: line 2"), (manifest("absent.pexe?v=1"), "absent.pexe, which"),
     (manifest("https://example.invalid/app.pexe"), "not a local file"),
-])
+    ("/* one\ntwo */ {\n,}", "not JSON: line 3"), ("{ /* never closed }", "not JSON: line 1"),
+    ("[" + "{}," * 100000 + "1]", "100000 values"), (manifest("app.pexe\0"), "not a file's name"),
+], ids=lambda value: value[:20])
 def test_bad_manifest(run, text, complaint):
     Path("app.nmf").write_text(text)
     result = run("app.nmf")

@@ -84,6 +84,19 @@ SCENARIO(animate)
     on_view = start_animation;
 }
 
+// Noise, so that its PNG is as large as the canvas.
+SCENARIO(large_frame)
+{
+    size = (point){2048, 1024};
+    bind_canvas(1);
+    int image = filled_image(BGRA, size, 0);
+    uint32_t *pixels = images->map(image), noise = 1;
+    for (int index = 0; index < size.x * size.y; index++)
+        pixels[index] = noise = noise * 1664525 + 1013904223;
+    graphics->replace(canvas, image);
+    graphics->flush(canvas, POST_RESULT);
+}
+
 SCENARIO(compose)
 {
     size = (point){3, 3};

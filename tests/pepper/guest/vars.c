@@ -101,10 +101,9 @@ SCENARIO(containers)
     post(text("done"));
 }
 
-// Each level holds the one below `width` times.
-static var nest(int depth, unsigned width)
+// Each level holds the one below `width` times. It takes the reference to the innermost.
+static var nest(var inner, int depth, unsigned width)
 {
-    var inner = integer(0);
     for (int level = 0; level < depth; level++) {
         var outer = arrays->create();
         for (unsigned index = 0; index < width; index++)
@@ -120,11 +119,10 @@ SCENARIO(awkward)
     var cycle = dictionaries->create(), stale = text("stale");
     dictionaries->set(cycle, text("self"), cycle);
     post(cycle);
-    post(nest(100000, 1));
     vars->release(stale);
     post(stale);
     post((var){.type = 99});
-    post(nest(2, 2));
+    post(nest(integer(0), 2, 2));
     post((var){DOUBLE, .real = NAN});
     post((var){DOUBLE, .real = -INFINITY});
     post((var){UNDEFINED});
@@ -133,7 +131,7 @@ SCENARIO(awkward)
 
 SCENARIO(explosion)
 {
-    post(nest(60, 2));
+    post(nest(buffers->create(1000), 60, 2));
     post(text("done"));
 }
 
@@ -141,6 +139,65 @@ SCENARIO(hoard)
 {
     for (;;)
         arrays->create();
+}
+
+// Frees many small records that lie below one that stays, and then fills its own memory.
+SCENARIO(recycle)
+{
+    var all = arrays->create();
+    for (unsigned index = 0; index < 300000; index++) {
+        var item = text("a string that takes a record of about the size of a line of this program");
+        CHECK(arrays->set(all, index, item));
+        vars->release(item);
+    }
+    var kept = buffers->create(1);
+    for (int count = 0; count < 1000; count++)
+        arrays->create();
+    vars->release(all);
+    var large = buffers->create(48 << 20);
+    CHECK(large.type == BUFFER);
+    memset(buffers->map(large), 1, 48 << 20);
+    post(kept);
+}
+
+static const char *bytes_of(var message, unsigned *size)
+{
+    return buffers->length(message, size) ? buffers->map(message) : vars->to_utf8(message, size);
+}
+
+static void post_size(var message)
+{
+    unsigned size;
+    CHECK(bytes_of(message, &size));
+    post(integer((int)size));
+}
+
+SCENARIO(measure)
+{
+    on_message = post_size;
+}
+
+// Posts a string or a buffer of the size that the argument gives, made of copies of the message.
+static void post_repeated(var message)
+{
+    unsigned done, size = (unsigned)number_attribute("ARG2");
+    const char *unit = bytes_of(message, &done);
+    var buffer = buffers->create(size);
+    char *bytes = buffers->map(buffer);
+    CHECK(unit && bytes && done <= size);
+    memcpy(bytes, unit, done);
+    for (; done < size; done *= 2)
+        memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    if (message.type == STRING)
+        post(vars->from_utf8(bytes, size));
+    else
+        messaging->post(instance, buffer);
+    vars->release(buffer);
+}
+
+SCENARIO(repeat)
+{
+    on_message = post_repeated;
 }
 
 SCENARIO(bad_pointer)
@@ -155,7 +212,7 @@ SCENARIO(console)
         void (*log_with_source)(int instance, int level, var source, var value);
     } *console = get_interface("PPB_Console;1.0");
     console->log(instance, 1, text("red \033[31m\n"));
-    console->log_with_source(instance, 3, text("source"), nest(1, 2));
+    console->log_with_source(instance, 3, text("source"), nest(integer(0), 1, 2));
     printf("printed; input gives %d\n", getchar());
     fflush(stdout);
 }
