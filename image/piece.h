@@ -3,20 +3,9 @@
 #pragma once
 
 #include "base/memory.h"
+#include "image/fixup.h"
 
 #include <stdint.h>
-
-// How a distance is stored at a fixup's place.
-enum fixup_encoding {
-    FIXUP_RELATIVE_32, // x86-64: a 32-bit distance from the end of the field
-    FIXUP_BRANCH_26,   // AArch64: the field of a `b` or a `bl`
-    FIXUP_PAGE_21,     // AArch64: the field of an `adrp`
-};
-
-enum fixup_destination {
-    FIXUP_TO_ROUTINE, // its code, or its stub if the JIT may still replace that
-    FIXUP_TO_IMAGE,   // the image's first byte, which is at the start of a page
-};
 
 struct piece_fixup {
     uint32_t place; // an offset in the piece's code

@@ -33,6 +33,6 @@ void irt_start_guest(void)
     *word++ = AUXILIARY_QUERY;
     *word = irt_function_pointer(irt_query);
 
-    GUEST_CALL(code_header()->entry, slot_i32(block));
+    GUEST_CALL(code_image()->header.entry, slot_i32(block));
     end_with_exit(0);
 }

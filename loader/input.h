@@ -3,6 +3,8 @@
 
 #include "pexe/module.h"
 
-// Bitcode is simplified, written as a pexe and read back, so that only what the ABI's verifier has
-// passed is ever lowered. The module lives as long as the process.
+// The bytes stay for as long as the process.
+bool map_input(int descriptor, struct bytes *file, struct error *error);
+
+// The input must be a finalized pexe. The module stays for as long as the process.
 bool load_input(int descriptor, struct pexe_module *module, struct error *error);

@@ -53,7 +53,7 @@ $(SANDBOX_SIDE): COMPILE_FLAGS += -include tests/fuzz/support/sandbox_side.h
 $(FUZZ_NAMES:%=$(BUILD)/%): LIBRARIES = $(SANDBOX_LIBRARIES) $(RUNTIME_LIBRARIES) \
                                         $(REPLACED:%=-Wl,--wrap=%)
 $(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call fuzz_support,fuzz) \
-                                        $(call objects,base protocol)
+                                        $(call objects,base image protocol)
 	$(link)
 
 $(BUILD)/reader: $(call objects,pexe)

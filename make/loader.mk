@@ -12,7 +12,7 @@ LOADER_LLVM ?= -fuse-ld=lld -B$(LLVM)/bin -Wl,-O0,-z,pack-relative-relocs -L$(LL
                $(STATIC_LINKING) -l:libstdc++.a -lz -lzstd -lm
 $(LOADER): LIBRARIES = $(LOADER_LLVM)
 $(LOADER): $(BUILD)/objects/programs/pnacl-loader.o \
-           $(call archives,loader translator simplify pexe confine protocol base)
+           $(call archives,loader translator simplify pexe image confine protocol base)
 	$(link)
 
 SOURCE_FLAGS += -I$(BUILD)/generated
@@ -22,3 +22,14 @@ $(BUILD)/generated/known_cpus.inc: scripts/list-cpus $(LLVM_RECORD) | $(BUILD)/p
 	@mkdir -p $(@D)
 	$(call announce,Listing the processors that LLVM knows)
 	$< >$@
+
+# The translator's identity (image/identity.h) is a hash of the loaders' sources, and of the header
+# that holds LLVM's version.
+TRANSLATOR_SOURCES := $(sort $(wildcard programs/pnacl-baseline.c programs/pnacl-loader.c \
+    scripts/list-cpus $(foreach folder,base image loader pexe protocol simplify translator, \
+                          $(folder)/*.[ch] $(folder)/*/*.[ch] $(folder)/*/*/*.[ch])))
+TRANSLATOR_HASH = $(shell cat $(TRANSLATOR_SOURCES) $(LLVM)/include/llvm/Config/llvm-config.h | \
+                          sha256sum | cut -c 1-16)
+$(BUILD)/objects/image/identity.o: $(TRANSLATOR_SOURCES) $(LLVM_RECORD)
+$(BUILD)/objects/image/identity.o $(BUILD)/tidy/image/identity.c.stamp: \
+    private SOURCE_FLAGS += -DPNACL_TRANSLATOR_HASH=0x$(TRANSLATOR_HASH)U

@@ -2,7 +2,7 @@
 
 PREFIX ?= /usr/local
 
-RUNTIME_PARTS := $(call archives,runtime protocol base)
+RUNTIME_PARTS := $(call archives,runtime image protocol base)
 RUNTIME_LIBRARIES := -lffi
 CLIENT_PARTS := $(patsubst %,$(BUILD)/objects/programs/shared/%.o,progress usage) $(RUNTIME_PARTS)
 
@@ -16,15 +16,6 @@ $(BUILD)/bin/pnacl-run: $(call objects,programs/pnacl-run) $(CLIENT_PARTS)
 $(BUILD)/bin/pnacl-translate: LIBRARIES = $(STATIC_LINKING) $(RUNTIME_LIBRARIES)
 $(BUILD)/bin/pnacl-translate: $(BUILD)/objects/programs/pnacl-translate.o $(CLIENT_PARTS)
 	$(link)
-
-# A cache entry serves only the translator that made it.
-TRANSLATOR_SOURCES := $(sort $(wildcard $(foreach folder,loader pexe protocol simplify translator, \
-                                            $(folder)/*.[ch] $(folder)/*/*.[ch] $(folder)/*/*/*.[ch])))
-TRANSLATOR_HASH = $(shell cat $(TRANSLATOR_SOURCES) $(LLVM)/include/llvm/Config/llvm-config.h | \
-                          sha256sum | cut -c 1-16)
-$(BUILD)/objects/runtime/module/cache.o: $(TRANSLATOR_SOURCES)
-$(BUILD)/objects/runtime/module/cache.o $(BUILD)/tidy/runtime/module/cache.c.stamp: \
-    private SOURCE_FLAGS += -DPNACL_TRANSLATOR_HASH=0x$(TRANSLATOR_HASH)U
 
 # A program that links the static library finds the helpers by the prefix. This file's name changes
 # with it.

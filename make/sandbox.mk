@@ -10,7 +10,7 @@ STATIC_LINKING = $(if $(IS_ARMV7),$(ARMV7_LINKING),-static-pie)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
 $(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
-$(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox confine protocol base)
+$(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox image confine protocol base)
 	$(link)
 
 # ARMv7 cannot unwind from a probe in a prologue, so there frames are kept below the guard's size.
@@ -37,7 +37,7 @@ $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -c $< -o $@
 
-$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox confine)
+$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox image confine)
 
 SANDBOX_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/sandbox/guests/*.c))
 $(SANDBOX_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)

@@ -6,7 +6,7 @@ LIBRARY_FILES := $(addprefix $(BUILD)/lib/,libpnacl.a libpnacl.so $(SONAME))
 
 programs: $(LIBRARY_FILES) $(BUILD)/include/pnacl.h $(BUILD)/lib/pkgconfig/pnacl.pc
 
-LIBRARY_PARTS := $(call objects,runtime runtime/*) $(call archives,protocol base)
+LIBRARY_PARTS := $(call objects,runtime runtime/*) $(call archives,image protocol base)
 
 $(BUILD)/lib/libpnacl.so.$(VERSION): LIBRARIES = \
     -shared -Wl,-soname,$(SONAME),--version-script,runtime/pnacl.map,-z,defs $(RUNTIME_LIBRARIES)

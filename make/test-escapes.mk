@@ -16,7 +16,7 @@ $(ESCAPES)/code: $(addprefix tests/host/escapes/,image.c attempts.c attempts.h i
 $(ESCAPES)/pnacl-loader: LIBRARIES = -Wl,--wrap=load_input,--wrap=host_receive $(LLVM_LIBRARIES)
 $(ESCAPES)/pnacl-loader: $(patsubst %,$(BUILD)/objects/%.o,programs/pnacl-loader \
                              tests/host/escapes/loader tests/host/escapes/attempts) \
-                         $(call archives,loader translator simplify pexe confine protocol base)
+                         $(call archives,loader translator simplify pexe image confine protocol base)
 	$(link)
 
 $(ESCAPES)/pnacl-sandbox: | $(SANDBOX)

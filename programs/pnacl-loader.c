@@ -1,14 +1,12 @@
-// The loader process: the only one that parses a pexe or runs LLVM on it. See protocol/loader.h.
-#include "confine/confine.h"
-#include "confine/lifeline.h"
+// The loader that has LLVM: it translates ahead of time, optimises for the JIT, and finalizes
+// bitcode. See protocol/loader.h.
+#include "loader/bitcode.h"
 #include "loader/host.h"
 #include "loader/input.h"
-#include "loader/jit.h"
+#include "loader/optimiser.h"
 #include "translator/llvm/plan.h"
 #include "translator/llvm/threads.h"
 #include "translator/llvm/translate.h"
-
-#include <stdio.h>
 
 struct loader {
     struct loader_request request;
@@ -42,7 +40,7 @@ static bool translate(const struct loader *loader, struct error *error)
     return translate_program(&loader->program, options, LOADER_OUTPUT_DESCRIPTOR, error);
 }
 
-// A guest that waits for the JIT loses more to padding than it would gain.
+// Padding branches takes time, and the JIT gains more from having its code sooner.
 static void configure_llvm(const struct loader *loader)
 {
     const struct loader_request *request = &loader->request;
@@ -54,29 +52,38 @@ static void configure_llvm(const struct loader *loader)
     machine_configure_llvm(&loader->machine, settings);
 }
 
+static bool read_program(struct loader *loader, struct error *error)
+{
+    struct bytes file;
+    if (!map_input(LOADER_INPUT_DESCRIPTOR, &file, error))
+        return false;
+    if (!loader_input_is_bitcode(file))
+        return load_input(LOADER_INPUT_DESCRIPTOR, &loader->module, error);
+    if (!finalize_bitcode(&file, error))
+        return false;
+    if (loader->request.product == LOADER_PEXE) {
+        host_write(file);
+        host_conclude(LOADER_DONE, NULL);
+    }
+    return pexe_read(file, &loader->module, error);
+}
+
 static void *serve(void *data)
 {
     struct loader *loader = data;
     struct error error;
-    if (!load_input(LOADER_INPUT_DESCRIPTOR, &loader->module, &error) ||
+    if (!read_program(loader, &error) ||
         !program_lay_out(&loader->program, &loader->module, loader->machine.target->id,
                          loader->machine.features, &error))
         host_conclude(LOADER_REFUSED, &error);
     configure_llvm(loader);
     if (loader->request.product == LOADER_JIT)
-        jit_serve(&loader->program, &loader->machine, &loader->request);
+        optimiser_serve(&loader->program, &loader->machine, &loader->request);
     if (!translate(loader, &error))
         host_conclude(LOADER_REFUSED, &error);
     if (loader->request.diagnostics & LOADER_TIME_PASSES)
         LLVMShutdown(); // which prints the times
     host_conclude(LOADER_DONE, NULL);
-}
-
-// Most of this is address space that is reserved and never touched: the image, and threads' stacks.
-static struct confinement limits_for(const struct loader_request *request)
-{
-    return (struct confinement){.memory = 6 * GIB + (uint64_t)request->threads * 128 * MIB,
-                                .file_size = 2 * GIB};
 }
 
 int main(void)
@@ -86,9 +93,7 @@ int main(void)
     host_receive(&loader.request, sizeof loader.request);
     if (!machine_select(loader.request.target, loader.request.cpu, &loader.machine, &error))
         host_conclude(LOADER_FAILED, &error);
-    if (!lifeline_hold(LOADER_LIFELINE_DESCRIPTOR, &error) ||
-        !confine(limits_for(&loader.request), &error))
-        host_conclude(LOADER_FAILED, &error);
+    host_confine_loader(&loader.request);
 
     pthread_t thread;
     if (!start_compiler_thread(&thread, serve, &loader)) {

@@ -21,11 +21,13 @@ static const char help[] =
     "  -mcpu=CPU            the processor, as LLVM names it; by default this machine's, or the\n"
     "                       baseline of another target\n"
     "  -O0, -O1, -O2, -O3   the optimisation level; by default -O2\n"
+    "  --baseline           use the baseline compiler, not LLVM: quick to translate, slower to\n"
+    "                       run; for x86-64 and aarch64\n"
     "  -S                   write assembly text\n"
     "  -emit-llvm           write the lowered LLVM IR as text\n"
     "  -threads N           by default one for each processor\n"
     "  -translate-timeout SECONDS\n"
-    "                       by default 120, and as many more for each MiB of input\n"
+    "                       by default 120, plus 120 per MiB of input\n"
     "  -debug-pass=Structure, -time-passes\n"
     "                       list LLVM's passes, or time them, on standard error\n"
     "  --help, --version\n"
@@ -36,6 +38,7 @@ static const char help[] =
 
 struct command {
     const char *input, *output;
+    bool is_baseline;
     pnacl_module_options module;
     pnacl_translate_options translate;
 };
@@ -58,6 +61,7 @@ static int apply_option(struct command *command, int option)
     case 'a': command->translate.target = canonical_target(optarg); break;
     case 'c': command->translate.cpu = strcmp(optarg, "native") == 0 ? NULL : optarg; break;
     case 'e': command->translate.product = PNACL_PRODUCT_LLVM_IR; break;
+    case 'B': command->is_baseline = true; break;
     case 'b': break; // bitcode is always accepted
     case 'S':
         if (command->translate.product != PNACL_PRODUCT_LLVM_IR)
@@ -100,6 +104,7 @@ static int parse_command(int count, char **words, struct command *command)
     static const struct option options[] = {
         {"arch", required_argument, NULL, 'a'},
         {"mcpu", required_argument, NULL, 'c'},
+        {"baseline", no_argument, NULL, 'B'},
         {"emit-llvm", no_argument, NULL, 'e'},
         {"threads", required_argument, NULL, 't'},
         {"translate-timeout", required_argument, NULL, 'T'},
@@ -122,6 +127,10 @@ static int parse_command(int count, char **words, struct command *command)
         return usage_error("give one input file");
     if (!command->output && command->translate.product == PNACL_PRODUCT_IMAGE)
         return usage_error("give the output file with -o");
+    if (command->is_baseline && command->translate.product != PNACL_PRODUCT_IMAGE)
+        return usage_error("--baseline writes an image, not text");
+    if (command->is_baseline)
+        command->translate.product = PNACL_PRODUCT_BASELINE_IMAGE;
     command->output = command->output ? command->output : "-";
     return GO_ON;
 }

@@ -1,11 +1,17 @@
-// The code image: what the loader makes and the sandbox maps, whole and read-only, at any address.
-// Offsets count from its first byte. It is little-endian, with the same layout on every target.
+// The code image: what a loader makes and the sandbox maps, whole and read-only, at any address.
+// It is little-endian, with the same layout on every target. image/ reads and writes it.
+//
+//     header | routines | progress | names | data | segments || thunks | stubs | unit | unit | ...
+//
+// Only what follows the double bar is executable, so a pexe's names and data never are. Only an
+// image for the JIT has progress and stubs. Offsets count from the image's first byte, except
+// those inside a unit.
 #pragma once
 
 #include <stdint.h>
 
 // Changes whenever old images would not run right in this sandbox.
-#define IMAGE_CODE_VERSION 1U
+#define IMAGE_CODE_VERSION 2U
 
 #define IMAGE_SIZE_LIMIT (1U << 30)
 
@@ -31,10 +37,9 @@ struct image_header {
     struct image_range routines; // struct image_routine: the functions, then the glue between them
     struct image_range segments; // struct image_segment
     struct image_range names;    // a uint32_t for each function: a zero-ended name's offset, or 0
-    // struct image_progress, one for each routine. Empty unless the JIT made the image. Baseline
-    // code counts in a uint32_t for each function: function N's is 4 * (N + 1) bytes below the
-    // image.
-    struct image_range progress;
+    struct image_range progress; // struct image_progress for each routine, if the image may grow
+    uint32_t thunks; // the start of the executable part, and of a page: one for each runtime_call
+    uint32_t stubs;  // one for each routine, if the image may grow
 };
 
 // Generated code finds the table of struct image_routine here, without reading the header.
@@ -48,16 +53,10 @@ enum image_tier {
     IMAGE_OPTIMISED
 };
 
-// Optimised code that takes over a running call of a baseline function at the top of one loop.
-struct image_loop_entry {
-    _Alignas(8) uint32_t block;
-    uint32_t code;
-};
-
 struct image_progress {
-    struct image_loop_entry loop; // replaced in one store
-    uint32_t tier;                // enum image_tier
-    uint32_t reserved;
+    uint32_t tier;              // enum image_tier
+    uint32_t loop_entry;        // the function's newest unit that is a loop entry, or 0
+    uint32_t instruction_count; // zero for an intrinsic, which never has code
 };
 
 struct image_routine {
@@ -73,14 +72,34 @@ struct image_segment {
     struct image_range bytes;
 };
 
-// The routines that were compiled together. Units follow one another up to the image's size.
+#define IMAGE_UNIT_ALIGNMENT 64U
+
+// A unit is the routines that were compiled together. It begins with this, and its ranges count
+// from here, so it can be copied to any image of the same pexe. Units follow one another up to the
+// image's size. One with no symbols is padding.
 struct image_unit {
-    uint32_t next;
+    uint32_t size;      // a multiple of IMAGE_UNIT_ALIGNMENT
+    uint32_t alignment; // that its code needs: a power of two, up to 4096
+    uint32_t tier;      // enum image_tier
+    // If this is not zero, the unit is a loop entry: its one symbol is code that takes over a
+    // running baseline call of the function, at the top of the loop that begins with this block.
+    uint32_t loop_block;
+    uint32_t older_loop_entry;       // of the same function, as an offset in the image, or 0
     struct image_range unwind_table; // .eh_frame with its terminator, or .ARM.exidx
     struct image_range symbols;      // struct image_symbol
+    struct image_range fixups;       // struct image_fixup; they end the unit
 };
 
 struct image_symbol {
     uint32_t routine;
+    uint32_t is_entry; // calls of the routine come here; otherwise it is some other part of it
     struct image_range code;
+};
+
+// A place in a unit that refers to something outside it. image/fixup.h has the enumerations.
+struct image_fixup {
+    uint32_t place;
+    uint16_t encoding;    // enum fixup_encoding
+    uint16_t destination; // enum fixup_destination
+    int32_t which;        // the routine, the offset in the image or the enum runtime_call
 };

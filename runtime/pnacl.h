@@ -48,8 +48,8 @@ typedef enum pnacl_mode {
     PNACL_MODE_DEFAULT, // as PNACL_MODE_AOT
     PNACL_MODE_AOT,     // translate all of the pexe before it starts
     // Verify all of it, but compile each function when it is first called, and again when it is
-    // hot. The module keeps a thread and a loader process until it is freed, and then caches its
-    // code. ARMv7 translates ahead instead.
+    // hot. The module keeps a thread and up to two loader processes until it is freed, and then
+    // caches its code. ARMv7 translates ahead instead.
     PNACL_MODE_JIT,
     PNACL_MODE_AUTOMATIC, // a complete translation if the cache has one, or else the JIT
 } pnacl_mode;
@@ -57,7 +57,7 @@ typedef enum pnacl_mode {
 typedef enum pnacl_tier {
     PNACL_TIER_ANY,
     PNACL_TIER_BASELINE,  // quick to compile
-    PNACL_TIER_MIDDLE,    // for a large function, until it is optimised
+    PNACL_TIER_MIDDLE,    // LLVM at level 1; the JIT uses it only if it is pinned
     PNACL_TIER_OPTIMISED, // at the module's level
 } pnacl_tier;
 
@@ -89,8 +89,8 @@ typedef struct pnacl_module_options {
     const char *cache_folder;
     // In bytes. By default $PNACL_CACHE_SIZE, or else 1 GiB.
     uint64_t cache_size;
-    // Where pnacl-sandbox and pnacl-loader are. By default $PNACL_HELPER_DIR, or else where they
-    // were installed.
+    // Where pnacl-sandbox, pnacl-baseline and pnacl-loader are. By default $PNACL_HELPER_DIR, or
+    // else where they were installed. Without pnacl-loader, all code is baseline code.
     const char *helper_folder;
     // In seconds. By default 120, and as many more for each MiB of input. The JIT has as
     // many seconds of processor time for all of its work.
@@ -114,7 +114,8 @@ pnacl_module *pnacl_module_load(const void *bytes, size_t size, const pnacl_modu
 pnacl_module *pnacl_module_load_file(const char *path, const pnacl_module_options *options,
                                      pnacl_error *error);
 
-// The module's instances keep what they need of it, and may outlive this call.
+// The module's instances keep what they need of it, and may outlive this call. If the JIT started
+// from cached code, the last to let go waits for what is being optimised, so that it is kept.
 void pnacl_module_free(pnacl_module *module);
 
 bool pnacl_module_was_cached(const pnacl_module *module);
@@ -128,6 +129,8 @@ typedef enum pnacl_product {
     PNACL_PRODUCT_IMAGE,
     PNACL_PRODUCT_ASSEMBLY,
     PNACL_PRODUCT_LLVM_IR,
+    // An image by the baseline compiler: quick to make, and slower to run. Not for ARMv7.
+    PNACL_PRODUCT_BASELINE_IMAGE,
 } pnacl_product;
 
 typedef struct pnacl_translate_options {

@@ -1,19 +1,16 @@
-// The mapped code image. The loader may add to it while the guest runs, so nothing is cached.
+// The sandbox's one code image. The JIT may add to it while the guest runs.
 #pragma once
 
-#include "base/common.h"
+#include "image/reader.h"
 #include "protocol/guest.h"
-#include "protocol/image.h"
-
-#include <stdbool.h>
 
 // Maps and checks the image, starts guest memory, and fills in the globals.
 void code_start(void);
 
-const struct image_header *code_header(void);
+const struct image *code_image(void);
 
-// Where baseline code counts how hot a function is.
-uint32_t *code_counter(uint32_t function);
+// Ends the run if the offset is outside the image.
+const void *code_at(uint32_t offset);
 
 struct callable {
     const void *code;
@@ -23,12 +20,5 @@ struct callable {
 // False unless the pointer is to one of the pexe's functions that can be called through one.
 bool code_find_callable(uint32_t pointer, struct callable *callable);
 
-// Null unless the address is in one of the image's routines.
-const struct image_unit *code_find_unit(uintptr_t address, uint32_t *routine);
-
-// Empty if the pexe kept none.
-const char *code_function_name(uint32_t function);
-
-// Null after the last unit. `previous` is null for the first.
-const struct image_unit *code_next_unit(const struct image_unit *previous);
-struct bytes code_bytes(struct image_range range);
+// False unless the address is in one of the image's routines.
+bool code_find_routine(uintptr_t address, struct checked_unit *unit, uint32_t *routine);

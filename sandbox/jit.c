@@ -4,27 +4,23 @@
 #include "sandbox/code.h"
 #include "sandbox/control.h"
 #include "sandbox/processor.h"
-#include "sandbox/threads.h"
 
 #include <linux/futex.h>
 #include <linux/time_types.h>
+#include <stdatomic.h>
 #include <sys/socket.h>
 
-static const struct image_progress *progress_of(uint32_t routine)
-{
-    return (const struct image_progress *)code_bytes(code_header()->progress).data + routine;
-}
+// A message for each sample would cost a twentieth of the time that the sample stands for. So all
+// threads collect them here. A race may lose one or repeat one, which does no harm.
+static _Atomic struct jit_sample samples[JIT_SAMPLES_IN_A_REQUEST];
+static atomic_uint sample_count;
 
-static const void *code_at(uint32_t offset)
+// False if the JIT has stopped. A full socket only loses the request.
+static bool send_request(const struct jit_request *request)
 {
-    return (const uint8_t *)code_header() + offset;
-}
-
-static bool send_request(struct jit_request request)
-{
-    return send(SANDBOX_JIT_DESCRIPTOR, &request, sizeof request, MSG_DONTWAIT | MSG_NOSIGNAL) >=
-               0 ||
-           errno == EAGAIN || errno == EINTR;
+    if (send(SANDBOX_JIT_DESCRIPTOR, request, sizeof *request, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0)
+        return true;
+    return errno == EAGAIN || errno == EINTR;
 }
 
 // All instances of a module share the socket, so the reason stays in it.
@@ -40,35 +36,32 @@ static _Noreturn void end_without_code(void)
 const void *jit_wait_for_code(uint32_t routine)
 {
     static const struct __kernel_timespec patience = {.tv_nsec = 100000000};
-    const uint32_t *tier = &progress_of(routine)->tier;
-    while (__atomic_load_n(tier, __ATOMIC_ACQUIRE) == IMAGE_NOT_COMPILED) {
-        if (!send_request((struct jit_request){.kind = JIT_COMPILE, .routine = routine}))
+    const struct image_progress *progress = image_progress(code_image(), routine);
+    if (!progress)
+        end_with_message(SANDBOX_BAD_IMAGE, "the image lacks some of its code");
+    while (__atomic_load_n(&progress->tier, __ATOMIC_ACQUIRE) == IMAGE_NOT_COMPILED) {
+        if (!send_request(&(struct jit_request){.kind = JIT_COMPILE, .routine = routine}))
             end_without_code();
-        syscall(SYSCALL_FUTEX, tier, FUTEX_WAIT, IMAGE_NOT_COMPILED, &patience);
+        syscall(SYSCALL_FUTEX, &progress->tier, FUTEX_WAIT, IMAGE_NOT_COMPILED, &patience);
     }
-    const struct image_routine *routines = code_at(code_header()->routines.offset);
-    return code_at(__atomic_load_n(&routines[routine].code, __ATOMIC_ACQUIRE));
+    return code_at(__atomic_load_n(&image_routine(code_image(), routine)->code, __ATOMIC_ACQUIRE));
 }
 
-static const void *report_heat(uint32_t function, uint32_t block, uint32_t *reports)
+static void send_samples(void)
 {
-    *code_counter(function) = 0;
-    send_request((struct jit_request){JIT_HEAT, function, block, reports ? (*reports)++ : 0});
-    struct image_loop_entry entry;
-    __atomic_load(&progress_of(function)->loop, &entry, __ATOMIC_ACQUIRE);
-    return block != 0 && entry.block == block ? code_at(entry.code) : NULL;
+    struct jit_request request = {.kind = JIT_HEAT};
+    for (size_t index = 0; index < COUNT_OF(samples); index++)
+        request.samples[index] = atomic_load_explicit(&samples[index], memory_order_relaxed);
+    send_request(&request);
 }
 
-static struct guest_thread_state *thread_state(void)
+const void *jit_note_heat(uint32_t function, uint32_t block, bool is_long_call)
 {
-    return &current_thread->state;
-}
-
-void jit_prepare(struct guest_thread_state *state)
-{
-    state->calls[RUNTIME_REPORT_HEAT] = (uintptr_t)report_heat;
-    state->calls[RUNTIME_THREAD_STATE] = (uintptr_t)thread_state;
-#ifndef __arm__
-    state->calls[RUNTIME_COMPILE] = (uintptr_t)jit_enter_from_stub;
-#endif
+    struct jit_sample sample = {function, block & INT32_MAX, is_long_call};
+    unsigned index = atomic_fetch_add(&sample_count, 1) % JIT_SAMPLES_IN_A_REQUEST;
+    atomic_store_explicit(&samples[index], sample, memory_order_relaxed);
+    if (index == JIT_SAMPLES_IN_A_REQUEST - 1)
+        send_samples();
+    uint32_t loop_entry = block ? image_find_loop_entry(code_image(), function, block) : 0;
+    return loop_entry ? code_at(loop_entry) : NULL;
 }

@@ -1,10 +1,17 @@
-// The sandbox's side of the JIT, which only asks and waits. See protocol/jit.h.
+// The sandbox's side of the JIT, which only asks, reports and waits. See protocol/jit.h.
 #pragma once
 
 #include "protocol/guest.h"
 
+#include <stdbool.h>
+
+// Sets the thread's RUNTIME_COMPILE. It is in processors/jit_entry.c.
 void jit_prepare(struct guest_thread_state *state);
 
-// RUNTIME_COMPILE. It is assembly, for each processor that has a JIT, and calls jit_wait_for_code.
-void jit_enter_from_stub(void);
+// Returns the routine's code, once it has any.
 const void *jit_wait_for_code(uint32_t routine);
+
+// Takes one sample of where baseline code is running: at a function's entry (block 0), or at the
+// top of a loop. `is_long_call` says that the same call has given a sample before. Returns the loop
+// entry that can take the call over from here, or null.
+const void *jit_note_heat(uint32_t function, uint32_t block, bool is_long_call);

@@ -23,9 +23,10 @@ static _Unwind_Reason_Code record_frame(struct _Unwind_Context *context, void *a
     struct sandbox_status *status = walk->status;
     uintptr_t address = processor_frame_address(context);
     struct sandbox_frame *frame = &status->frames[status->frame_count];
-    if (code_find_unit(address, &frame->function) &&
-        frame->function < code_header()->function_count) {
-        snprintf(frame->name, sizeof frame->name, "%s", code_function_name(frame->function));
+    if (code_find_routine(address, &(struct checked_unit){0}, &frame->function) &&
+        frame->function < code_image()->header.function_count) {
+        snprintf(frame->name, sizeof frame->name, "%s",
+                 image_function_name(code_image(), frame->function));
         status->frame_count++;
     }
     bool done =
@@ -36,9 +37,9 @@ static _Unwind_Reason_Code record_frame(struct _Unwind_Context *context, void *a
 // The status is valid at each step, in case the unwinder faults.
 static _Noreturn void finish_with_backtrace(struct sandbox_status *status)
 {
-    for (const struct image_unit *unit = NULL; (unit = code_next_unit(unit));)
-        if (unit->unwind_table.size > 0)
-            processor_add_unwind_table(code_bytes(unit->unwind_table));
+    for (struct checked_unit unit = {0}; image_next_unit(code_image(), &unit);)
+        if (unit.unwind_table.size > 0)
+            processor_add_unwind_table(unit.unwind_table);
     _Unwind_Backtrace(record_frame, &(struct walk){.status = status});
     finish_ending();
 }

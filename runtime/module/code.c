@@ -7,35 +7,25 @@
 #include <stdio.h>
 #include <string.h>
 
-bool code_read(struct bytes code, uint64_t offset, void *target, size_t size)
-{
-    if (offset > code.size || size > code.size - offset)
-        return false;
-    memcpy(target, code.data + offset, size);
-    return true;
-}
-
 struct image_header code_header_of(struct bytes code)
 {
     struct image_header header = {0};
-    code_read(code, 0, &header, sizeof header);
+    if (code.size >= sizeof header)
+        memcpy(&header, code.data, sizeof header);
     return header;
 }
 
-struct function_name code_function_name(struct bytes code, uint32_t routine)
+struct function_name code_function_name(const struct image *image, uint32_t routine)
 {
-    struct image_header header = code_header_of(code);
     struct function_name name;
-    uint32_t offset = 0;
-    if (routine < header.function_count)
-        code_read(code, header.names.offset + (uint64_t)routine * sizeof offset, &offset,
-                  sizeof offset);
-    if (offset > 0 && offset < code.size)
-        text_copy_printable(name.text, sizeof name.text, (const char *)code.data + offset,
-                            code.size - offset);
+    const char *text = image_function_name(image, routine);
+    if (text[0])
+        text_copy_printable(name.text, sizeof name.text, text,
+                            image->bytes.size -
+                                (size_t)((const uint8_t *)text - image->bytes.data));
     else
         snprintf(name.text, sizeof name.text, "%s %" PRIu32,
-                 routine < header.function_count ? "function" : "glue", routine);
+                 routine < image->header.function_count ? "function" : "glue", routine);
     return name;
 }
 

@@ -1,19 +1,16 @@
-// What the host reads and checks of a code image. The sandbox checks the rest.
+// What the host asks of a code image before it accepts one. The sandbox checks the rest.
 #pragma once
 
-#include "base/common.h"
-#include "base/error.h"
-#include "protocol/image.h"
+#include "image/reader.h"
 
-// These three take any bytes. The first fails unless the range is inside them.
-bool code_read(struct bytes code, uint64_t offset, void *target, size_t size);
+// Zeroes if the bytes are too few.
 struct image_header code_header_of(struct bytes code);
 
 struct function_name {
     char text[256]; // printable
 };
 
-struct function_name code_function_name(struct bytes code, uint32_t routine);
+struct function_name code_function_name(const struct image *image, uint32_t routine);
 
 // Whether the bytes are long enough for the image that their header describes.
 bool code_is_whole(struct bytes code);

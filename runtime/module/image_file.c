@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #define FORMAT_VERSION 1U
+#define SECTION_ALIGNMENT 16U
 
 static const char magic[8] = {'\x89', 'P', 'N', 'I', 'M', 'G', '\r', '\n'};
 
@@ -55,7 +56,7 @@ static bool decode_fixed_part(struct bytes bytes, struct header *header, struct 
     return find_section(bytes, header->input, "pexe", &file->input, reason);
 }
 
-enum image_file_state image_file_decode(struct bytes bytes, struct image_file *file,
+enum image_file_state image_file_unpack(struct bytes bytes, struct image_file *file,
                                         struct error *reason)
 {
     struct header header;
@@ -68,6 +69,15 @@ enum image_file_state image_file_decode(struct bytes bytes, struct image_file *f
     }
     if (!find_section(bytes, header.code, "code", &file->code, reason))
         return IMAGE_FILE_INVALID;
+    return IMAGE_FILE_USABLE;
+}
+
+enum image_file_state image_file_decode(struct bytes bytes, struct image_file *file,
+                                        struct error *reason)
+{
+    enum image_file_state state = image_file_unpack(bytes, file, reason);
+    if (state != IMAGE_FILE_USABLE)
+        return state;
     if (!code_runs_here(file->code, reason))
         return IMAGE_FILE_FOREIGN;
     if (code_is_whole(file->code))
@@ -78,6 +88,7 @@ enum image_file_state image_file_decode(struct bytes bytes, struct image_file *f
 
 static struct section append_section(struct contents *file, struct bytes bytes)
 {
+    file->size = (size_t)align_up(file->size, SECTION_ALIGNMENT);
     struct section section = {file->size, bytes.size, XXH3_64bits(bytes.data, bytes.size)};
     memcpy(file->data + file->size, bytes.data, bytes.size);
     file->size += bytes.size;
@@ -88,7 +99,8 @@ bool image_file_encode(const struct image_file *file, struct contents *encoded, 
 {
     struct header header = {.format_version = FORMAT_VERSION, .level = file->level};
     memcpy(header.magic, magic, sizeof magic);
-    encoded->data = calloc(sizeof header + file->input.size + file->code.size + 1, 1);
+    encoded->data =
+        calloc(sizeof header + file->input.size + file->code.size + SECTION_ALIGNMENT, 1);
     if (!encoded->data)
         return FAIL_ERRNO(error, "cannot hold the image");
     encoded->size = sizeof header;

@@ -26,5 +26,10 @@ bool image_file_has_magic(struct bytes bytes);
 enum image_file_state image_file_decode(struct bytes bytes, struct image_file *file,
                                         struct error *reason);
 
+// The same, but it takes any bytes for the code. The cache keeps other things there too.
+enum image_file_state image_file_unpack(struct bytes bytes, struct image_file *file,
+                                        struct error *reason);
+
+// Each section begins at a multiple of 16 bytes.
 bool image_file_encode(const struct image_file *file, struct contents *encoded,
                        struct error *error);

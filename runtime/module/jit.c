@@ -1,11 +1,16 @@
+// A module has up to two loaders. The *supplier* gives routines their first code, and guests wait
+// for it. It is the baseline compiler, unless another tier has been pinned. The *optimiser*
+// replaces hot code in the background. All that follows jit_start happens on the JIT's thread,
+// until jit_stop has joined it.
 #include "runtime/module/jit.h"
 
 #include "protocol/cpu.h"
+#include "protocol/guest.h"
 #include "runtime/clock.h"
-#include "runtime/module/cache.h"
 #include "runtime/module/code.h"
+#include "runtime/module/jit_cache.h"
 #include "runtime/module/live_code.h"
-#include "runtime/module/loader_process.h"
+#include "runtime/module/optimiser.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -16,121 +21,230 @@ _Static_assert(PNACL_TIER_BASELINE == (int)IMAGE_BASELINE &&
                    PNACL_TIER_OPTIMISED == (int)IMAGE_OPTIMISED,
                "the tiers are passed on as they are");
 
+// An optimiser that has been started for a short run works for at least this long, in seconds.
+#define SHORTEST_SHIFT 0.05
+
 struct jit {
     pnacl_module *module;
     pnacl_module_options options;
-    struct image_file file; // its input is a copy, for a loader that starts later and the cache
-    struct cache_entry entry;
-    struct live_code code;
-    size_t cached_size;
+    struct bytes pexe; // a copy, for a loader that starts later and for the cache
+    uint32_t level;
     double start_time;
+    struct jit_cache cache;
+    struct live_code code;
+    struct schedule schedule;
+    bool has_new_code;
+
+    struct loader supplier;
+    bool *is_ordered; // for each routine: the supplier has been asked for it
+    bool has_lost_supplier;
+    struct optimiser optimiser;
 
     int requests; // from the sandboxes
-    struct loader loader;
-    bool has_loader, has_thread;
-    // Then only baseline code is asked for, in case the optimiser was at fault.
-    bool has_lost_loader;
+    bool has_thread;
     pthread_t thread;
+    bool guests_have_ended;
 };
 
-bool jit_is_available(void)
+static const struct image *image_of(const struct jit *jit)
 {
-    return cpu_host_target() != IMAGE_ARMV7;
+    return &jit->code.writer.image;
 }
 
-static struct bytes current_code(const struct jit *jit)
+static unsigned at_most(unsigned number, unsigned limit)
 {
-    return (struct bytes){jit->code.memory, jit->code.size};
+    return number < limit ? number : limit;
 }
 
-static bool start_loader(struct jit *jit, struct failure *failure)
+static bool start_loader(struct jit *jit, struct loader *loader, enum loader_kind kind,
+                         unsigned threads, struct failure *failure)
 {
     struct loader_request request = {
         .product = LOADER_JIT,
         .target = cpu_host_target(),
-        .level = jit->file.level,
-        .threads = jit->module->processors,
-        .pinned_tier = jit->has_lost_loader ? IMAGE_BASELINE : (uint32_t)jit->options.tier,
+        .level = jit->level,
+        .threads = threads,
+        .needs_image = !jit->code.writer.bytes,
+        .counts_heat = jit->options.tier == PNACL_TIER_ANY,
     };
-    jit->has_loader = true;
-    return loader_start(&jit->loader, jit->module->helpers, jit->file.input, current_code(jit),
-                        &request, &jit->options, failure);
+    return loader_start(loader, kind, jit->module->helpers, jit->pexe, &request, &jit->options,
+                        failure);
 }
 
-static void stop_loader(struct jit *jit)
+static enum image_tier first_tier(const struct jit *jit)
 {
-    if (jit->has_loader)
-        loader_stop(&jit->loader);
-    jit->has_loader = false;
+    return jit->options.tier ? (enum image_tier)jit->options.tier : IMAGE_BASELINE;
 }
 
-static void log_update(const struct jit *jit, const struct jit_update *update)
+static bool start_supplier(struct jit *jit, struct failure *failure)
 {
-    if (!jit->options.tier_reached || update->tier < IMAGE_BASELINE ||
-        update->tier > IMAGE_OPTIMISED ||
-        update->routine >= code_header_of(current_code(jit)).function_count)
+    if (first_tier(jit) == IMAGE_BASELINE)
+        return start_loader(jit, &jit->supplier, LOADER_LLVM /*BASELINE*/, 1, failure);
+    unsigned threads = at_most(jit->module->processors, OPTIMISER_THREAD_LIMIT);
+    return start_loader(jit, &jit->supplier, LOADER_LLVM, threads, failure);
+}
+
+// An order that finds the supplier's socket full is dropped, and the sandbox will ask again.
+static bool supply(struct jit *jit, uint32_t routine, struct failure *failure)
+{
+    const struct image_progress *progress = image_progress(image_of(jit), routine);
+    if (!progress || progress->instruction_count == 0 || progress->tier != IMAGE_NOT_COMPILED ||
+        jit->is_ordered[routine])
+        return true;
+    if (!jit->supplier.is_started && !start_supplier(jit, failure))
+        return false;
+    struct jit_order order = {.tier = first_tier(jit), .routine_count = 1, .routines = {routine}};
+    jit->is_ordered[routine] = loader_send_order(&jit->supplier, &order);
+    return true;
+}
+
+static void dismiss_optimiser(struct jit *jit)
+{
+    loader_stop(&jit->optimiser.loader);
+    jit->optimiser.state = OPTIMISER_ABSENT;
+}
+
+// Work that is dropped at the end of every run is never finished, so a program that has been run
+// before waits for it. A first run does not: there may be no second.
+static bool will_wait_at_end(const struct jit *jit)
+{
+    return jit->module->was_cached && !jit->module->was_cut_short;
+}
+
+static void note_heat(struct jit *jit, const struct jit_request *request)
+{
+    struct optimiser *optimiser = &jit->optimiser;
+    for (size_t index = 0; index < COUNT_OF(request->samples); index++)
+        schedule_note_sample(&jit->schedule, request->samples[index]);
+    if (optimiser->state == OPTIMISER_UNSTARTED && schedule_needs_optimiser(&jit->schedule)) {
+        // One processor is left to the guest.
+        optimiser->thread_count = at_most(jit->module->processors - 1, OPTIMISER_THREAD_LIMIT) ?: 1;
+        optimiser->state = OPTIMISER_STARTING;
+        if (!start_loader(jit, &optimiser->loader, LOADER_LLVM, optimiser->thread_count,
+                          &(struct failure){0}))
+            dismiss_optimiser(jit);
+    }
+}
+
+// Only jit_stop shuts the socket down. Requests that were sent before that are still read.
+static bool hear_sandbox(struct jit *jit, short events, struct failure *failure)
+{
+    struct jit_request request;
+    ssize_t size = recv(jit->requests, &request, sizeof request, MSG_DONTWAIT);
+    if (size <= 0 && (events & ~POLLIN))
+        jit->guests_have_ended = true;
+    if (size != sizeof request)
+        return true;
+    if (request.kind == JIT_COMPILE)
+        return supply(jit, request.routine, failure);
+    note_heat(jit, &request);
+    return true;
+}
+
+struct installation {
+    struct jit *jit;
+    double seconds; // that compiling the unit took
+};
+
+static void note_new_code(void *context, const struct checked_unit *unit, uint32_t routine)
+{
+    const struct installation *installation = context;
+    struct jit *jit = installation->jit;
+    jit->has_new_code = true;
+    if (!jit->options.tier_reached || routine >= image_of(jit)->header.function_count)
         return;
-    struct function_name name = code_function_name(current_code(jit), update->routine);
+    struct function_name name = code_function_name(image_of(jit), routine);
     pnacl_tier_event event = {
         .function = name.text,
-        .tier = (pnacl_tier)update->tier,
-        .is_loop_entry = update->loop_block != 0,
+        .tier = (pnacl_tier)unit->header.tier,
+        .is_loop_entry = unit->header.loop_block != 0,
         .seconds = seconds_now() - jit->start_time,
-        .compile_seconds = update->microseconds / 1e6,
+        .compile_seconds = installation->seconds / unit->symbol_count,
     };
     jit->options.tier_reached(jit->options.tier_context, &event);
 }
 
-static bool hear_loader(struct jit *jit, struct failure *failure)
+// Takes one message, and installs any code that it delivers.
+static bool hear_loader(struct jit *jit, struct loader *loader, struct loader_message *message,
+                        struct failure *failure)
+{
+    if (!loader_receive(loader, &jit->options, message, failure))
+        return false;
+    if (message->kind != LOADER_DELIVERY || message->delivery.size == 0)
+        return true;
+    jit->module->compile_microseconds += message->delivery.microseconds;
+    struct installation installation = {jit, message->delivery.microseconds / 1e6};
+    return live_code_install(&jit->code, &message->delivery, loader->output,
+                             (struct code_listener){note_new_code, &installation}, &failure->error);
+}
+
+static bool hear_supplier(struct jit *jit, struct failure *failure)
 {
     struct loader_message message;
-    if (!loader_receive(&jit->loader, &jit->options, &message, failure))
+    if (!hear_loader(jit, &jit->supplier, &message, failure))
         return false;
-    if (message.kind != LOADER_UPDATE)
-        return true;
-    if (!live_code_update(&jit->code, &message.update, jit->loader.output, &failure->error))
-        return false;
-    jit->module->compile_microseconds += message.update.microseconds;
-    log_update(jit, &message.update);
+    if (jit->code.missing_count == 0)
+        loader_stop(&jit->supplier);
     return true;
 }
 
-// A request that finds the loader's socket full is dropped: one that matters comes again.
-static bool pass_on(struct jit *jit, const struct jit_request *request, struct failure *failure)
+static void hear_optimiser(struct jit *jit)
 {
-    if (request->kind != JIT_COMPILE && jit->has_lost_loader)
-        return true;
-    if (!jit->has_loader && !start_loader(jit, failure))
-        return false;
-    send(jit->loader.channel, request, sizeof *request, MSG_DONTWAIT | MSG_NOSIGNAL);
+    struct loader_message message;
+    if (!hear_loader(jit, &jit->optimiser.loader, &message, &(struct failure){0}))
+        dismiss_optimiser(jit);
+    else if (message.kind == LOADER_DONE)
+        jit->optimiser.state = OPTIMISER_READY;
+    else if (message.kind == LOADER_DELIVERY)
+        optimiser_settle(&jit->optimiser, &jit->schedule, &message.delivery);
+}
+
+// The next request starts another supplier, in case this one was killed from outside.
+static bool survive_supplier(struct jit *jit)
+{
+    loader_stop(&jit->supplier);
+    memset(jit->is_ordered, 0, image_of(jit)->routine_count);
+    bool is_first_loss = !jit->has_lost_supplier;
+    jit->has_lost_supplier = true;
+    return is_first_loss;
+}
+
+// Waits for something to happen, and deals with it. Fails if guests can get no more code.
+static bool take_turn(struct jit *jit, double deadline, struct failure *failure)
+{
+    struct loader *supplier = &jit->supplier, *optimiser = &jit->optimiser.loader;
+    struct pollfd events[] = {
+        {.fd = jit->guests_have_ended ? -1 : jit->requests, .events = POLLIN | POLLRDHUP},
+        {.fd = supplier->is_started ? supplier->channel : -1, .events = POLLIN},
+        {.fd = optimiser->is_started ? optimiser->channel : -1, .events = POLLIN},
+        {.fd = supplier->is_started ? supplier->complaints : -1, .events = POLLIN},
+        {.fd = optimiser->is_started ? optimiser->complaints : -1, .events = POLLIN},
+    };
+    if (poll_until(events, COUNT_OF(events), deadline) < 0)
+        return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
+    if (events[3].revents) // a full pipe would stop a loader for good
+        loader_read_complaint(supplier, &jit->options);
+    if (events[4].revents)
+        loader_read_complaint(optimiser, &jit->options);
+    if (events[2].revents)
+        hear_optimiser(jit);
+    if (events[1].revents && !hear_supplier(jit, failure))
+        return survive_supplier(jit);
+    if (events[0].revents && !hear_sandbox(jit, events[0].revents, failure))
+        return survive_supplier(jit);
     return true;
 }
 
-// Returns false when the second loader fails too. Only jit_stop shuts the socket down.
-static bool relay(struct jit *jit, struct failure *failure)
+static void finish_optimising(struct jit *jit)
 {
-    for (;;) {
-        struct pollfd events[] = {
-            {.fd = jit->requests, .events = POLLIN | POLLRDHUP},
-            {.fd = jit->has_loader ? jit->loader.channel : -1, .events = POLLIN},
-            {.fd = jit->has_loader ? jit->loader.complaints : -1, .events = POLLIN}};
-        if (poll_until(events, COUNT_OF(events), INFINITY) < 0)
-            return FAIL_ERRNO(&failure->error, "cannot wait for the loader");
-        if (events[0].revents & ~POLLIN)
-            return true;
-        if (events[2].revents) // a full pipe would stop the loader for good
-            loader_read_complaint(&jit->loader, &jit->options);
-        struct jit_request request;
-        bool is_well = !events[1].revents || hear_loader(jit, failure);
-        if (is_well && events[0].revents &&
-            recv(jit->requests, &request, sizeof request, MSG_DONTWAIT) == sizeof request)
-            is_well = pass_on(jit, &request, failure);
-        if (is_well)
-            continue;
-        stop_loader(jit);
-        if (jit->has_lost_loader)
-            return false;
-        jit->has_lost_loader = true;
+    struct optimiser *optimiser = &jit->optimiser;
+    double start = seconds_now();
+    while (optimiser_is_busy(optimiser)) {
+        double deadline = start + optimiser_patience(optimiser, &jit->schedule);
+        if (seconds_now() >= deadline || !take_turn(jit, deadline, &(struct failure){0}))
+            return;
+        if (optimiser->seconds_worked < SHORTEST_SHIFT)
+            optimiser_keep_busy(optimiser, &jit->schedule);
     }
 }
 
@@ -138,42 +252,73 @@ static void *run(void *data)
 {
     struct jit *jit = data;
     struct failure failure = {0};
-    if (!relay(jit, &failure)) {
-        send(jit->requests, failure.error.message, strlen(failure.error.message),
-             MSG_DONTWAIT | MSG_NOSIGNAL);
-        shutdown(jit->requests, SHUT_RDWR);
+    while (!jit->guests_have_ended) {
+        optimiser_keep_busy(&jit->optimiser, &jit->schedule);
+        if (!take_turn(jit, INFINITY, &failure)) {
+            send(jit->requests, failure.error.message, strlen(failure.error.message),
+                 MSG_DONTWAIT | MSG_NOSIGNAL);
+            shutdown(jit->requests, SHUT_RDWR);
+            return NULL;
+        }
     }
+    if (will_wait_at_end(jit))
+        finish_optimising(jit);
     return NULL;
 }
 
-// A new image holds no code yet, but the loader has verified all of the pexe.
-static bool find_image(struct jit *jit, struct contents *storage, struct failure *failure)
+// Real pexes grow to about 15 times their size with both tiers. AArch64 branches reach 128 MiB.
+// The code is in a file, so the user's limit on those applies, however little of it gets used.
+static size_t room_for_code(size_t pexe_size, size_t image_size)
 {
-    cache_locate(&jit->entry, &jit->options, true, &jit->file);
-    jit->module->was_cached = cache_fetch(&jit->entry, &jit->file, storage);
-    if (jit->module->was_cached) {
-        jit->cached_size = jit->file.code.size;
+    size_t room = pexe_size < MIB ? 24 * MIB + 96 * pexe_size : 120 * MIB;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= image_size + room)
+        return room;
+    return limit.rlim_cur > image_size ? (size_t)limit.rlim_cur - image_size : 0;
+}
+
+// A new image holds no code yet, but the supplier has verified all of the pexe.
+static bool find_image(struct jit *jit, struct bytes *image, struct contents *storage,
+                       struct failure *failure)
+{
+    jit->module->was_cached = cache_fetch(&jit->cache.code, image, storage);
+    if (jit->module->was_cached)
         return true;
-    }
     free(storage->data);
     *storage = (struct contents){0};
-    if (!start_loader(jit, failure) || !loader_await(&jit->loader, &jit->options, failure) ||
-        !loader_read_product(jit->loader.output, LOADER_JIT, storage, failure))
+    double start = seconds_now();
+    if (!start_supplier(jit, failure) || !loader_await(&jit->supplier, &jit->options, failure) ||
+        !loader_read_product(jit->supplier.output, LOADER_JIT, storage, failure))
         return false;
-    jit->file.code = (struct bytes){storage->data, storage->size};
-    jit->module->translation_seconds = seconds_now() - jit->start_time;
+    *image = (struct bytes){storage->data, storage->size};
+    jit->module->translation_seconds += seconds_now() - start;
     return true;
 }
 
-// Real pexes grow to about 10 times their size with both tiers. AArch64 branches reach 128 MiB.
-// The code is in a file, so the user's limit on those applies, however little of it gets used.
-static size_t room_for_code(const struct image_file *file)
+static bool open_image(struct jit *jit, struct failure *failure)
 {
-    size_t room = file->input.size < MIB ? 64 * MIB : 120 * MIB;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= file->code.size + room)
-        return room;
-    return limit.rlim_cur > file->code.size ? (size_t)limit.rlim_cur - file->code.size : 0;
+    struct contents storage = {0};
+    struct bytes image;
+    bool is_open = find_image(jit, &image, &storage, failure) &&
+                   live_code_open(&jit->code, image, room_for_code(jit->pexe.size, image.size),
+                                  &jit->module->code, &failure->error);
+    free(storage.data);
+    return is_open;
+}
+
+static bool open_schedule(struct jit *jit, struct error *error)
+{
+    jit->is_ordered = calloc((size_t)image_of(jit)->routine_count + 1, sizeof(bool));
+    if (!jit->is_ordered)
+        return FAIL_ERRNO(error, "cannot start the JIT");
+    if (!schedule_open(&jit->schedule, image_of(jit), jit->module->processors > 1, error))
+        return false;
+    // LLVM's code at level 0 is slower than baseline code.
+    if (jit->options.tier != PNACL_TIER_ANY || jit->level == 0)
+        jit->optimiser.state = OPTIMISER_ABSENT;
+    else if (jit->module->was_cached)
+        jit_cache_recall_heat(&jit->cache, &jit->schedule);
+    return true;
 }
 
 static bool connect_sandboxes(struct jit *jit, struct error *error)
@@ -188,26 +333,30 @@ static bool connect_sandboxes(struct jit *jit, struct error *error)
     return jit->has_thread;
 }
 
-bool jit_start(pnacl_module *module, struct bytes input, uint32_t level,
+// The entry is compiled while the first sandbox starts.
+static bool supply_entry(struct jit *jit, struct failure *failure)
+{
+    uint32_t pointer = image_of(jit)->header.entry;
+    return supply(jit, (pointer - GUEST_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE, failure);
+}
+
+bool jit_start(pnacl_module *module, struct bytes pexe, uint32_t level,
                const pnacl_module_options *options, struct failure *failure)
 {
-    struct jit *jit = module->jit = malloc(sizeof *jit + input.size);
+    struct jit *jit = module->jit = malloc(sizeof *jit + pexe.size);
     if (!jit)
         return FAIL_ERRNO(&failure->error, "cannot start the JIT");
     *jit = (struct jit){
         .module = module,
         .options = *options,
-        .file = {.input = {memcpy(jit + 1, input.data, input.size), input.size}, .level = level},
-        .start_time = seconds_now(),
+        .pexe = {memcpy(jit + 1, pexe.data, pexe.size), pexe.size},
+        .level = level,
+        .start_time = seconds_now() - module->translation_seconds,
         .requests = -1,
     };
-    struct contents storage = {0};
-    bool is_started = find_image(jit, &storage, failure) &&
-                      live_code_open(&jit->code, jit->file.code, room_for_code(&jit->file),
-                                     &module->code, &failure->error) &&
-                      connect_sandboxes(jit, &failure->error);
-    free(storage.data);
-    return is_started;
+    jit_cache_locate(&jit->cache, options, jit->pexe, level);
+    return open_image(jit, failure) && open_schedule(jit, &failure->error) &&
+           supply_entry(jit, failure) && connect_sandboxes(jit, &failure->error);
 }
 
 void jit_stop(struct jit *jit)
@@ -217,14 +366,16 @@ void jit_stop(struct jit *jit)
     if (jit->has_thread) {
         shutdown(jit->requests, SHUT_RDWR);
         pthread_join(jit->thread, NULL);
+        // The loaders end while the cache is written.
+        loader_kill(&jit->supplier);
+        loader_kill(&jit->optimiser.loader);
+        jit_cache_store(&jit->cache, &jit->schedule, jit->has_new_code);
     }
-    if (jit->has_loader)
-        process_kill(&jit->loader.process); // it ends while the cache is written
-    jit->file.code = current_code(jit);
-    if (jit->code.size > jit->cached_size && !jit->has_lost_loader)
-        cache_store(&jit->entry, &jit->file);
-    stop_loader(jit);
+    loader_stop(&jit->supplier);
+    loader_stop(&jit->optimiser.loader);
+    schedule_close(&jit->schedule);
     live_code_close(&jit->code);
     close_descriptor(&jit->requests);
+    free(jit->is_ordered);
     free(jit);
 }

@@ -1,6 +1,6 @@
 #include "runtime/module/loader_process.h"
 
-#include "protocol/image.h"
+#include "image/identity.h"
 #include "runtime/clock.h"
 #include "runtime/memory_file.h"
 #include "runtime/module/code.h"
@@ -13,14 +13,18 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
-#define PROGRAM "pnacl-loader"
 #define SECONDS_PER_MIB 120.0  // about ten times what the slowest real pexes need on one core
 #define PROGRESS_INTERVAL 0.25 // seconds
 
-bool loader_is_installed(const char *helpers)
+static const char *const programs[] = {
+    [LOADER_BASELINE] = "pnacl-baseline",
+    [LOADER_LLVM] = "pnacl-loader",
+};
+
+bool loader_is_installed(enum loader_kind kind, const char *helpers)
 {
-    char path[PATH_MAX + sizeof PROGRAM];
-    snprintf(path, sizeof path, "%s/" PROGRAM, helpers);
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", helpers, programs[kind]);
     return access(path, F_OK) == 0;
 }
 
@@ -39,8 +43,8 @@ static double seconds_allowed(const pnacl_module_options *options, size_t input_
                : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
 }
 
-static bool spawn(struct loader *loader, const char *helpers, struct bytes input,
-                  struct bytes earlier_image, struct error *error)
+static bool spawn(struct loader *loader, const char *helpers, const char *program,
+                  struct bytes input, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -57,8 +61,7 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
     AUTO_CLOSE int far_lifeline = ends[0];
     loader->lifeline = ends[1];
     AUTO_CLOSE int input_file = memory_file_from("pnacl-input", input);
-    if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0 ||
-        !write_all(loader->output, earlier_image.data, earlier_image.size))
+    if (input_file < 0 || (loader->output = memory_file_create("pnacl-product")) < 0)
         return FAIL_ERRNO(error, "cannot make the loader's files");
     const int descriptors[] = {
         [STDIN_FILENO] = -1,
@@ -69,7 +72,7 @@ static bool spawn(struct loader *loader, const char *helpers, struct bytes input
         [LOADER_OUTPUT_DESCRIPTOR] = loader->output,
         [LOADER_LIFELINE_DESCRIPTOR] = far_lifeline,
     };
-    return process_start(&loader->process, helpers, PROGRAM, descriptors, COUNT_OF(descriptors),
+    return process_start(&loader->process, helpers, program, descriptors, COUNT_OF(descriptors),
                          error);
 }
 
@@ -89,18 +92,21 @@ static bool limit_cpu_time(struct loader *loader, double seconds, struct error *
 }
 
 // The loader looks at no input until it has this. If it has died already, its channel will tell.
-static bool send_request(const struct loader *loader, const struct loader_request *request,
+static bool send_request(const struct loader *loader, struct loader_request request,
                          struct error *error)
 {
-    return send(loader->channel, request, sizeof *request, MSG_NOSIGNAL) >= 0 || errno == EPIPE ||
-           FAIL_ERRNO(error, "cannot send the loader its request");
+    request.translator_identity = translator_identity;
+    if (send(loader->channel, &request, sizeof request, MSG_NOSIGNAL) < 0 && errno != EPIPE)
+        return FAIL_ERRNO(error, "cannot send the loader its request");
+    return true;
 }
 
-bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
-                  struct bytes earlier_image, const struct loader_request *request,
+bool loader_start(struct loader *loader, enum loader_kind kind, const char *helpers,
+                  struct bytes input, const struct loader_request *request,
                   const pnacl_module_options *options, struct failure *failure)
 {
-    *loader = (struct loader){.process.descriptor = -1,
+    *loader = (struct loader){.is_started = true,
+                              .process.descriptor = -1,
                               .channel = -1,
                               .output = -1,
                               .complaints = -1,
@@ -108,14 +114,19 @@ bool loader_start(struct loader *loader, const char *helpers, struct bytes input
                               .seconds = seconds_allowed(options, input.size)};
     if (input.size > LOADER_INPUT_LIMIT)
         return REFUSE(failure, "is larger than the limit of %u MiB", LOADER_INPUT_LIMIT / MIB);
-    if (!loader_is_installed(helpers))
-        return FAIL(&failure->error, "no translator is installed: there is no %s/" PROGRAM,
-                    helpers);
-    // The JIT's loader lives as long as its module, so no deadline could bound its work.
+    if (!loader_is_installed(kind, helpers))
+        return FAIL(&failure->error, "no translator is installed: there is no %s/%s", helpers,
+                    programs[kind]);
+    // The JIT's loaders live as long as their module, so no deadline could bound their work.
     double cpu_seconds = request->product == LOADER_JIT ? loader->seconds : (double)INFINITY;
-    return spawn(loader, helpers, input, earlier_image, &failure->error) &&
+    return spawn(loader, helpers, programs[kind], input, &failure->error) &&
            limit_cpu_time(loader, cpu_seconds, &failure->error) &&
-           send_request(loader, request, &failure->error);
+           send_request(loader, *request, &failure->error);
+}
+
+bool loader_send_order(const struct loader *loader, const struct jit_order *order)
+{
+    return send(loader->channel, order, sizeof *order, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0;
 }
 
 static void log_text(const pnacl_module_options *options, const char *text, size_t size)
@@ -175,7 +186,7 @@ bool loader_receive(struct loader *loader, const pnacl_module_options *options,
         process_kill(&loader->process);
         return explain_death(loader, options, failure);
     }
-    if (size != sizeof *message || message->kind > LOADER_UPDATE)
+    if (size != sizeof *message || message->kind > LOADER_DELIVERY)
         return REFUSE(failure, "the loader sent a malformed message");
     if (message->kind == LOADER_REFUSED)
         return REFUSE(failure, "%.*s", (int)sizeof message->text, message->text);
@@ -210,8 +221,17 @@ bool loader_await(struct loader *loader, const pnacl_module_options *options,
                   loader->seconds);
 }
 
+void loader_kill(const struct loader *loader)
+{
+    if (loader->is_started && loader->process.descriptor >= 0)
+        process_kill(&loader->process);
+}
+
 void loader_stop(struct loader *loader)
 {
+    if (!loader->is_started)
+        return;
+    loader->is_started = false;
     if (loader->process.descriptor >= 0) {
         process_kill(&loader->process);
         process_reap(&loader->process);
@@ -229,22 +249,21 @@ bool loader_read_product(int output, enum loader_product kind, struct contents *
     lseek(output, 0, SEEK_SET);
     if (!read_all(output, IMAGE_SIZE_LIMIT, product, &failure->error))
         return REFUSE(failure, "its translation %s", failure->error.message);
-    if (kind == LOADER_ASSEMBLY || kind == LOADER_LOWERED_IR ||
-        code_is_whole((struct bytes){product->data, product->size}))
+    bool is_image = kind == LOADER_IMAGE || kind == LOADER_JIT;
+    if (!is_image || code_is_whole((struct bytes){product->data, product->size}))
         return true;
     free(product->data);
     *product = (struct contents){0};
     return REFUSE(failure, "the loader made a malformed image of it");
 }
 
-bool loader_translate(const char *helpers, struct bytes input, const struct loader_request *request,
-                      const pnacl_module_options *options, struct contents *product,
-                      struct failure *failure)
+bool loader_translate(enum loader_kind kind, const char *helpers, struct bytes input,
+                      const struct loader_request *request, const pnacl_module_options *options,
+                      struct contents *product, struct failure *failure)
 {
     struct loader loader;
-    bool done =
-        loader_start(&loader, helpers, input, (struct bytes){0}, request, options, failure) &&
-        loader_await(&loader, options, failure);
+    bool done = loader_start(&loader, kind, helpers, input, request, options, failure) &&
+                loader_await(&loader, options, failure);
     AUTO_CLOSE int output = take_descriptor(&loader.output);
     loader_stop(&loader);
     return done && loader_read_product(output, request->product, product, failure);

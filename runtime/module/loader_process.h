@@ -1,12 +1,20 @@
-// Runs pnacl-loader on one input. All that comes back from it is hostile.
+// Runs a loader on one input. All that comes back from it is hostile.
 #pragma once
 
 #include "base/file.h"
+#include "protocol/image.h"
 #include "protocol/loader.h"
 #include "runtime/api.h"
 #include "runtime/process.h"
 
+enum loader_kind {
+    LOADER_BASELINE, // pnacl-baseline, which comes with the runtime
+    LOADER_LLVM,     // pnacl-loader, which comes with the translator
+};
+
+// A zeroed one has not been started.
 struct loader {
+    bool is_started;
     struct process process;
     int channel;
     int output;     // the file that it writes its product to
@@ -18,9 +26,9 @@ struct loader {
     size_t complaint_size;
 };
 
-// Whether or not this succeeds, loader_stop must follow. The earlier image is the JIT's, or empty.
-bool loader_start(struct loader *loader, const char *helpers, struct bytes input,
-                  struct bytes earlier_image, const struct loader_request *request,
+// Whether or not this succeeds, loader_stop must follow.
+bool loader_start(struct loader *loader, enum loader_kind kind, const char *helpers,
+                  struct bytes input, const struct loader_request *request,
                   const pnacl_module_options *options, struct failure *failure);
 
 // Reports progress until LOADER_DONE, or until its time is up.
@@ -38,14 +46,25 @@ bool loader_read_complaint(struct loader *loader, const pnacl_module_options *op
 bool loader_read_product(int output, enum loader_product kind, struct contents *product,
                          struct failure *failure);
 
+// False if the loader has too many to get through already, or has ended.
+bool loader_send_order(const struct loader *loader, const struct jit_order *order);
+
+// Either does nothing to a loader that is not started. Stopping waits for the end, too.
+void loader_kill(const struct loader *loader);
 void loader_stop(struct loader *loader);
 
-// All three steps, for a loader that has one job.
-bool loader_translate(const char *helpers, struct bytes input, const struct loader_request *request,
-                      const pnacl_module_options *options, struct contents *product,
-                      struct failure *failure);
+// All the steps, for a loader that has one job.
+bool loader_translate(enum loader_kind kind, const char *helpers, struct bytes input,
+                      const struct loader_request *request, const pnacl_module_options *options,
+                      struct contents *product, struct failure *failure);
 
-bool loader_is_installed(const char *helpers);
+bool loader_is_installed(enum loader_kind kind, const char *helpers);
+
+// Whether there is a baseline compiler, and so a JIT, for the target.
+static inline bool loader_has_baseline(enum image_target target)
+{
+    return target != IMAGE_ARMV7;
+}
 
 // The level for a request.
 bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *failure);

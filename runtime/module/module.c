@@ -10,60 +10,123 @@
 
 #include "protocol/cpu.h"
 
+// What a module is to be made from.
+struct source {
+    struct bytes input;
+    uint32_t level;
+    const pnacl_module_options *options;
+};
+
 static bool adopt_code(pnacl_module *module, struct bytes code, struct failure *failure)
 {
     module->code = memory_file_from("pnacl-code", code);
     return module->code >= 0 || FAIL_ERRNO(&failure->error, "cannot hold the code");
 }
 
-static bool translate(pnacl_module *module, struct image_file *file,
-                      const pnacl_module_options *options, struct contents *code,
-                      struct failure *failure)
+// The product points into `storage`, which the caller frees either way.
+static bool fetch(enum cache_kind kind, struct source source, struct bytes *product,
+                  struct contents *storage)
 {
-    struct loader_request request = {.product = LOADER_IMAGE,
+    struct cache_entry entry;
+    cache_locate(&entry, source.options, kind, source.input, source.level);
+    return cache_fetch(&entry, product, storage);
+}
+
+// Has a loader make what belongs in an entry of the cache, and stores it there.
+static bool make(pnacl_module *module, enum cache_kind kind, struct source source,
+                 struct contents *product, struct failure *failure)
+{
+    struct loader_request request = {.product = kind == CACHE_PEXE ? LOADER_PEXE : LOADER_IMAGE,
                                      .target = cpu_host_target(),
-                                     .level = file->level,
+                                     .level = source.level,
                                      .threads = module->processors};
+    enum loader_kind loader = kind == CACHE_COMPLETE_BASELINE ? LOADER_BASELINE : LOADER_LLVM;
     double start = seconds_now();
-    if (!loader_translate(module->helpers, file->input, &request, options, code, failure))
+    if (!loader_translate(loader, module->helpers, source.input, &request, source.options, product,
+                          failure))
         return false;
-    module->translation_seconds = seconds_now() - start;
-    file->code = (struct bytes){code->data, code->size};
+    module->translation_seconds += seconds_now() - start;
+    struct cache_entry entry;
+    cache_locate(&entry, source.options, kind, source.input, source.level);
+    AUTO_CLOSE int folder = cache_lock(&entry);
+    cache_store(&entry, folder, (struct bytes){product->data, product->size});
     return true;
 }
 
-// The file has its input and its level.
-static bool fetch_or_translate(pnacl_module *module, struct image_file *file,
-                               const pnacl_module_options *options, struct failure *failure)
+// Fails only if the cache has the code, and the module cannot take it.
+static bool try_cache(pnacl_module *module, enum cache_kind kind, struct source source,
+                      struct failure *failure)
 {
-    struct cache_entry entry;
-    struct contents stored, translated = {0};
-    cache_locate(&entry, options, false, file);
-    module->was_cached = cache_fetch(&entry, file, &stored);
-    bool loaded = (module->was_cached || translate(module, file, options, &translated, failure)) &&
-                  adopt_code(module, file->code, failure);
-    if (loaded && !module->was_cached)
-        cache_store(&entry, file);
-    free(stored.data);
-    free(translated.data);
-    return loaded;
+    struct contents storage;
+    struct bytes code;
+    module->was_cached = fetch(kind, source, &code, &storage);
+    bool is_well = !module->was_cached || adopt_code(module, code, failure);
+    free(storage.data);
+    return is_well;
+}
+
+static bool fetch_or_translate(pnacl_module *module, enum cache_kind kind, struct source source,
+                               struct failure *failure)
+{
+    if (!try_cache(module, kind, source, failure))
+        return false;
+    if (module->was_cached)
+        return true;
+    struct contents code = {0};
+    bool is_loaded = make(module, kind, source, &code, failure) &&
+                     adopt_code(module, (struct bytes){code.data, code.size}, failure);
+    free(code.data);
+    return is_loaded;
+}
+
+// With no LLVM, the baseline compiler translates all of a pexe.
+static bool load_complete(pnacl_module *module, struct source source, struct failure *failure)
+{
+    if (loader_is_installed(LOADER_LLVM, module->helpers) ||
+        !loader_has_baseline(cpu_host_target()) || loader_input_is_bitcode(source.input))
+        return fetch_or_translate(module, CACHE_COMPLETE, source, failure);
+    if (!try_cache(module, CACHE_COMPLETE, source, failure))
+        return false;
+    return module->was_cached ||
+           fetch_or_translate(module, CACHE_COMPLETE_BASELINE, source, failure);
+}
+
+// Bitcode is finalized once, and from then on the JIT sees a pexe like any other.
+static bool start_jit(pnacl_module *module, struct source source, struct failure *failure)
+{
+    if (!loader_input_is_bitcode(source.input))
+        return jit_start(module, source.input, source.level, source.options, failure);
+    struct contents storage, finalized = {0};
+    struct bytes pexe;
+    bool has_pexe = fetch(CACHE_PEXE, source, &pexe, &storage);
+    if (!has_pexe) {
+        has_pexe = make(module, CACHE_PEXE, source, &finalized, failure);
+        pexe = (struct bytes){finalized.data, finalized.size};
+    }
+    bool is_started = has_pexe && jit_start(module, pexe, source.level, source.options, failure);
+    free(storage.data);
+    free(finalized.data);
+    return is_started;
 }
 
 // Complete code from the cache is better than any that the JIT has left there.
-static bool fetch_or_start_jit(pnacl_module *module, struct image_file *file,
-                               const pnacl_module_options *options, struct failure *failure)
+static bool load_input(pnacl_module *module, struct source source, struct failure *failure)
 {
-    struct cache_entry entry;
-    struct contents stored = {0};
-    if (options->mode == PNACL_MODE_AUTOMATIC && !options->tier) {
-        cache_locate(&entry, options, false, file);
-        module->was_cached = cache_fetch(&entry, file, &stored);
-    }
-    bool loaded = module->was_cached
-                      ? adopt_code(module, file->code, failure)
-                      : jit_start(module, file->input, file->level, options, failure);
-    free(stored.data);
-    return loaded;
+    const pnacl_module_options *options = source.options;
+    if (options->mode < PNACL_MODE_JIT || !loader_has_baseline(cpu_host_target()))
+        return load_complete(module, source, failure);
+    if (options->mode == PNACL_MODE_AUTOMATIC && options->tier == PNACL_TIER_ANY &&
+        !try_cache(module, CACHE_COMPLETE, source, failure))
+        return false;
+    return module->was_cached || start_jit(module, source, failure);
+}
+
+static bool can_translate(const pnacl_module *module, struct bytes input)
+{
+    if (loader_is_installed(LOADER_LLVM, module->helpers))
+        return true;
+    return loader_has_baseline(cpu_host_target()) && !loader_input_is_bitcode(input) &&
+           loader_is_installed(LOADER_BASELINE, module->helpers);
 }
 
 static bool load_image(pnacl_module *module, struct bytes bytes,
@@ -80,21 +143,21 @@ static bool load_image(pnacl_module *module, struct bytes bytes,
         return adopt_code(module, file.code, failure);
     if (state == IMAGE_FILE_INVALID)
         return REFUSE(failure, "%s", reason.message);
-    if (!loader_is_installed(module->helpers))
+    if (!can_translate(module, file.input))
         return REFUSE(failure, "%s; no translator is installed to translate it again",
                       reason.message);
-    return fetch_or_translate(module, &file, options, failure);
+    return load_complete(module, (struct source){file.input, file.level, options}, failure);
 }
 
 static bool load(pnacl_module *module, struct bytes bytes, const pnacl_module_options *options,
                  struct failure *failure)
 {
-    struct image_file file = {.input = bytes};
+    struct source source = {.input = bytes, .options = options};
     if ((unsigned)options->mode > PNACL_MODE_AUTOMATIC)
         return MISUSE(failure, "there is no mode %u", options->mode);
     if ((unsigned)options->tier > PNACL_TIER_OPTIMISED)
         return MISUSE(failure, "there is no tier %u", options->tier);
-    if (!loader_choose_level(options->level, &file.level, failure) ||
+    if (!loader_choose_level(options->level, &source.level, failure) ||
         !find_helpers(options->helper_folder, module->helpers, &failure->error))
         return false;
     module->processors = processors_available();
@@ -104,9 +167,7 @@ static bool load(pnacl_module *module, struct bytes bytes, const pnacl_module_op
     if (image_file_has_magic(bytes))
         return REFUSE(failure, "is a translated image, not a pexe; if you trust its origin, "
                                "run it with --image");
-    if (options->mode >= PNACL_MODE_JIT && jit_is_available())
-        return fetch_or_start_jit(module, &file, options, failure);
-    return fetch_or_translate(module, &file, options, failure);
+    return load_input(module, source, failure);
 }
 
 static pnacl_module *create(struct bytes bytes, const pnacl_module_options *options,

@@ -11,6 +11,7 @@ struct pnacl_module {
     int code;               // the sealed code image
     unsigned processors;
     bool was_cached;
+    atomic_bool was_cut_short; // a limit or a signal has ended one of its instances
     double translation_seconds;
     bool writes_perf_maps;
     struct jit *jit;                       // null if the code is complete

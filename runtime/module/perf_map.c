@@ -7,28 +7,16 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-static void write_unit(FILE *map, uint64_t address, struct bytes code,
-                       const struct image_unit *unit)
+static void write_units(FILE *map, uint64_t address, const struct image *image)
 {
-    struct image_symbol symbol;
-    for (uint64_t at = 0; at < unit->symbols.size &&
-                          code_read(code, unit->symbols.offset + at, &symbol, sizeof symbol);
-         at += sizeof symbol) {
-        struct function_name name = code_function_name(code, symbol.routine);
-        fprintf(map, "%" PRIx64 " %" PRIx32 " %s\n", address + symbol.code.offset, symbol.code.size,
-                name.text);
+    for (struct checked_unit unit = {0}; image_next_unit(image, &unit);) {
+        for (uint32_t index = 0; index < unit.symbol_count; index++) {
+            struct image_symbol symbol = unit.symbols[index];
+            struct function_name name = code_function_name(image, symbol.routine);
+            fprintf(map, "%" PRIx64 " %" PRIx32 " %s\n", address + unit.offset + symbol.code.offset,
+                    symbol.code.size, name.text);
+        }
     }
-}
-
-static void write_units(FILE *map, uint64_t address, struct bytes code)
-{
-    struct image_header header = code_header_of(code);
-    struct image_unit unit;
-    code.size = header.size < code.size ? header.size : code.size;
-    for (uint32_t at = header.first_unit; code_read(code, at, &unit, sizeof unit) &&
-                                          unit.next > at && unit.symbols.size <= unit.next - at;
-         at = unit.next)
-        write_unit(map, address, code, &unit);
 }
 
 // The folder is shared, so whatever has the name is replaced and never followed.
@@ -46,13 +34,15 @@ void perf_map_write(pid_t process, uint64_t address, int code)
     if (fstat(code, &status) != 0)
         return;
     size_t size = (size_t)status.st_size;
-    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, code, 0);
-    if (image == MAP_FAILED)
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, code, 0);
+    if (bytes == MAP_FAILED)
         return;
-    FILE *map = create_map(process);
+    struct image image;
+    bool is_sound = image_open(&image, (struct bytes){bytes, size}, &(struct error){0});
+    FILE *map = is_sound ? create_map(process) : NULL;
     if (map) {
-        write_units(map, address, (struct bytes){image, size});
+        write_units(map, address, &image);
         fclose(map);
     }
-    munmap(image, size);
+    munmap(bytes, size);
 }

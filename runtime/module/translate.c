@@ -13,6 +13,7 @@ static bool make_request(const pnacl_translate_options *options, struct loader_r
         [PNACL_PRODUCT_IMAGE] = LOADER_IMAGE,
         [PNACL_PRODUCT_ASSEMBLY] = LOADER_ASSEMBLY,
         [PNACL_PRODUCT_LLVM_IR] = LOADER_LOWERED_IR,
+        [PNACL_PRODUCT_BASELINE_IMAGE] = LOADER_IMAGE,
     };
     if ((unsigned)options->product >= COUNT_OF(products))
         return MISUSE(failure, "there is no product %u", options->product);
@@ -20,6 +21,8 @@ static bool make_request(const pnacl_translate_options *options, struct loader_r
     if (options->target && !cpu_find_target(options->target, &target))
         return MISUSE(failure, "there is no target '%s': choose x86-64, aarch64 or armv7",
                       options->target);
+    if (options->product == PNACL_PRODUCT_BASELINE_IMAGE && !loader_has_baseline(target))
+        return MISUSE(failure, "there is no baseline compiler for %s", cpu_target_name(target));
     *request = (struct loader_request){
         .product = products[options->product],
         .target = target,
@@ -45,6 +48,26 @@ static bool find_input(struct bytes bytes, struct bytes *input, struct failure *
     return true;
 }
 
+// Bitcode must be finalized for the baseline compiler.
+static bool run_loaders(pnacl_product kind, const char *helpers, struct bytes input,
+                        const struct loader_request *request, const pnacl_module_options *options,
+                        struct contents *product, struct failure *failure)
+{
+    if (kind != PNACL_PRODUCT_BASELINE_IMAGE)
+        return loader_translate(LOADER_LLVM, helpers, input, request, options, product, failure);
+    struct contents pexe = {0};
+    if (loader_input_is_bitcode(input)) {
+        struct loader_request finalizing = {.product = LOADER_PEXE, .target = request->target};
+        if (!loader_translate(LOADER_LLVM, helpers, input, &finalizing, options, &pexe, failure))
+            return false;
+        input = (struct bytes){pexe.data, pexe.size};
+    }
+    bool is_done =
+        loader_translate(LOADER_BASELINE, helpers, input, request, options, product, failure);
+    free(pexe.data);
+    return is_done;
+}
+
 static bool translate(struct bytes bytes, const pnacl_translate_options *given,
                       struct contents *product, struct failure *failure)
 {
@@ -59,7 +82,7 @@ static bool translate(struct bytes bytes, const pnacl_translate_options *given,
         !loader_choose_level(common.level, &request.level, failure) ||
         !find_helpers(common.helper_folder, helpers, &failure->error) ||
         !find_input(bytes, &input, failure) ||
-        !loader_translate(helpers, input, &request, &common, product, failure))
+        !run_loaders(options.product, helpers, input, &request, &common, product, failure))
         return false;
     if (request.product != LOADER_IMAGE)
         return true;

@@ -85,9 +85,9 @@ const void *find_unwind_index(uintptr_t address, int *count)
 {
     extern const uint8_t own_start[] __asm__("__exidx_start"), own_end[] __asm__("__exidx_end");
     struct bytes table = {own_start, (size_t)(own_end - own_start)};
-    const struct image_unit *unit = code_find_unit(address, &(uint32_t){0});
-    if (unit)
-        table = code_bytes(unit->unwind_table);
+    struct checked_unit unit;
+    if (code_find_routine(address, &unit, &(uint32_t){0}))
+        table = unit.unwind_table;
     *count = (int)(table.size / INDEX_ENTRY_SIZE);
     return table.data;
 }

@@ -1,6 +1,8 @@
 // jit_enter_from_stub keeps the registers that hold a call's arguments while it waits for the code.
 #include "sandbox/jit.h"
 
+void jit_enter_from_stub(void);
+
 // clang-format off
 #define DEFINE_ENTRY(body) \
     __asm__(".text\n" \
@@ -55,3 +57,12 @@ DEFINE_ENTRY(
     "br x16\n");
 #endif
 // clang-format on
+
+void jit_prepare(struct guest_thread_state *state)
+{
+#ifdef __arm__
+    (void)state; // it has no JIT
+#else
+    state->calls[RUNTIME_COMPILE] = (uintptr_t)jit_enter_from_stub;
+#endif
+}

@@ -18,7 +18,7 @@ bool start_hostile(struct process *process, const char *folder, const char *name
 {
     (void)folder, (void)count, (void)error;
     *process = (struct process){.descriptor = eventfd(0, 0)};
-    if (strcmp(name, "pnacl-loader") == 0)
+    if (strcmp(name, "pnacl-sandbox") != 0)
         hostile_loader_start(descriptors);
     else
         hostile_sandbox_start(descriptors, process->descriptor);

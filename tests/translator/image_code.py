@@ -25,7 +25,7 @@ def unit_offsets(image):
     size, _, _, _, _, unit = struct.unpack_from("<6I", image, 16)
     while 0 < unit < size:
         yield unit
-        unit, = struct.unpack_from("<I", image, unit)
+        unit += struct.unpack_from("<I", image, unit)[0]
 
 
 def named_functions(image):
@@ -33,8 +33,10 @@ def named_functions(image):
     function_count, = struct.unpack_from("<I", image, 24)
     names, = struct.unpack_from("<I", image, 56)
     for unit in unit_offsets(image):
-        table, table_size = struct.unpack_from("<II", image, unit + 12)
-        for routine, start, length in struct.iter_unpack("<3I", image[table:table + table_size]):
+        table, table_size = struct.unpack_from("<II", image, unit + 28)
+        symbols = image[unit + table:unit + table + table_size]
+        for routine, _, offset, length in struct.iter_unpack("<4I", symbols):
+            start = unit + offset
             if routine < function_count:
                 name, = struct.unpack_from("<I", image, names + 4 * routine)
                 yield image[name:image.index(0, name)].decode(), image[start:start + length]

@@ -51,6 +51,8 @@ TEST(each_table_is_checked)
         {offsetof(struct image_header, routines), header.routines.offset + 1, "misaligned"},
         {offsetof(struct image_header, segments), header.segments.offset + 2, "misaligned"},
         {entry + offsetof(struct image_routine, code), header.size, "past its end"},
+        {offsetof(struct image_header, thunks), header.thunks + 64, "impossible place"},
+        {offsetof(struct image_header, first_unit), header.size + 64, "impossible place"},
         {entry + offsetof(struct image_routine, adapter), INT32_MAX, "lacks some of its adapters"},
     };
     for (size_t index = 0; index < COUNT_OF(rows); index++) {

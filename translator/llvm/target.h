@@ -1,22 +1,25 @@
 // What differs between the processors that we translate for. Each has one file in targets/.
 #pragma once
 
+#include "image/fixup.h"
 #include "protocol/guest.h"
 #include "protocol/image.h"
 
 #include <llvm-c/Core.h>
 #include <stdbool.h>
-
-enum {
-    TARGET_THUNK_SIZE = 8,
-    TARGET_STUB_SIZE = 16
-};
+#include <stddef.h>
 
 enum relocation_treatment {
     RELOCATION_REFUSED, // it would tie the image to an address
     RELOCATION_BY_ORC,
-    RELOCATION_BY_US, // ORC would send it through a stub that holds an absolute address
+    RELOCATION_BY_ORC_IF_INWARD, // it becomes a fixup if it leads out of its unit
+    RELOCATION_BY_US,            // ORC would send it through a stub that holds an absolute address
     RELOCATION_IGNORED,
+};
+
+struct relocation_rule {
+    enum relocation_treatment treatment;
+    enum fixup_encoding encoding;
 };
 
 // A function that LLVM calls on its own account, or that the lowering calls.
@@ -42,19 +45,7 @@ struct target {
     LLVMValueRef (*build_thread_state)(LLVMBuilderRef builder, LLVMContextRef context);
 
     const char *unwind_section;
-    enum relocation_treatment (*treat_relocation)(uint32_t type);
-    // `distance` is from the place to the symbol, plus any addend that is not stored in the place.
-    // Fails if that is out of reach.
-    bool (*relocate)(uint32_t type, uint8_t *place, int64_t distance);
-
-    // Code that jumps to a function whose address is `offset` bytes into the thread's state.
-    void (*write_thunk)(uint8_t *code, uint32_t offset);
-
-    // A stub stands in for a routine that the JIT may replace. At first it passes the routine's
-    // number to the thunk at `distance`. Redirecting it changes only its first eight bytes, in a
-    // way that is safe while threads run it. Both are null if the target has no JIT.
-    void (*write_stub)(uint8_t *code, uint32_t routine, int32_t distance);
-    void (*redirect_stub)(uint8_t *code, int32_t distance);
+    struct relocation_rule (*find_relocation_rule)(uint32_t type);
 };
 
 // Whether an offset may be added after an address is widened, where it folds into the access. If

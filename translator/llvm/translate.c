@@ -3,13 +3,14 @@
 #include "translator/llvm/link/linker.h"
 #include "translator/llvm/plan.h"
 #include "translator/llvm/threads.h"
+#include "translator/program_image.h"
 
 #include <stdatomic.h>
 
 struct job {
     struct unit unit;
     uint32_t size;
-    struct contents output;
+    struct contents output; // a unit of the image, or text
 };
 
 struct translation {
@@ -48,22 +49,38 @@ static void plan_jobs(struct translation *translation)
               larger_first);
 }
 
+static bool take_jobs(struct translation *translation, struct compiler *compiler,
+                      struct linker *linker, struct error *error)
+{
+    const struct translation_options *options = &translation->options;
+    while (!translation->has_failed) {
+        size_t next = translation->jobs_taken++;
+        if (next >= translation->queue.count)
+            break;
+        struct job *job = translation->queue.items[next];
+        if (!compile_unit(compiler, &job->unit, options->output, &job->output, error))
+            return false;
+        if (options->output == COMPILE_OBJECT &&
+            !linker_make_unit(linker, &job->output, IMAGE_OPTIMISED, 0, error))
+            return false;
+        options->report_progress(translation->size_done += job->size, translation->total_size);
+    }
+    return true;
+}
+
 static void *work(void *data)
 {
     struct translation *translation = data;
     struct compiler compiler = {.program = translation->program,
                                 .machine = translation->options.machine,
                                 .shows_passes = translation->options.shows_passes};
-    for (size_t next; !translation->has_failed &&
-                      (next = translation->jobs_taken++) < translation->queue.count;) {
-        struct job *job = translation->queue.items[next];
-        struct error error;
-        if (compile_unit(&compiler, &job->unit, translation->options.output, &job->output, &error))
-            translation->options.report_progress(translation->size_done += job->size,
-                                                 translation->total_size);
-        else if (!atomic_exchange(&translation->has_failed, true))
-            *translation->error = error;
-    }
+    struct linker linker;
+    struct error error;
+    bool is_done = linker_open(&linker, compiler.program, compiler.machine, &error) &&
+                   take_jobs(translation, &compiler, &linker, &error);
+    if (!is_done && !atomic_exchange(&translation->has_failed, true))
+        *translation->error = error;
+    linker_close(&linker);
     compiler_free(&compiler);
     return NULL;
 }
@@ -97,30 +114,17 @@ static bool write_text(const struct translation *translation, int output)
     return true;
 }
 
-static uint32_t locate_code(const struct image *image, uint32_t routine)
-{
-    return image_routines(image)[routine].code;
-}
-
-static bool link_jobs(const struct translation *translation, struct linker *linker)
-{
-    ARRAY_FOR_EACH (job, translation->jobs)
-        if (!linker_add(linker, job->output, translation->error))
-            return false;
-    return linker_bind_calls(linker, locate_code, translation->error);
-}
-
 static bool write_image(const struct translation *translation, int output)
 {
-    struct error *error = translation->error;
-    struct image image;
-    struct linker linker = {0};
-    bool is_written =
-        image_begin(&image, translation->program, translation->options.machine, false, error) &&
-        linker_open(&linker, &image, error) && link_jobs(translation, &linker) &&
-        write_output(output, image.bytes, image.header->size, error);
-    linker_close(&linker);
-    image_free(&image);
+    size_t count = translation->jobs.count;
+    AUTO_FREE struct contents *units = allocate(count, sizeof *units);
+    for (size_t i = 0; i < count; i++)
+        units[i] = translation->jobs.items[i].output;
+    struct contents image;
+    if (!program_link_image(translation->program, units, count, &image, translation->error))
+        return false;
+    bool is_written = write_output(output, image.data, image.size, translation->error);
+    free(image.data);
     return is_written;
 }
 

@@ -69,6 +69,7 @@ void folders_start(void)
     snprintf(kept_path, sizeof kept_path, "%s/kept", root_path);
     REQUIRE(mkdir(open_path, 0700) == 0 && mkdir(kept_path, 0700) == 0);
     make_file("secret");
+    make_file("pnacl-baseline");
     make_file("pnacl-loader");
     make_file("kept/file");
     fill_open_folder();

@@ -1,5 +1,6 @@
 #include "tests/fuzz/support/host.h"
 
+#include "image/stubs.h"
 #include "protocol/cpu.h"
 #include "protocol/guest.h"
 #include "runtime/module/image_file.h"
@@ -30,14 +31,35 @@ pnacl_module *load_code(struct bytes code)
     return module;
 }
 
+struct empty_image empty_image(uint32_t function_count)
+{
+    REQUIRE(function_count <= EMPTY_IMAGE_FUNCTIONS);
+    struct empty_image image = {0};
+    image.header = (struct image_header){
+        .code_version = IMAGE_CODE_VERSION,
+        .target = cpu_host_target(),
+        .size = sizeof image,
+        .entry = GUEST_FUNCTION_BASE,
+        .function_count = function_count,
+        .data_start = GUEST_FUNCTION_BASE + (function_count ? GUEST_PAGE_SIZE : 0),
+        .data_end = GUEST_FUNCTION_BASE + (function_count ? GUEST_PAGE_SIZE : 0),
+        .routines = {IMAGE_ROUTINE_TABLE_OFFSET,
+                     function_count * (uint32_t)sizeof(struct image_routine)},
+        .progress = {256, function_count * (uint32_t)sizeof(struct image_progress)},
+        .thunks = 4096,
+        .stubs = sizeof image - EMPTY_IMAGE_FUNCTIONS * STUB_SIZE,
+        .first_unit = sizeof image,
+    };
+    struct image_progress *progress = (void *)(image.bytes + image.header.progress.offset);
+    for (uint32_t function = 0; function < function_count; function++)
+        progress[function].instruction_count = 1 + 100 * function;
+    return image;
+}
+
 pnacl_module *load_empty_module(void)
 {
-    struct image_header header = {.code_version = IMAGE_CODE_VERSION,
-                                  .target = cpu_host_target(),
-                                  .size = sizeof header,
-                                  .data_start = GUEST_FUNCTION_BASE,
-                                  .data_end = GUEST_FUNCTION_BASE};
-    pnacl_module *module = load_code((struct bytes){(const uint8_t *)&header, sizeof header});
+    struct empty_image image = empty_image(0);
+    pnacl_module *module = load_code((struct bytes){image.bytes, sizeof image});
     REQUIRE(module);
     return module;
 }

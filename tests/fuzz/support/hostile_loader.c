@@ -2,18 +2,18 @@
 #include "tests/fuzz/support/hostile.h"
 
 #include "base/file.h"
-#include "protocol/image.h"
+#include "image/fixup.h"
 #include "protocol/loader.h"
 #include "runtime/module/module.h"
 #include "tests/fuzz/support/folders.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/host.h"
 
-#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#define PRODUCT_SIZE 1024
+#define UNIT_SIZE 256U
+#define UNIT_COUNT 3U
 #define MESSAGE_LIMIT 16
 
 static struct bytes *script;
@@ -23,47 +23,69 @@ static uint32_t take_field(void)
     return (uint32_t)take_number(script);
 }
 
-static void write_product(int output)
+// The fuzzer would seldom find a sound image or unit by itself, so it is given them to damage.
+static void damage(void *bytes, size_t size)
 {
-    union {
-        struct image_header header;
-        uint32_t words[PRODUCT_SIZE / sizeof(uint32_t)];
-    } product = {.words = {0}};
-    product.header.size = sizeof product.header;
-    product.header.function_count = take_field();
-    product.header.names.offset = take_field();
-    for (uint8_t count = take_byte(script) % 8; count > 0; count--) {
-        uint32_t *word = &TAKE_ONE_OF(script, product.words);
-        *word = take_field();
+    for (uint8_t count = take_byte(script) % 4; count > 0; count--) {
+        size_t index = take_field() % (size / sizeof(uint32_t));
+        ((uint32_t *)bytes)[index] = take_field();
     }
-    REQUIRE(write_all(output, &product, sizeof product - take_field() % sizeof product));
-    if (take_byte(script) == UINT8_MAX)
-        REQUIRE(ftruncate(output, IMAGE_SIZE_LIMIT + 1) == 0);
 }
 
-static struct jit_update take_update(void)
+static void write_unit(int output)
 {
-    struct jit_update update;
-    memset(&update, 0, sizeof update);
-    update.size = PRODUCT_SIZE + take_field();
-    update.patch_count = take_field();
-    for (uint32_t index = 0; index < update.patch_count && index < JIT_PATCH_LIMIT; index++) {
-        update.patches[index].offset = take_field();
-        update.patches[index].value = take_number(script);
-    }
-    update.routine = take_field();
-    update.tier = take_field();
-    update.loop_block = update.microseconds = take_field();
-    return update;
+    union {
+        struct {
+            struct image_unit header;
+            struct image_symbol symbol;
+            struct image_fixup fixup;
+        };
+        uint8_t bytes[UNIT_SIZE];
+    } unit = {.bytes = {0}};
+    unit.header = (struct image_unit){
+        .size = sizeof unit,
+        .symbols = {offsetof(__typeof__(unit), symbol), sizeof unit.symbol},
+        .fixups = {offsetof(__typeof__(unit), fixup), sizeof unit.fixup},
+    };
+    unit.header.tier = IMAGE_BASELINE + take_byte(script) % 3U;
+    unit.header.loop_block = take_byte(script) % 2U;
+    unit.symbol = (struct image_symbol){take_byte(script) % 8U, true, {UNIT_SIZE / 2, 16}};
+    unit.fixup.place = UNIT_SIZE / 2;
+    unit.fixup.encoding = take_byte(script) % FIXUP_ENCODING_COUNT;
+    damage(&unit, offsetof(__typeof__(unit), fixup) + sizeof unit.fixup);
+    REQUIRE(write_all(output, &unit, sizeof unit));
+}
+
+static void write_product(int output)
+{
+    struct empty_image image = empty_image(EMPTY_IMAGE_FUNCTIONS);
+    damage(&image, 512);
+    REQUIRE(write_all(output, &image, sizeof image));
+    for (unsigned count = 0; count < UNIT_COUNT; count++)
+        write_unit(output);
+    uint8_t choice = take_byte(script);
+    if (choice >= 0xf0)
+        REQUIRE(ftruncate(output, choice == UINT8_MAX ? IMAGE_SIZE_LIMIT + 1
+                                                      : take_field() % sizeof image) == 0);
+}
+
+static struct jit_delivery take_delivery(void)
+{
+    struct jit_delivery delivery = {.offset = (uint32_t)sizeof(struct empty_image) +
+                                              take_byte(script) % UNIT_COUNT * UNIT_SIZE,
+                                    .size = UNIT_SIZE};
+    damage(&delivery, sizeof delivery);
+    return delivery;
 }
 
 static void send_message(int channel)
 {
-    static const uint32_t kinds[] = {LOADER_DONE,    LOADER_UPDATE, LOADER_UPDATE, LOADER_PROGRESS,
-                                     LOADER_REFUSED, LOADER_FAILED, UINT32_MAX};
+    static const uint32_t kinds[] = {LOADER_DONE,     LOADER_DELIVERY, LOADER_DELIVERY,
+                                     LOADER_PROGRESS, LOADER_REFUSED,  LOADER_FAILED,
+                                     UINT32_MAX};
     struct loader_message messages[2] = {{.kind = TAKE_ONE_OF(script, kinds)}};
-    if (messages->kind == LOADER_UPDATE) {
-        messages->update = take_update();
+    if (messages->kind == LOADER_DELIVERY) {
+        messages->delivery = take_delivery();
     } else if (messages->kind == LOADER_PROGRESS) {
         messages->done = take_field();
         messages->total = take_field();
@@ -114,18 +136,22 @@ static void check_log(void *context, const char *text)
     free(line);
 }
 
-// Sends a sandbox's requests, and then asks for code until the JIT has given up on its loaders.
+static void send_request(int socket, struct bytes *requests)
+{
+    struct jit_request request = {.kind = take_byte(requests) % 3U};
+    request.routine = (uint32_t)take_number(requests);
+    struct jit_sample sample = {request.routine, take_byte(requests) % 2U, true};
+    for (size_t index = 0; index < COUNT_OF(request.samples); index++)
+        request.samples[index] = sample;
+    size_t size = take_byte(requests) < 0xf0 ? sizeof request : take_byte(requests);
+    send(socket, &request, size, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+// The JIT reads all of these before it stops.
 static void pester_jit(int socket, struct bytes requests)
 {
-    while (requests.size > 0) {
-        struct bytes request = take_bytes(&requests, take_byte(&requests) % 32U);
-        send(socket, request.data, request.size, MSG_NOSIGNAL | MSG_DONTWAIT);
-    }
-    struct jit_request request = {.kind = JIT_COMPILE};
-    struct pollfd event = {.fd = socket, .events = POLLIN};
-    do
-        send(socket, &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
-    while (ppoll(&event, 1, &(struct timespec){.tv_nsec = 100000}, NULL) == 0);
+    while (requests.size > 0)
+        send_request(socket, &requests);
 }
 
 void load_with_hostile_loader(struct bytes *input)
@@ -139,7 +165,7 @@ void load_with_hostile_loader(struct bytes *input)
         .tier_reached = check_event,
         .log = check_log,
     };
-    struct bytes requests = take_bytes(input, take_byte(input) % 64U);
+    struct bytes requests = take_bytes(input, take_byte(input) % 128U);
     script = input;
     pnacl_error error;
     pnacl_module *module = pnacl_module_load("PEXE", 4, &options, &error);

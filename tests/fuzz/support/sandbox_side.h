@@ -3,7 +3,6 @@
 #pragma once
 
 // runtime/ has these names too.
-#define code_function_name sandbox_code_function_name
 #define lane_ask sandbox_lane_ask
 #define lane_enter sandbox_lane_enter
 #define lane_leave sandbox_lane_leave

@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-#define CODE_OFFSET 256 // as in image.ld
+#define THUNKS_OFFSET 4096
+#define CODE_OFFSET 5120 // as in image.ld
 
 struct tables {
     struct image_header header;
@@ -19,6 +20,9 @@ __attribute__((section(".tables"), used)) static const struct tables tables = {
     .header = {.code_version = IMAGE_CODE_VERSION,
                .target = IMAGE_X86_64,
                .size = CODE_OFFSET,
+               .thunks = THUNKS_OFFSET,
+               .stubs = CODE_OFFSET,
+               .first_unit = CODE_OFFSET,
                .entry = GUEST_FUNCTION_BASE,
                .function_count = 1,
                .data_start = GUEST_FUNCTION_BASE + GUEST_PAGE_SIZE,

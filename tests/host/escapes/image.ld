@@ -1,6 +1,6 @@
 /* Lays image.c out as protocol/image.h describes. */
 SECTIONS
 {
-    .image 0 : { *(.tables) . = 256; *(.entry) *(.text*) *(.rodata*) }
+    .image 0 : { *(.tables) . = 5120; *(.entry) *(.text*) *(.rodata*) }
     /DISCARD/ : { *(*) }
 }

@@ -1,40 +1,61 @@
+// ORC lays the object's sections out and applies the relocations between them. It cannot apply
+// those that lead out of the unit: their destinations are not known yet, and it would send a call
+// through a stub that holds an absolute address. So they are taken out of the object before ORC
+// sees it, and become the unit's fixups.
 #include "translator/llvm/link/linker.h"
 
+#include "image/unit_builder.h"
+#include "image/word.h"
 #include "translator/llvm/link/object.h"
 
+#include <assert.h>
 #include <string.h>
 
-struct kept_relocation {
+struct taken_relocation {
     uint32_t section; // that it applies to
     struct object_relocation entry;
+    enum fixup_encoding encoding;
 };
 
-// One object on its way into the image.
+// One object on its way into a unit.
 struct linking {
-    struct linker *linker;
-    struct image *image;
-    const struct target *target;
+    const struct linker *linker;
     struct contents object;
     struct object_section symbols;
-    uint32_t *section_offsets;
-    ARRAY(struct kept_relocation) kept;
+    struct section_layout layout;
+    ARRAY(struct taken_relocation) taken;
+    struct unit_builder builder;
     struct error *error;
 };
+
+static struct object_symbol symbol_at(const struct linking *linking, uint32_t index)
+{
+    return object_symbol(linking->object, linking->symbols, index);
+}
 
 static bool take_relocations_of(struct linking *linking, uint32_t index)
 {
     struct object_section section = object_section(linking->object, index);
     for (uint32_t i = object_entry_count(section); i-- > 0;) {
         struct object_relocation entry = object_relocation(linking->object, section, i);
-        enum relocation_treatment treatment = linking->target->treat_relocation(entry.type);
-        if (treatment == RELOCATION_REFUSED)
+        struct relocation_rule rule = linking->linker->target->find_relocation_rule(entry.type);
+        bool is_inward = symbol_at(linking, entry.symbol).section != 0;
+        if (rule.treatment == RELOCATION_REFUSED)
             return FAIL(linking->error,
                         "linking failed: relocation %u in %s is not position-independent",
                         entry.type, section.name);
-        if (treatment == RELOCATION_BY_US)
-            ARRAY_PUSH(linking->kept, (struct kept_relocation){section.info, entry});
-        if (treatment != RELOCATION_BY_ORC)
-            object_remove_relocation(linking->object, index, i);
+        if (rule.treatment == RELOCATION_BY_ORC)
+            continue;
+        if (rule.treatment == RELOCATION_BY_ORC_IF_INWARD && is_inward) {
+            // Such a distance stays right only if the unit keeps its place within a page.
+            if (rule.encoding == FIXUP_PAGE_21)
+                linking->layout.alignment = SECTION_LAYOUT_ALIGNMENT;
+            continue;
+        }
+        if (rule.treatment != RELOCATION_IGNORED)
+            ARRAY_PUSH(linking->taken,
+                       (struct taken_relocation){section.info, entry, rule.encoding});
+        object_remove_relocation(linking->object, index, i);
     }
     return true;
 }
@@ -48,36 +69,47 @@ static bool take_relocations(struct linking *linking)
     return true;
 }
 
+// Every unit defines a routine.
 static const char *any_export(const struct linking *linking)
 {
     for (uint32_t i = 0;; i++) {
-        struct object_symbol symbol = object_symbol(linking->object, linking->symbols, i);
+        assert(i < object_entry_count(linking->symbols));
+        struct object_symbol symbol = symbol_at(linking, i);
         if (symbol.is_global && symbol.section)
             return symbol.name;
     }
 }
 
-// ORC passes over a section that only our relocations lead to.
-static bool load_other_sections(struct linking *linking)
+// ORC passes over a section that only the relocations that were taken lead to.
+static void load_other_sections(struct linking *linking)
 {
     for (uint32_t i = 0; i < object_section_count(linking->object); i++) {
         struct object_section section = object_section(linking->object, i);
-        if (!section.is_loaded || linking->section_offsets[i])
-            continue;
-        linking->section_offsets[i] =
-            image_reserve(linking->image, section.size, section.alignment);
-        memcpy(image_at(linking->image, linking->section_offsets[i]),
-               linking->object.data + section.offset, section.size);
+        if (section.is_loaded && !linking->layout.offsets[i])
+            memcpy(section_layout_place(&linking->layout, i, section.size, section.alignment),
+                   linking->object.data + section.offset, section.size);
     }
-    return image_check_size(linking->image, linking->error);
 }
 
-static bool apply(const struct image *image, struct fixup fixup, uint32_t destination,
-                  struct error *error)
+static int32_t read_signed_field(const uint8_t *word, unsigned bits)
 {
-    int64_t distance = (int64_t)destination - fixup.place + fixup.addend;
-    return image->machine->target->relocate(fixup.type, image_at(image, fixup.place), distance) ||
-           FAIL(error, "the code is too large for this target's branches to span it");
+    return (int32_t)(read_word(word) << (32 - bits)) >> (32 - bits);
+}
+
+// How far past its symbol a relocation leads. ELF's addend also holds the processor's own bias,
+// which a fixup leaves to its encoding. On ARMv7 the addend is in the place itself.
+static int64_t offset_from_symbol(const struct linking *linking,
+                                  const struct taken_relocation *taken, const uint8_t *word)
+{
+    switch (taken->encoding) {
+    case FIXUP_RELATIVE_32:
+        if (linking->linker->target->id == IMAGE_ARMV7)
+            return (int64_t)read_signed_field(word, 32) + 4;
+        return taken->entry.addend + 4;
+    case FIXUP_BRANCH_24: return (int64_t)read_signed_field(word, 24) * 4 + 8;
+    case FIXUP_RELATIVE_31: return read_signed_field(word, 31);
+    default: return taken->entry.addend;
+    }
 }
 
 static const struct runtime_symbol *find_runtime_symbol(const struct runtime_symbol *table,
@@ -88,129 +120,121 @@ static const struct runtime_symbol *find_runtime_symbol(const struct runtime_sym
     return table->name ? table : NULL;
 }
 
-static bool is_body(struct object_symbol symbol)
+static bool aim_fixup(const struct linking *linking, const char *name, int64_t offset,
+                      struct image_fixup *fixup)
 {
-    return strstr(symbol.name, BODY_SUFFIX) != NULL;
-}
-
-static bool resolve(struct linking *linking, const struct kept_relocation *kept)
-{
-    const struct image *image = linking->image;
-    struct object_symbol symbol =
-        object_symbol(linking->object, linking->symbols, kept->entry.symbol);
-    struct fixup fixup = {
-        .type = kept->entry.type,
-        .place = linking->section_offsets[kept->section] + (uint32_t)kept->entry.offset,
-        .addend = kept->entry.addend,
-    };
-    if (!is_body(symbol) &&
-        program_parse_routine_symbol(image->program, symbol.name, &fixup.routine)) {
-        ARRAY_PUSH(linking->linker->calls, fixup);
+    if (strcmp(name, SYMBOL_IMAGE) == 0) {
+        fixup->destination = FIXUP_TO_IMAGE;
+        fixup->which = (int32_t)offset;
         return true;
     }
-    if (symbol.section)
-        return apply(image, fixup,
-                     linking->section_offsets[symbol.section] + (uint32_t)symbol.value,
-                     linking->error);
-    if (strcmp(symbol.name, SYMBOL_IMAGE) == 0)
-        return apply(image, fixup, 0, linking->error);
-
-    const struct runtime_symbol *call = find_runtime_symbol(runtime_symbols, symbol.name);
-    if (!call && !(call = find_runtime_symbol(linking->target->helpers, symbol.name)))
-        return FAIL(linking->error, "linking failed: the runtime has no function '%s'",
-                    symbol.name);
-    return apply(image, fixup, image_thunk(image, call->call), linking->error);
-}
-
-static bool resolve_all(struct linking *linking)
-{
-    ARRAY_FOR_EACH (kept, linking->kept)
-        if (!resolve(linking, kept))
-            return false;
+    assert(offset == 0);
+    uint32_t routine;
+    if (program_parse_routine_symbol(linking->linker->program, name, &routine)) {
+        fixup->destination = FIXUP_TO_ROUTINE;
+        fixup->which = (int32_t)routine;
+        return true;
+    }
+    const struct runtime_symbol *symbol = find_runtime_symbol(runtime_symbols, name);
+    if (!symbol)
+        symbol = find_runtime_symbol(linking->linker->target->helpers, name);
+    if (!symbol)
+        return FAIL(linking->error, "linking failed: the sandbox has no function '%s'", name);
+    fixup->destination = FIXUP_TO_THUNK;
+    fixup->which = (int32_t)symbol->call;
     return true;
 }
 
-static struct image_range list_symbols(struct linking *linking)
+static bool resolve(struct linking *linking, const struct taken_relocation *taken)
 {
-    struct image *image = linking->image;
-    struct image_range list = {image_reserve(image, 0, _Alignof(struct image_symbol)), 0};
-    for (uint32_t i = 0; i < object_entry_count(linking->symbols); i++) {
-        struct object_symbol symbol = object_symbol(linking->object, linking->symbols, i);
-        struct image_symbol entry;
-        if (!symbol.section || !symbol.is_function ||
-            !program_parse_routine_symbol(image->program, symbol.name, &entry.routine))
-            continue;
-        entry.code =
-            (struct image_range){linking->section_offsets[symbol.section] + (uint32_t)symbol.value,
-                                 (uint32_t)symbol.size};
-        if (!is_body(symbol))
-            image_routines(image)[entry.routine].code = entry.code.offset;
-        memcpy(image_at(image, image_reserve(image, sizeof entry, 1)), &entry, sizeof entry);
-        list.size += sizeof entry;
+    const struct section_layout *layout = &linking->layout;
+    struct object_symbol symbol = symbol_at(linking, taken->entry.symbol);
+    uint32_t place = layout->offsets[taken->section] + (uint32_t)taken->entry.offset;
+    int64_t offset = offset_from_symbol(linking, taken, layout->bytes + place);
+    if (symbol.section) {
+        int64_t destination = layout->offsets[symbol.section] + (int64_t)symbol.value + offset;
+        if (!fixup_apply(taken->encoding, layout->bytes, place, destination))
+            return FAIL(linking->error, "a function is too large for this target's branches");
+        return true;
     }
-    return list;
+    struct image_fixup fixup = {.place = place, .encoding = (uint16_t)taken->encoding};
+    if (!aim_fixup(linking, symbol.name, offset, &fixup))
+        return false;
+    ARRAY_PUSH(linking->builder.fixups, fixup);
+    return true;
 }
 
-// ORC leaves the zero word that ends an .eh_frame after it.
+static void list_symbols(struct linking *linking)
+{
+    for (uint32_t i = 0; i < object_entry_count(linking->symbols); i++) {
+        struct object_symbol symbol = symbol_at(linking, i);
+        struct image_symbol entry = {.is_entry = !strstr(symbol.name, BODY_SUFFIX)};
+        if (!symbol.section || !symbol.is_function ||
+            !program_parse_routine_symbol(linking->linker->program, symbol.name, &entry.routine))
+            continue;
+        entry.code.offset = linking->layout.offsets[symbol.section] + (uint32_t)symbol.value;
+        entry.code.size = (uint32_t)symbol.size;
+        ARRAY_PUSH(linking->builder.symbols, entry);
+    }
+}
+
 static struct image_range find_unwind_table(const struct linking *linking)
 {
     for (uint32_t i = 0; i < object_section_count(linking->object); i++) {
         struct object_section section = object_section(linking->object, i);
-        if (strcmp(section.name, linking->target->unwind_section) == 0)
-            return (struct image_range){linking->section_offsets[i],
-                                        (uint32_t)section.size +
-                                            (strcmp(section.name, ".eh_frame") == 0 ? 4 : 0)};
+        if (strcmp(section.name, linking->linker->target->unwind_section) != 0)
+            continue;
+        // ORC leaves the zero word that ends an .eh_frame after it.
+        size_t terminator = strcmp(section.name, ".eh_frame") == 0 ? sizeof(uint32_t) : 0;
+        return (struct image_range){linking->layout.offsets[i],
+                                    (uint32_t)(section.size + terminator)};
     }
     return (struct image_range){0};
 }
 
-const struct image_unit *linker_add(struct linker *linker, struct contents object,
-                                    struct error *error)
+static bool link_object(struct linking *linking, struct orc *orc)
 {
-    struct image *image = linker->image;
-    AUTO_FREE uint32_t *section_offsets = allocate(object_section_count(object), sizeof(uint32_t));
-    struct linking linking = {
-        .linker = linker,
-        .image = image,
-        .target = image->machine->target,
-        .object = object,
-        .symbols = object_symbol_table(object),
-        .section_offsets = section_offsets,
-        .error = error,
-    };
-    struct image_unit *unit =
-        image_at(image, image_reserve(image, sizeof *unit, IMAGE_UNIT_ALIGNMENT));
-    bool is_linked = take_relocations(&linking) &&
-                     orc_load(&linker->orc, object, any_export(&linking), section_offsets, error) &&
-                     load_other_sections(&linking) && resolve_all(&linking);
-    free(linking.kept.items);
-    if (!is_linked)
-        return NULL;
-    unit->unwind_table = find_unwind_table(&linking);
-    unit->symbols = list_symbols(&linking);
-    unit->next = image_reserve(image, 0, IMAGE_UNIT_ALIGNMENT);
-    return image_check_size(image, error) ? unit : NULL;
-}
-
-bool linker_bind_calls(struct linker *linker,
-                       uint32_t (*locate)(const struct image *image, uint32_t routine),
-                       struct error *error)
-{
-    ARRAY_FOR_EACH (call, linker->calls)
-        if (!apply(linker->image, *call, locate(linker->image, call->routine), error))
+    struct section_layout *layout = &linking->layout;
+    if (!take_relocations(linking) ||
+        !orc_load(orc, linking->object, any_export(linking), layout, linking->error))
+        return false;
+    load_other_sections(linking);
+    ARRAY_FOR_EACH (taken, linking->taken)
+        if (!resolve(linking, taken))
             return false;
-    linker->calls.count = 0;
+    list_symbols(linking);
+    linking->builder.header.unwind_table = find_unwind_table(linking);
+    linking->builder.header.alignment = layout->alignment;
+    struct bytes sections = {layout->bytes + IMAGE_UNIT_ALIGNMENT,
+                             layout->size - IMAGE_UNIT_ALIGNMENT};
+    unit_builder_add_bytes(&linking->builder, sections, IMAGE_UNIT_ALIGNMENT);
     return true;
 }
 
-bool linker_open(struct linker *linker, struct image *image, struct error *error)
+bool linker_make_unit(struct linker *linker, struct contents *code, enum image_tier tier,
+                      uint32_t loop_block, struct error *error)
 {
-    *linker = (struct linker){.image = image};
-    return orc_open(&linker->orc, image, error);
+    struct linking linking = {
+        .linker = linker, .object = *code, .symbols = object_symbol_table(*code), .error = error};
+    section_layout_begin(&linking.layout, *code);
+    unit_builder_begin(&linking.builder, linker->target->id, tier);
+    linking.builder.header.loop_block = loop_block;
+    bool is_linked = link_object(&linking, &linker->orc);
+    *code = unit_builder_finish(&linking.builder);
+    section_layout_free(&linking.layout);
+    free(linking.taken.items);
+    free(linking.object.data);
+    return is_linked;
+}
+
+bool linker_open(struct linker *linker, const struct program *program,
+                 const struct machine *machine, struct error *error)
+{
+    *linker = (struct linker){.program = program, .target = machine->target};
+    return orc_open(&linker->orc, machine, error);
 }
 
 void linker_close(struct linker *linker)
 {
     orc_close(&linker->orc);
-    free(linker->calls.items);
 }

@@ -2,20 +2,56 @@
 
 #include "translator/llvm/link/object.h"
 #include "translator/llvm/llvm_error.h"
+#include "translator/llvm/lower/lower.h"
 
+#include <assert.h>
 #include <llvm-c/OrcEE.h>
 #include <string.h>
 
+// ORC asks for each section's size, plus room for a stub for each relocation, which is less than
+// the relocation takes in the object. It may pad a section too.
+void section_layout_begin(struct section_layout *layout, struct contents object)
+{
+    uint32_t count = object_section_count(object);
+    *layout = (struct section_layout){
+        .size = IMAGE_UNIT_ALIGNMENT, // the unit's header
+        .capacity = 2 * object.size + ((size_t)count + 1) * SECTION_LAYOUT_ALIGNMENT,
+        .alignment = IMAGE_UNIT_ALIGNMENT,
+        .offsets = allocate(count, sizeof *layout->offsets),
+    };
+    layout->allocation = allocate(layout->capacity + SECTION_LAYOUT_ALIGNMENT, 1);
+    layout->bytes =
+        (uint8_t *)layout->allocation + -(uintptr_t)layout->allocation % SECTION_LAYOUT_ALIGNMENT;
+}
+
+uint8_t *section_layout_place(struct section_layout *layout, uint32_t section, size_t size,
+                              size_t alignment)
+{
+    size_t offset = (size_t)align_up(layout->size, alignment ? alignment : 1);
+    assert(alignment <= SECTION_LAYOUT_ALIGNMENT && offset + size <= layout->capacity);
+    layout->size = offset + size;
+    layout->offsets[section] = (uint32_t)offset;
+    if (alignment > layout->alignment)
+        layout->alignment = (uint32_t)alignment;
+    return layout->bytes + offset;
+}
+
+void section_layout_free(struct section_layout *layout)
+{
+    free(layout->allocation);
+    free(layout->offsets);
+}
+
+// A section that ORC makes up itself is entered as the null section, number zero.
 static uint8_t *allocate_code(void *data, uintptr_t size, unsigned alignment, unsigned id,
                               const char *name)
 {
     (void)id;
     struct orc *orc = data;
-    uint32_t offset = image_reserve(orc->image, size, alignment);
-    for (uint32_t i = 0; i < object_section_count(orc->object); i++)
-        if (strcmp(object_section(orc->object, i).name, name) == 0)
-            orc->section_offsets[i] = offset;
-    return image_at(orc->image, offset);
+    uint32_t section = object_section_count(orc->object) - 1;
+    while (section > 0 && strcmp(object_section(orc->object, section).name, name) != 0)
+        section--;
+    return section_layout_place(orc->layout, section, size, alignment);
 }
 
 static uint8_t *allocate_data(void *data, uintptr_t size, unsigned alignment, unsigned id,
@@ -25,7 +61,7 @@ static uint8_t *allocate_data(void *data, uintptr_t size, unsigned alignment, un
     return allocate_code(data, size, alignment, id, name);
 }
 
-// Nothing runs in this process, so no memory needs protecting, and the image outlives ORC.
+// Nothing runs in this process, so no memory needs protecting, and the layout is ours to free.
 static LLVMBool finalize_memory(void *data, char **message)
 {
     (void)data;
@@ -71,11 +107,11 @@ static void note_lookup(LLVMErrorRef failure, LLVMOrcCSymbolMapPairs symbols, si
         note_failure(data, failure);
 }
 
-bool orc_open(struct orc *orc, struct image *image, struct error *error)
+bool orc_open(struct orc *orc, const struct machine *machine, struct error *error)
 {
-    *orc = (struct orc){.image = image, .error = error};
+    *orc = (struct orc){.error = error};
     LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
-    LLVMTargetMachineRef generator = machine_create_generator(image->machine, 0);
+    LLVMTargetMachineRef generator = machine_create_generator(machine, 0);
     LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
         builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(generator));
     LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, orc);
@@ -86,8 +122,9 @@ bool orc_open(struct orc *orc, struct image *image, struct error *error)
     LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(orc->jit);
     LLVMOrcExecutionSessionSetErrorReporter(session, note_failure, orc);
     orc->library = LLVMOrcExecutionSessionCreateBareJITDylib(session, "image");
+    // ORC needs only the low bits of the image's address, so the start of any page will do.
     LLVMOrcCSymbolMapPair base = {LLVMOrcExecutionSessionIntern(session, SYMBOL_IMAGE),
-                                  {.Address = (uintptr_t)image->bytes}};
+                                  {.Address = SECTION_LAYOUT_ALIGNMENT}};
     return check_llvm(LLVMOrcJITDylibDefine(orc->library, LLVMOrcAbsoluteSymbols(&base, 1)),
                       "starting ORC", error);
 }
@@ -112,10 +149,10 @@ static void materialise(struct orc *orc, const char *symbol)
 }
 
 bool orc_load(struct orc *orc, struct contents object, const char *symbol,
-              uint32_t *section_offsets, struct error *error)
+              struct section_layout *layout, struct error *error)
 {
     orc->object = object;
-    orc->section_offsets = section_offsets;
+    orc->layout = layout;
     orc->error = error;
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange((const char *)object.data,
                                                                        object.size, "unit", false);
@@ -130,5 +167,5 @@ bool orc_load(struct orc *orc, struct contents object, const char *symbol,
     if ((failure = LLVMOrcResourceTrackerRemove(tracker)))
         note_failure(orc, failure);
     LLVMOrcReleaseResourceTracker(tracker);
-    return !orc->has_failed && image_check_size(orc->image, error);
+    return !orc->has_failed;
 }

@@ -95,8 +95,8 @@ void lower_unit(const struct program *program, const struct machine *machine,
         .builder = LLVMCreateBuilderInContext(context),
     };
     prepare(&emit);
-    for (uint32_t routine = unit->first_routine;
-         routine < unit->first_routine + unit->routine_count; routine++) {
+    for (uint32_t i = 0; i < unit->routine_count; i++) {
+        uint32_t routine = unit->routines ? unit->routines[i] : unit->first_routine + i;
         if (!program_routine_has_code(program, routine))
             continue;
         switch (program_routine_kind(program, routine)) {

@@ -17,6 +17,7 @@ extern const struct runtime_symbol runtime_symbols[]; // ends with a null name
 // What is compiled together, into one object.
 struct unit {
     uint32_t first_routine, routine_count;
+    const uint32_t *routines; // if this is not null, it lists them instead
     unsigned level;
     bool counts_heat;        // baseline code for the JIT, which reports where its time goes
     bool reports_first_call; // in each run, so that cached code is improved too

@@ -1,5 +1,4 @@
 #include "translator/llvm/target.h"
-#include "translator/llvm/targets/word.h"
 
 #include <elf.h>
 #include <llvm-c/Target.h>
@@ -24,48 +23,24 @@ static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef co
 }
 
 // An image is mapped at a multiple of 4 KiB, so the low twelve bits of an address never change.
-static enum relocation_treatment treat_relocation(uint32_t type)
+static struct relocation_rule find_relocation_rule(uint32_t type)
 {
     switch (type) {
     case R_AARCH64_PREL32:
     case R_AARCH64_PREL64:
-    case R_AARCH64_ADR_PREL_PG_HI21:
     case R_AARCH64_ADD_ABS_LO12_NC:
     case R_AARCH64_LDST8_ABS_LO12_NC:
     case R_AARCH64_LDST16_ABS_LO12_NC:
     case R_AARCH64_LDST32_ABS_LO12_NC:
     case R_AARCH64_LDST64_ABS_LO12_NC:
-    case R_AARCH64_LDST128_ABS_LO12_NC: return RELOCATION_BY_ORC;
+    case R_AARCH64_LDST128_ABS_LO12_NC:
+        return (struct relocation_rule){.treatment = RELOCATION_BY_ORC};
+    case R_AARCH64_ADR_PREL_PG_HI21:
+        return (struct relocation_rule){RELOCATION_BY_ORC_IF_INWARD, FIXUP_PAGE_21};
     case R_AARCH64_CALL26:
-    case R_AARCH64_JUMP26: return RELOCATION_BY_US;
-    default: return RELOCATION_REFUSED;
+    case R_AARCH64_JUMP26: return (struct relocation_rule){RELOCATION_BY_US, FIXUP_BRANCH_26};
+    default: return (struct relocation_rule){.treatment = RELOCATION_REFUSED};
     }
-}
-
-static bool relocate(uint32_t type, uint8_t *place, int64_t distance)
-{
-    (void)type;
-    return write_signed_field(place, 26, distance / 4);
-}
-
-static void write_thunk(uint8_t *code, uint32_t offset)
-{
-    write_word(code, 0xf9400390 | offset / 8 << 10); // ldr x16, [x28, #offset]
-    write_word(code + 4, 0xd61f0200);                // br x16
-}
-
-// One branch may replace another while other processors execute it.
-static void write_branch(uint8_t *code, int32_t distance)
-{
-    write_word(code, 0x14000000 | ((uint32_t)(distance / 4) & 0x3ffffff));
-}
-
-static void write_stub(uint8_t *code, uint32_t routine, int32_t distance)
-{
-    write_branch(code, 4);
-    write_word(code + 4, 0x52800011 | (routine & 0xffff) << 5); // movz w17, #low
-    write_word(code + 8, 0x72a00011 | (routine >> 16) << 5);    // movk w17, #high, lsl #16
-    write_branch(code + 12, distance - 12);
 }
 
 const struct target target_aarch64 = {
@@ -80,9 +55,5 @@ const struct target target_aarch64 = {
     .helpers = (const struct runtime_symbol[]){{0}},
     .build_thread_state = build_thread_state,
     .unwind_section = ".eh_frame",
-    .treat_relocation = treat_relocation,
-    .relocate = relocate,
-    .write_thunk = write_thunk,
-    .write_stub = write_stub,
-    .redirect_stub = write_branch,
+    .find_relocation_rule = find_relocation_rule,
 };

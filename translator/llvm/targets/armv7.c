@@ -1,5 +1,4 @@
 #include "translator/llvm/target.h"
-#include "translator/llvm/targets/word.h"
 
 #include <elf.h>
 #include <llvm-c/Target.h>
@@ -24,30 +23,16 @@ static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef co
     return LLVMBuildCall2(builder, type, read, NULL, 0, "");
 }
 
-static enum relocation_treatment treat_relocation(uint32_t type)
+static struct relocation_rule find_relocation_rule(uint32_t type)
 {
     switch (type) {
     case R_ARM_CALL:
-    case R_ARM_JUMP24:
-    case R_ARM_REL32:
-    case R_ARM_PREL31: return RELOCATION_BY_US;
-    case R_ARM_NONE: return RELOCATION_IGNORED;
-    default: return RELOCATION_REFUSED;
+    case R_ARM_JUMP24: return (struct relocation_rule){RELOCATION_BY_US, FIXUP_BRANCH_24};
+    case R_ARM_REL32: return (struct relocation_rule){RELOCATION_BY_US, FIXUP_RELATIVE_32};
+    case R_ARM_PREL31: return (struct relocation_rule){RELOCATION_BY_US, FIXUP_RELATIVE_31};
+    case R_ARM_NONE: return (struct relocation_rule){.treatment = RELOCATION_IGNORED};
+    default: return (struct relocation_rule){.treatment = RELOCATION_REFUSED};
     }
-}
-
-static bool relocate(uint32_t type, uint8_t *place, int64_t distance)
-{
-    bool is_branch = type == R_ARM_CALL || type == R_ARM_JUMP24;
-    unsigned bits = is_branch ? 24 : type == R_ARM_PREL31 ? 31 : 32;
-    int64_t addend = read_signed_field(place, bits);
-    return write_signed_field(place, bits, addend + (is_branch ? distance / 4 : distance));
-}
-
-static void write_thunk(uint8_t *code, uint32_t offset)
-{
-    write_word(code, 0xee1dcf50);              // mrc p15, 0, ip, c13, c0, 2
-    write_word(code + 4, 0xe59cf000 | offset); // ldr pc, [ip, #offset]
 }
 
 #define HELPER(call, name) {#name, call},
@@ -65,7 +50,5 @@ const struct target target_armv7 = {
     .helpers = (const struct runtime_symbol[]){RUNTIME_ARMV7_HELPERS(HELPER){0}},
     .build_thread_state = build_thread_state,
     .unwind_section = ".ARM.exidx",
-    .treat_relocation = treat_relocation,
-    .relocate = relocate,
-    .write_thunk = write_thunk,
+    .find_relocation_rule = find_relocation_rule,
 };

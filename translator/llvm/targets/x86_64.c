@@ -1,13 +1,10 @@
 #include "translator/llvm/target.h"
-#include "translator/llvm/targets/word.h"
 
 #include <elf.h>
 #include <llvm-c/Target.h>
 
 enum {
-    GS_ADDRESS_SPACE = 256,
-    JUMP = 0xe9,
-    JUMP_SIZE = 5
+    GS_ADDRESS_SPACE = 256
 };
 
 static void initialize(void)
@@ -25,40 +22,14 @@ static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef co
     return LLVMConstNull(LLVMPointerTypeInContext(context, GS_ADDRESS_SPACE));
 }
 
-static enum relocation_treatment treat_relocation(uint32_t type)
+static struct relocation_rule find_relocation_rule(uint32_t type)
 {
     switch (type) {
-    case R_X86_64_PC32: return RELOCATION_BY_ORC;
-    case R_X86_64_PLT32: return RELOCATION_BY_US;
-    default: return RELOCATION_REFUSED;
+    case R_X86_64_PC32:
+        return (struct relocation_rule){RELOCATION_BY_ORC_IF_INWARD, FIXUP_RELATIVE_32};
+    case R_X86_64_PLT32: return (struct relocation_rule){RELOCATION_BY_US, FIXUP_RELATIVE_32};
+    default: return (struct relocation_rule){.treatment = RELOCATION_REFUSED};
     }
-}
-
-static bool relocate(uint32_t type, uint8_t *place, int64_t distance)
-{
-    (void)type;
-    return write_signed_field(place, 32, distance);
-}
-
-static void write_thunk(uint8_t *code, uint32_t offset)
-{
-    write_word(code, 0x2524ff65); // jmp *%gs:offset
-    write_word(code + 4, offset);
-}
-
-static void write_jump(uint8_t *code, int32_t distance)
-{
-    code[0] = JUMP;
-    write_word(code + 1, (uint32_t)(distance - JUMP_SIZE));
-}
-
-static void write_stub(uint8_t *code, uint32_t routine, int32_t distance)
-{
-    write_jump(code, JUMP_SIZE);
-    code[5] = 0x41; // mov $routine, %r11d
-    code[6] = 0xbb;
-    write_word(code + 7, routine);
-    write_jump(code + 11, distance - 11);
 }
 
 const struct target target_x86_64 = {
@@ -73,9 +44,5 @@ const struct target target_x86_64 = {
     .helpers = (const struct runtime_symbol[]){{0}},
     .build_thread_state = build_thread_state,
     .unwind_section = ".eh_frame",
-    .treat_relocation = treat_relocation,
-    .relocate = relocate,
-    .write_thunk = write_thunk,
-    .write_stub = write_stub,
-    .redirect_stub = write_jump,
+    .find_relocation_rule = find_relocation_rule,
 };
