@@ -123,7 +123,7 @@ def with_changed_code(offset):
     start, size = struct.unpack_from("<QQ", image.read_bytes(), 40)
     flip(image, start + offset)
     data = bytearray(image.read_bytes())
-    digest = execute("xxhsum", "-H3", stdin=data[start:start + size]).text.split()[-1]
+    digest = execute("xxhsum", "-H3", "--tag", stdin=data[start:start + size]).text.split()[-1]
     struct.pack_into("<Q", data, 56, int(digest, 16))
     image.write_bytes(data)
 

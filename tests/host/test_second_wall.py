@@ -74,7 +74,7 @@ def bystanders():
 def image(tmp_path_factory):
     """The code in a file with no pexe, laid out as docs/guides/running.md says."""
     def section(data):
-        digest = execute("xxhsum", "-H3", stdin=data).text.split()[-1]
+        digest = execute("xxhsum", "-H3", "--tag", stdin=data).text.split()[-1]
         return struct.pack("<QQQ", 64, len(data), int(digest, 16))
 
     code = (ESCAPES / "code").read_bytes()
