@@ -47,15 +47,16 @@ def build_module(folder: Path) -> Path:
     return image
 
 
-def exchange(image: Path, sent: bytes, expected: bytes, *arguments: str) -> Any:
+def exchange(image: Path, sent: bytes, expected: bytes, *arguments: str, times: int = 1) -> Any:
     """Runs the module between two pipes, checks its output, and returns the run's report."""
-    files = [image.with_name(name) for name in ("sent", "expected", "report")]
-    files[0].write_bytes(sent)
-    files[1].write_bytes(expected)
-    subprocess.run(["bash", "-o", "pipefail", "-c", 'cat "$1" | "${@:3}" | cmp - "$2"', "exchange",
-                    *files[:2], BIN / "pnacl-run", "--report", files[2], "--image", image,
-                    *arguments], check=True)
-    return json.loads(files[2].read_text())
+    folder = image.parent
+    (folder / "sent").write_bytes(sent)
+    (folder / "expected").write_bytes(expected)
+    script = f'cat{" sent" * times} | "$@" | cmp - <(cat{" expected" * times})'
+    subprocess.run(["bash", "-o", "pipefail", "-c", script, "exchange", BIN.resolve() / "pnacl-run",
+                    "--report", "report", "--image", image.name, *arguments],
+                   cwd=folder, check=True)
+    return json.loads((folder / "report").read_text())
 
 
 def string_seconds(folder: Path, size: int) -> float:
@@ -76,32 +77,33 @@ def measure_small(image: Path, count: int) -> None:
               f"{report['cpu_seconds']:.2f} | {report['peak_resident_bytes'] / MIB:.1f} |")
 
 
-def move_long(image: Path, kind: Kind, size: int, count: int) -> dict[str, Any]:
-    """Gives a report for each direction. The module uses the bytes that it gets, or makes them."""
+def move_long(image: Path, kind: Kind, size: int, times: int) -> dict[str, Any]:
+    """Gives a report for each way. Going in, the module maps the bytes and answers with their
+    count. Coming out, it makes each message from bytes that it keeps."""
     size = kind.whole_size(size)
-    lines = kind.line(size) * count
-    return {"in": exchange(image, lines, b"%d\n" % size * count, "measure"),
-            "out": exchange(image, kind.line(len(kind.unit)) * count, lines, "repeat", str(size))}
+    line, unit = kind.line(size), kind.line(len(kind.unit))
+    return {"in": exchange(image, line, b"%d\n" % size, "measure", times=times),
+            "out": exchange(image, unit, line, "repeat", str(size), times=times)}
 
 
 def measure_long(image: Path, size: int) -> None:
-    print(f"| Long message | Way | MB/s, ten of {size // 10 // MB} MB "
-          f"| MB/s, one of {size // MB} MB | CPU time a byte, long to short | Resident MiB |\n"
+    print(f"| Long messages | Way | MB/s, 30 of {size / 10 / MB:g} MB "
+          f"| MB/s, 3 of {size / MB:g} MB | CPU ns a byte, for each | Resident MiB |\n"
           "|---|---|---|---|---|---|")
     for kind in KINDS:
-        shorter, longer = move_long(image, kind, size // 10, 10), move_long(image, kind, size, 1)
+        shorter, longer = move_long(image, kind, size // 10, 30), move_long(image, kind, size, 3)
         for way in "in", "out":
-            short, long = shorter[way], longer[way]
-            print(f"| {kind.name} | {way} | {size / MB / short['wall_seconds']:,.0f} | "
-                  f"{size / MB / long['wall_seconds']:,.0f} | "
-                  f"{long['cpu_seconds'] / short['cpu_seconds']:.2f} | "
-                  f"{long['peak_resident_bytes'] / MIB:.0f} |", flush=True)
+            reports = shorter[way], longer[way]
+            rates = [f"{3 * size / MB / report['wall_seconds']:,.0f}" for report in reports]
+            costs = [f"{report['cpu_seconds'] * 1e9 / (3 * size):.2f}" for report in reports]
+            print(f"| {kind.name} | {way} | {' | '.join(rates)} | {', '.join(costs)} | "
+                  f"{longer[way]['peak_resident_bytes'] / MIB:.0f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=500_000, help="of small messages")
-    parser.add_argument("--size", type=int, default=80, help="of the longest message, in MB")
+    parser.add_argument("--size", type=int, default=50, help="of the longest message, in MB")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         image = build_module(Path(folder))

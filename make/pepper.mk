@@ -2,6 +2,8 @@
 
 SANDBOX_LIBRARIES += -lpng -lz
 
+$(BUILD)/tests/unit/pepper_text_test: $(BUILD)/objects/irt/pepper/text.o
+
 .PHONY: bench-messages
 bench-messages: programs sdk-c ## measure Pepper messages, small and long
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) benchmarks/messages.py

@@ -21,13 +21,14 @@
 #define START_UP_PATIENCE (250 * NANOSECONDS_PER_MILLISECOND)
 #define BYTE_ORDER_MARK "\uFEFF"
 
+// What the reader has read and not yet handed over.
 struct batch {
     char *data; // a record
     size_t size, capacity;
 };
 
 static struct {
-    struct batch batch;         // each of its lines ends with a newline
+    struct text_block *lines;   // a reference to the batch; each line ends with a newline
     size_t taken;               // bytes of it
     _Atomic uint32_t has_batch; // the reader waits on this
     uint64_t line_number;
@@ -35,43 +36,54 @@ static struct {
     bool is_scheduled, has_failed, has_delivered;
 } input;
 
-static bool starts_with(const char *text, size_t size, const char *prefix)
+static bool starts_with(struct slice line, const char *prefix)
 {
-    return size >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
+    return line.size >= strlen(prefix) && memcmp(line.text, prefix, strlen(prefix)) == 0;
 }
 
 // NULL_VALUE if there is no room.
-static struct value repaired_string(const char *text, size_t size)
+static struct value repaired_string(struct slice line)
 {
-    size_t repaired_size = repair_utf8(text, size, NULL);
-    if (repaired_size == size)
-        return string_from_checked(text, size);
-    char *repaired = record_resize(NULL, repaired_size);
+    size_t size = repair_utf8(line.text, line.size, NULL);
+    if (size == line.size)
+        return string_from_slice(line);
+    char *repaired = record_resize(NULL, size);
     if (!repaired)
         return NULL_VALUE;
-    repair_utf8(text, size, repaired);
-    struct value string = string_from_checked(repaired, repaired_size);
+    repair_utf8(line.text, line.size, repaired);
+    struct value string = string_new(repaired, size);
     record_free(repaired);
     return string;
 }
 
-// The size leaves out the newline. A blank line leaves the message's value undefined.
-static bool read_message(char *text, size_t size, struct message *message, struct error *error)
+// Without its line ending, or a byte order mark. Any line can have one, if files were joined.
+static struct slice next_line(void)
 {
-    if (input.line_number == 1 &&
-        (starts_with(text, size, "\xff\xfe") || starts_with(text, size, "\xfe\xff")))
-        return FAIL(error, "this is UTF-16; convert it to UTF-8");
-    if (starts_with(text, size, BYTE_ORDER_MARK)) { // on any line, as files may have been joined
-        text += strlen(BYTE_ORDER_MARK);
-        size -= strlen(BYTE_ORDER_MARK);
+    struct slice line = {.block = input.lines, .text = input.lines->data + input.taken};
+    line.size = (size_t)((char *)rawmemchr(line.text, '\n') - line.text);
+    input.taken += line.size + 1;
+    input.line_number++;
+    if (starts_with(line, BYTE_ORDER_MARK)) {
+        line.text += strlen(BYTE_ORDER_MARK);
+        line.size -= strlen(BYTE_ORDER_MARK);
     }
-    if (size > 0 && text[size - 1] == '\r')
-        size--;
-    if (strspn(text, " \t\r") >= size)
+    if (line.size > 0 && line.text[line.size - 1] == '\r')
+        line.size--;
+    line.text[line.size] = 0;
+    return line;
+}
+
+// A blank line leaves the message's value undefined.
+static bool read_message(struct slice line, struct message *message, struct error *error)
+{
+    if (input.line_number == 1 && (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff")))
+        return FAIL(error, "this is UTF-16; convert it to UTF-8");
+    if (strspn(line.text, " \t\r") == line.size)
         return true;
+    message->size = line.size;
     if (!(control_settings()->pepper.flags & PEPPER_TEXT))
-        return message_from_json(text, size, &message->value, &message->is_blocking, error);
-    message->value = repaired_string(text, size);
+        return message_from_json(line, &message->value, &message->is_blocking, error);
+    message->value = repaired_string(line);
     return message->value.type == VAR_STRING ? true : FAIL(error, NO_ROOM);
 }
 
@@ -88,17 +100,12 @@ static void schedule(void)
 static void take_line(const struct task *task)
 {
     (void)task;
-    char *text = input.batch.data + input.taken;
-    size_t size = (size_t)((char *)rawmemchr(text, '\n') - text);
-    input.taken += size + 1;
-    input.line_number++;
-    struct message message = {.value = UNDEFINED_VALUE, .size = size};
+    struct message message = {.value = UNDEFINED_VALUE};
     struct error error;
-    bool is_read = read_message(text, size, &message, &error);
-
-    bool is_last = input.taken == input.batch.size;
+    bool is_read = read_message(next_line(), &message, &error);
+    bool is_last = input.taken == input.lines->size;
     if (is_last)
-        record_free(input.batch.data); // before the module needs memory for the message
+        object_release(input.lines); // before the module needs memory for the message
     if (!is_read) {
         error_add_context(&error, "standard input, line %" PRIu64, input.line_number);
         input.has_failed = true;
@@ -146,7 +153,7 @@ static void hand_over(struct batch batch)
 {
     wait_until_batch_is_taken();
     pepper_lock();
-    input.batch = batch;
+    input.lines = text_block_new(batch.data, batch.size);
     input.taken = 0;
     input.has_batch = true;
     schedule();

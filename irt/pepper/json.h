@@ -10,9 +10,9 @@
 // The reason to give when a message cannot be made.
 #define NO_ROOM "it does not fit in the module's memory"
 
-// It overwrites the text, and the byte after it. `{"$blocking": M}` gives M, and sets
+// It overwrites the line. `{"$blocking": M}` gives M, and sets
 // `is_blocking`.
-bool message_from_json(char *text, size_t size, struct value *value, bool *is_blocking,
+bool message_from_json(struct slice line, struct value *value, bool *is_blocking,
                        struct error *error);
 
 // Fails if the value contains itself, or if its JSON would pass the limit even with no escapes and

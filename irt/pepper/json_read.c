@@ -28,16 +28,11 @@ struct level {
 struct reader {
     const char *start, *end;
     char *next;
+    struct text_block *block; // that the text is in
     struct level *levels;
     size_t depth, capacity;
     struct value result; // a reference
     struct error *error;
-};
-
-// Part of the text, followed by a zero byte.
-struct slice {
-    char *text;
-    size_t size;
 };
 
 static bool fail_expecting(const struct reader *reader, const char *wanted)
@@ -140,29 +135,21 @@ static bool read_escape(struct reader *reader, uint32_t *character)
     return true;
 }
 
-// How many bytes at the start of a string's text stand for themselves.
+// How many bytes at the start of a string's text stand for themselves. JSON allows more of them
+// than plain_length does.
 static size_t literal_length(const char *text, size_t size)
 {
-    size_t at = 0;
-    for (;;) {
-        if ((uint8_t)text[at] < 0x7f) {
-            at += plain_length(text + at, size - at);
-            if ((uint8_t)text[at] < 0x7f)
-                return at;
-        }
-        uint32_t character;
-        size_t length = utf8_decode(text + at, size - at, &character);
-        if (length == 0)
-            return at;
-        at += length;
-    }
+    size_t at = plain_length(text, size);
+    while ((uint8_t)text[at] >= 0x7f)
+        at += 1 + plain_length(text + at + 1, size - at - 1);
+    return at;
 }
 
 // The opening quote has been taken.
 static bool read_string(struct reader *reader, struct slice *string)
 {
     char *target = reader->next;
-    string->text = target;
+    *string = (struct slice){.block = reader->block, .text = target};
     while (!take(reader, '"')) {
         if (*reader->next == '\\') {
             uint32_t character;
@@ -173,7 +160,7 @@ static bool read_string(struct reader *reader, struct slice *string)
         }
         size_t length = literal_length(reader->next, (size_t)(reader->end - reader->next));
         if (length == 0)
-            return fail_expecting(reader, (uint8_t)*reader->next < ' ' ? "'\"'" : "UTF-8");
+            return fail_expecting(reader, "'\"'");
         if (target != reader->next)
             memmove(target, reader->next, length);
         target += length;
@@ -333,7 +320,7 @@ static bool store_string(struct reader *reader, struct slice string)
         return make_buffer(string, vacate_container(reader), reader->error);
     if (is_alone_under(reader, "$resource"))
         return make_resource(string, vacate_container(reader), reader->error);
-    struct value value = string_from_checked(string.text, string.size);
+    struct value value = string_from_slice(string);
     return value.type == VAR_STRING ? store(reader, value) : FAIL(reader->error, NO_ROOM);
 }
 
@@ -393,7 +380,7 @@ static bool read_key(struct reader *reader)
     struct slice text;
     if (!expect(reader, '"', "a key in double quotes") || !read_string(reader, &text))
         return false;
-    struct value key = string_from_checked(text.text, text.size);
+    struct value key = string_from_slice(text);
     if (key.type != VAR_STRING)
         return FAIL(reader->error, NO_ROOM);
     innermost(reader)->key = key.string;
@@ -417,6 +404,11 @@ static bool continue_container(struct reader *reader)
 
 static bool read_text(struct reader *reader)
 {
+    size_t size = (size_t)(reader->end - reader->start);
+    size_t good = utf8_length(reader->start, size);
+    if (good < size)
+        return FAIL(reader->error, "not JSON (byte %zu is not UTF-8); convert the input to UTF-8",
+                    good + 1);
     if (!read_value(reader))
         return false;
     while (reader->depth > 0)
@@ -426,11 +418,15 @@ static bool read_text(struct reader *reader)
     return reader->next == reader->end ? true : fail_expecting(reader, "the end of the line");
 }
 
-bool message_from_json(char *text, size_t size, struct value *value, bool *is_blocking,
+bool message_from_json(struct slice line, struct value *value, bool *is_blocking,
                        struct error *error)
 {
-    text[size] = 0;
-    struct reader reader = {.start = text, .end = text + size, .next = text, .error = error};
+    assert(line.text[line.size] == 0);
+    struct reader reader = {.start = line.text,
+                            .end = line.text + line.size,
+                            .next = line.text,
+                            .block = line.block,
+                            .error = error};
     bool is_read = read_text(&reader);
     while (reader.depth > 0)
         value_release(close_container(&reader));

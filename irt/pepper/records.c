@@ -73,7 +73,11 @@ static void *allocate_counted(void *old, uint64_t wanted, bool is_zeroed)
     size_t charged = most_cost_for(size) > old_cost ? most_cost_for(size) - old_cost : 0;
     if (!charge_memory(charged))
         return NULL;
-    void *record = is_zeroed ? calloc(1, size) : realloc(old, size);
+    // calloc leaves the pages of a large block untouched, but is slow for a small one.
+    bool uses_calloc = is_zeroed && size >= KIB;
+    void *record = uses_calloc ? calloc(1, size) : realloc(old, size);
+    if (record && is_zeroed && !uses_calloc)
+        memset(record, 0, size);
     size_t cost = record ? cost_of(record) : old_cost;
     assert(cost <= old_cost + charged);
     refund_memory(old_cost + charged - cost);

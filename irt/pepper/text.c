@@ -1,3 +1,6 @@
+// Messages can be long, and decoding one character at a time is too slow for them. But nearly all
+// of any text needs neither repair nor escapes. So two scans skip over such text 16 bytes at a
+// time, and base/text.h judges each character that they stop at.
 #include "irt/pepper/text.h"
 
 #include "base/text.h"
@@ -7,49 +10,109 @@
 
 #define REPLACEMENT_CHARACTER "\uFFFD"
 
-// The bytes are signed, so those that are not ASCII are less than a space.
-typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
-#define IS_SPECIAL(bytes)                                                                          \
-    (((bytes) < ' ') | ((bytes) == '"') | ((bytes) == '\\') | ((bytes) == 0x7f))
+// The compiler's vectors. Comparing one gives a mask, whose bytes are 0xff where the test holds.
+typedef uint8_t chunk __attribute__((vector_size(16)));
+typedef int8_t mask __attribute__((vector_size(16)));
 
-size_t plain_length(const char *text, size_t size)
+#define LOOKAHEAD 4 // from the first byte of the longest character to the byte after it
+
+static chunk chunk_at(const char *text)
 {
+    chunk bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+}
+
+// The index of the first byte that is set, or 16. Every target is little-endian.
+static size_t first_set(mask bytes)
+{
+    uint64_t halves[2];
+    memcpy(halves, &bytes, sizeof halves);
+    if (halves[0])
+        return (size_t)__builtin_ctzll(halves[0]) / 8;
+    return halves[1] ? 8 + (size_t)__builtin_ctzll(halves[1]) / 8 : 16;
+}
+
+// This takes a byte or a chunk.
+#define IS_CONTINUATION(byte) (((byte) & 0xc0) == 0x80)
+
+// Marks the first byte of each character in the chunk that may not be UTF-8.
+static mask may_be_malformed(const char *text)
+{
+    chunk first = chunk_at(text), second = chunk_at(text + 1);
+    mask has_two = first >= 0xc0, has_three = first >= 0xe0, has_four = first >= 0xf0;
+
+    // A first byte says how many continuation bytes follow it, and exactly so many must.
+    mask marks = ~IS_CONTINUATION(first) & (has_two ^ IS_CONTINUATION(second));
+    marks |= has_two & (has_three ^ IS_CONTINUATION(chunk_at(text + 2)));
+    marks |= has_three & (has_four ^ IS_CONTINUATION(chunk_at(text + 3)));
+    marks |= has_four & IS_CONTINUATION(chunk_at(text + 4));
+
+    marks |= (first & 0xfe) == 0xc0;             // overlong
+    marks |= (first == 0xe0) & (second < 0xa0);  // overlong
+    marks |= (first == 0xf0) & (second < 0x90);  // overlong
+    marks |= (first == 0xed) & (second >= 0xa0); // a surrogate
+    marks |= first >= 0xf4;                      // near or past the last character
+    return marks;
+}
+
+// As utf8_length, but it may stop early.
+static size_t skip_utf8(const char *text, size_t size)
+{
+    if (size == 0 || IS_CONTINUATION(text[0]))
+        return 0;
     size_t at = 0;
-    for (; size - at >= sizeof(sixteen_bytes); at += sizeof(sixteen_bytes)) {
-        sixteen_bytes bytes;
-        memcpy(&bytes, text + at, sizeof bytes);
-        sixteen_bytes special = IS_SPECIAL(bytes); // 0xff for each such byte
-        uint64_t halves[2];                        // little-endian, on every target
-        memcpy(halves, &special, sizeof halves);
-        if (halves[0])
-            return at + (size_t)__builtin_ctzll(halves[0]) / 8;
-        if (halves[1])
-            return at + 8 + (size_t)__builtin_ctzll(halves[1]) / 8;
+    for (; size - at >= sizeof(chunk) + LOOKAHEAD; at += sizeof(chunk)) {
+        mask not_ascii = (chunk_at(text + at) | chunk_at(text + at + 1)) >= 0x80;
+        if (first_set(not_ascii) == sizeof(chunk))
+            continue;
+        size_t length = first_set(may_be_malformed(text + at));
+        if (length < sizeof(chunk))
+            return at + length;
     }
-    while (at < size && !IS_SPECIAL((int8_t)text[at]))
+    while (at < size && IS_CONTINUATION(text[at])) // the last chunk checked these
+        at++;
+    while (at < size && (uint8_t)text[at] < 0x80)
         at++;
     return at;
 }
 
-// How many bytes at the start are UTF-8.
-static size_t utf8_length(const char *text, size_t size)
+size_t utf8_length(const char *text, size_t size)
 {
-    size_t at = 0;
+    size_t at = skip_utf8(text, size);
     while (at < size) {
         uint32_t character;
         size_t length = utf8_decode(text + at, size - at, &character);
         if (length == 0)
             break;
         at += length;
-        if (length == 1)
-            at += plain_length(text + at, size - at);
+        at += skip_utf8(text + at, size - at);
     }
     return at;
 }
 
-bool is_utf8(const char *text, size_t size)
+// Marks the first byte of each character in the chunk that may not be plain.
+static mask may_need_escape(const char *text)
 {
-    return utf8_length(text, size) == size;
+    chunk first = chunk_at(text), second = chunk_at(text + 1);
+    mask marks = (first < ' ') | (first == '"') | (first == '\\') | (first == 0x7f);
+    marks |= (first == 0xc2) & (second < 0xa0);  // the controls U+0080 to U+009F
+    marks |= (first == 0xd8) & (second == 0x9c); // U+061C, a mark of direction
+    marks |= (first == 0xe2) & (second < 0x82);  // U+2000 to U+207F, with the other such marks
+    return marks;
+}
+
+size_t plain_length(const char *text, size_t size)
+{
+    size_t at = 0;
+    for (; size - at > sizeof(chunk); at += sizeof(chunk)) {
+        size_t length = first_set(may_need_escape(text + at));
+        if (length < sizeof(chunk))
+            return at + length;
+    }
+    char last[sizeof(chunk) + 1] = {0}; // the scan stops at the first of these zeros, if not before
+    memcpy(last, text + at, size - at);
+    return at + first_set(may_need_escape(last));
 }
 
 // Returns the new size of the copy.
@@ -145,8 +208,7 @@ static void append_escaped(struct line *line, const char *text, size_t size, enu
             copied = at + length;
         }
         at += length;
-        if (length == 1)
-            at += plain_length(text + at, size - at);
+        at += plain_length(text + at, size - at);
     }
     line_append(line, text + copied, size - copied);
 }

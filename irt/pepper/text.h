@@ -5,11 +5,17 @@
 
 #include <stdbool.h>
 
-// How many bytes at the start are printable ASCII other than `"` and `\`. Most text is mostly such
-// runs, which need neither decoding nor escaping, so this looks at 16 bytes at a time.
-size_t plain_length(const char *text, size_t size);
+// How many bytes at the start are whole characters of UTF-8.
+size_t utf8_length(const char *text, size_t size);
 
-bool is_utf8(const char *text, size_t size);
+static inline bool is_utf8(const char *text, size_t size)
+{
+    return utf8_length(text, size) == size;
+}
+
+// How many bytes at the start of UTF-8 text are plain: printable, and neither `"` nor `\`. It may
+// stop early, at a character that is not ASCII.
+size_t plain_length(const char *text, size_t size);
 
 // Copies text with U+FFFD in place of each byte that is not UTF-8, and returns the size of the
 // copy. With a null target it only measures.

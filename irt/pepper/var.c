@@ -6,11 +6,21 @@
 
 #include <string.h>
 
+#define SHORTEST_SHARED (256 * (size_t)KIB)
+
 static void destroy_string(void *object)
 {
     struct string *string = object;
     heap_free(string->guest_copy, string->size + 1);
-    record_free(string->text);
+    if (string->block)
+        object_release(string->block);
+    else
+        record_free(string->text);
+}
+
+static void destroy_text_block(void *object)
+{
+    record_free(((struct text_block *)object)->data);
 }
 
 static void destroy_buffer(void *object)
@@ -25,6 +35,8 @@ static void destroy_resource_var(void *object)
 }
 
 static const struct object_class string_class = {sizeof(struct string), VAR_STRING, destroy_string};
+static const struct object_class text_block_class = {.size = sizeof(struct text_block),
+                                                     .destroy = destroy_text_block};
 static const struct object_class buffer_class = {sizeof(struct buffer), VAR_BUFFER, destroy_buffer};
 static const struct object_class resource_var_class = {sizeof(struct resource_var), VAR_RESOURCE,
                                                        destroy_resource_var};
@@ -60,7 +72,15 @@ void value_replace(struct value *place, struct value value)
     value_release(old);
 }
 
-struct value string_from_checked(const char *utf8, size_t size)
+struct text_block *text_block_new(char *data, size_t size)
+{
+    struct text_block *block = object_new(&text_block_class);
+    block->data = data;
+    block->size = size;
+    return block;
+}
+
+static struct value copy_of_string(const char *utf8, size_t size)
 {
     char *copy = size < INT32_MAX ? record_resize(NULL, size + 1) : NULL;
     struct string *string = copy ? object_try(&string_class) : NULL;
@@ -78,12 +98,26 @@ struct value string_from_checked(const char *utf8, size_t size)
 // It is the copy that is checked, since another thread of the guest could change the original.
 struct value string_new(const void *text, size_t size)
 {
-    struct value value = string_from_checked(text, size);
+    struct value value = copy_of_string(text, size);
     if (value.type == VAR_STRING && !is_utf8(value.string->text, size)) {
         value_release(value);
         return NULL_VALUE;
     }
     return value;
+}
+
+// A string keeps all of its block alive, so it shares the block only if it is most of a long one.
+struct value string_from_slice(struct slice utf8)
+{
+    if (utf8.size < SHORTEST_SHARED || utf8.size < utf8.block->size / 4 * 3)
+        return copy_of_string(utf8.text, utf8.size);
+    struct string *string = object_try(&string_class);
+    if (string) {
+        string->block = object_hold(utf8.block);
+        string->text = utf8.text;
+        string->size = (uint32_t)utf8.size;
+    }
+    return value_of_object(string);
 }
 
 struct value string_from(const char *text)

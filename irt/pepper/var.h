@@ -18,9 +18,24 @@ struct value {
     };
 };
 
+// Text that has been read, which a long string can point into and so avoid a copy.
+struct text_block {
+    struct object object;
+    char *data; // a record
+    size_t size;
+};
+
+// Part of a block, followed by a zero byte.
+struct slice {
+    struct text_block *block;
+    char *text;
+    size_t size;
+};
+
 struct string {
     struct object object;
-    char *text; // valid UTF-8, followed by a zero
+    char *text;               // valid UTF-8, followed by a zero
+    struct text_block *block; // a reference to what the text is in; if null, the text is a record
     uint32_t size;
     guest_address guest_copy; // made when the guest asks for the text, and never read back
 };
@@ -65,11 +80,14 @@ struct value value_hold(struct value value);
 void value_release(struct value value);
 void value_replace(struct value *place, struct value value);
 
+// Takes over the record.
+struct text_block *text_block_new(char *data, size_t size);
+
 // Each function that makes a value gives NULL_VALUE if there is no room for it.
 
 struct value string_new(const void *text, size_t size); // NULL_VALUE too if it is not UTF-8
 struct value string_from(const char *text);
-struct value string_from_checked(const char *utf8, size_t size);
+struct value string_from_slice(struct slice utf8); // which must not change afterwards
 struct value buffer_new(uint32_t size);
 struct value resource_var_new(struct object *resource_or_null);
 

@@ -196,14 +196,23 @@ static void check_output(const struct pp_var *var)
     REQUIRE(strlen(written.text) == written.size - 1 && is_printable(written.text));
 }
 
+static bool read_copy(const void *text, size_t size, struct value *message, bool *is_blocking,
+                      struct error *error)
+{
+    struct text_block *block = text_block_new(record_new(size + 1), size + 1);
+    struct slice line = {block, memcpy(block->data, text, size), size};
+    bool is_read = message_from_json(line, message, is_blocking, error);
+    object_release(block);
+    return is_read;
+}
+
 // Whatever has come in goes out, and comes in again the same.
 static void check_round_trip(struct value message)
 {
     REQUIRE(write_wrapped(message));
     AUTO_FREE char *first = strndup(written.text, written.size);
     bool is_blocking;
-    REQUIRE(message_from_json(written.text, written.size - 1, &message, &is_blocking,
-                              &(struct error){0}));
+    REQUIRE(read_copy(written.text, written.size - 1, &message, &is_blocking, &(struct error){0}));
     REQUIRE(is_blocking && write_wrapped(message));
     REQUIRE(strlen(first) == written.size && memcmp(first, written.text, written.size) == 0);
     value_release(message);
@@ -212,12 +221,10 @@ static void check_round_trip(struct value message)
 // Our reader and Jansson must agree on what is JSON. Jansson overlooks some zero bytes.
 static bool read_message(struct bytes line, struct value *message)
 {
-    AUTO_FREE char *text = malloc(line.size + 1);
-    memcpy(text, line.data, line.size);
     bool is_json;
-    bool may_be = may_be_json(text, line.size, &is_json);
+    bool may_be = may_be_json((const char *)line.data, line.size, &is_json);
     struct error error;
-    bool is_read = message_from_json(text, line.size, message, &(bool){false}, &error);
+    bool is_read = read_copy(line.data, line.size, message, &(bool){false}, &error);
     if (is_read)
         REQUIRE(may_be);
     else if (is_json && !memchr(line.data, 0, line.size))

@@ -128,7 +128,7 @@ def test_messages_leave_nothing_behind(module, scenario):
 @pytest.mark.parametrize("scenario", [[], ["handler"]])
 def test_long_messages_among_short_ones(module, scenario):
     buffer = {"$bytes": base64.b64encode(random.Random(2).randbytes(2**21 + 1)).decode()}
-    messages = [1, buffer, "a" * 2**21, 2, 'é"\n' * 2**18, *("b" * (2**16 - n) for n in range(5))]
+    messages = [1, buffer, "a" * 2**21, 2, {"k": "c" * 2**20, "l": "d"}, 'é"\n' * 2**18, *("b" * (2**16 - n) for n in range(5))]
     assert replies(module(*scenario, stdin=lines_of(*messages))) == messages
 
 
@@ -141,11 +141,13 @@ def test_input_as_editors_save_it(module, options):
 def test_text(module):
     result = module(options=["--text"], stdin=b'go "deep"\nbad \xff byte\n')
     assert result.expect_success().text == 'go "deep"\nbad \ufffd byte\n'
+    long = "é".encode() * 2**19
+    assert module(options=["--text"], stdin=long + b"\r\nx").stdout == long + b"\nx\n"
     assert module("types", options=["--text"], stdin=b"1\n").text == "5\n"
 
 
 @pytest.mark.parametrize("line, complaint", [
-    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "UTF-8 at byte 2"), (b"1 2", "end of the line"),
+    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "byte 2 is not UTF-8"), (b"1 2", "end of the line"),
     (b"NaN", "not JSON"), (b'{"$bytes":"*"}', "base64"), (b'{"$bytes":"AAE"}', "padding"),
     (b'{"$bytes":"A==="}', "base64"), (b'{"$bytes":"AA==AAAA"}', "base64"), (b"1\0", "UTF-16"),
     (b"[" * 100000, "all on one line"), (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),

@@ -177,22 +177,30 @@ SCENARIO(measure)
     on_message = post_size;
 }
 
-// Posts a string or a buffer of the size that the argument gives, made of copies of the message.
-static void post_repeated(var message)
+static var buffer_of_copies(var unit, unsigned size)
 {
-    unsigned done, size = (unsigned)number_attribute("ARG2");
-    const char *unit = bytes_of(message, &done);
+    unsigned done;
+    const char *first = bytes_of(unit, &done);
     var buffer = buffers->create(size);
     char *bytes = buffers->map(buffer);
-    CHECK(unit && bytes && done <= size);
-    memcpy(bytes, unit, done);
+    CHECK(first && bytes && done <= size);
+    memcpy(bytes, first, done);
     for (; done < size; done *= 2)
         memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    return buffer;
+}
+
+// Answers each message with the first one, repeated up to the size that the argument gives.
+static void post_repeated(var message)
+{
+    static var buffer;
+    unsigned size = (unsigned)number_attribute("ARG2");
+    if (buffer.type == UNDEFINED)
+        buffer = buffer_of_copies(message, size);
     if (message.type == STRING)
-        post(vars->from_utf8(bytes, size));
+        post(vars->from_utf8(buffers->map(buffer), size));
     else
         messaging->post(instance, buffer);
-    vars->release(buffer);
 }
 
 SCENARIO(repeat)
