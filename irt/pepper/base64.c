@@ -3,10 +3,10 @@
 // many times too slow for large buffers.
 #include "irt/pepper/base64.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define SPACES " \t\n\v\f\r"
-#define NOT_A_DIGIT 0xff
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -57,23 +57,34 @@ size_t base64_decoded_size(const char *text, size_t length)
     return text[length - 2] == '=' ? size - 2 : size - 1;
 }
 
+// For each place in a group, the bits that each digit stands for there. A byte that is not a digit
+// has all 32 bits set. The Pepper lock guards the filling.
+static uint32_t digit_bits[4][256];
+
+static void fill_digit_bits(void)
+{
+    static bool is_filled;
+    if (is_filled)
+        return;
+    memset(digit_bits, 0xff, sizeof digit_bits);
+    for (uint32_t value = 0; value < 64; value++)
+        for (unsigned place = 0; place < 4; place++)
+            digit_bits[place][(uint8_t)alphabet[value]] = value << (18 - 6 * place);
+    is_filled = true;
+}
+
 static bool decode_groups(const char *text, size_t count, uint8_t *bytes)
 {
-    uint8_t values[256];
-    memset(values, NOT_A_DIGIT, sizeof values);
-    for (uint8_t value = 0; value < 64; value++)
-        values[(uint8_t)alphabet[value]] = value;
+    fill_digit_bits();
+    uint32_t all_bits = 0;
     for (size_t group = 0; group < count; group++, text += 4, bytes += 3) {
-        uint32_t first = values[(uint8_t)text[0]], second = values[(uint8_t)text[1]];
-        uint32_t third = values[(uint8_t)text[2]], fourth = values[(uint8_t)text[3]];
-        if ((first | second | third | fourth) == NOT_A_DIGIT)
-            return false;
-        uint32_t bits = first << 18 | second << 12 | third << 6 | fourth;
-        bytes[0] = (uint8_t)(bits >> 16);
-        bytes[1] = (uint8_t)(bits >> 8);
-        bytes[2] = (uint8_t)bits;
+        uint32_t bits = digit_bits[0][(uint8_t)text[0]] | digit_bits[1][(uint8_t)text[1]] |
+                        digit_bits[2][(uint8_t)text[2]] | digit_bits[3][(uint8_t)text[3]];
+        all_bits |= bits;
+        uint32_t in_order = htobe32(bits << 8);
+        memcpy(bytes, &in_order, 3);
     }
-    return true;
+    return all_bits >> 24 == 0;
 }
 
 bool base64_decode(const char *text, size_t length, uint8_t *bytes)

@@ -151,6 +151,9 @@ static void wait_until_batch_is_taken(void)
 // not fit in memory together.
 static void hand_over(struct batch batch)
 {
+    bool is_large = batch.size >= LARGE_BATCH;
+    if (is_large)
+        batch.data = must_have(record_resize(batch.data, batch.size)); // frees the spare room
     wait_until_batch_is_taken();
     pepper_lock();
     input.lines = text_block_new(batch.data, batch.size);
@@ -163,8 +166,15 @@ static void hand_over(struct batch batch)
         HOLD_LOCK;
         input_allow();
     }
-    if (batch.size >= LARGE_BATCH)
+    if (is_large)
         wait_until_batch_is_taken();
+}
+
+// Doubling is quickest, but room that is never filled must not take much of the memory limit.
+static size_t spare_room_for(size_t size)
+{
+    uint64_t most = control_settings()->memory_limit / 16;
+    return size < most ? size : (size_t)most;
 }
 
 // The batch holds the start of one line, which is not finished.
@@ -175,7 +185,7 @@ static void make_room_to_read(struct batch *batch)
                          MESSAGE_LIMIT / MIB);
     if (batch->capacity - batch->size >= READ_SIZE)
         return;
-    batch->capacity = batch->size + batch->size / 8 + READ_SIZE;
+    batch->capacity = batch->size + spare_room_for(batch->size) + READ_SIZE;
     batch->data = record_resize(batch->data, batch->capacity);
     if (!batch->data)
         end_with_message(SANDBOX_FAILED,

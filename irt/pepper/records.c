@@ -8,17 +8,20 @@
 #include <malloc.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // malloc keeps freed memory for later use, where it is resident but no longer charged. So malloc is
 // told to give it back each time that the records have shrunk by this much, plus an eighth.
 #define KEPT_FREE (4 * (size_t)MIB)
+
+#define MAPPING_THRESHOLD (2 * (size_t)MIB)
 
 static _Atomic size_t total, peak_since_trim;
 
 // A larger block gets a mapping of its own, which realloc grows without a second copy.
 void records_start(void)
 {
-    mallopt(M_MMAP_THRESHOLD, KEPT_FREE / 2);
+    mallopt(M_MMAP_THRESHOLD, MAPPING_THRESHOLD);
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE);
 }
 
@@ -64,6 +67,14 @@ static size_t most_cost_for(size_t size)
     return size + 64 + (size < 64 * (size_t)KIB ? 0 : 64 * (size_t)KIB);
 }
 
+// Faulting in small pages costs several times as much as all else that is done to a long message.
+// The advice covers the record's whole mapping, since realloc cannot grow one that has been split.
+static void advise_huge_pages(void *record)
+{
+    size_t offset = (uintptr_t)record % (size_t)getpagesize();
+    madvise((char *)record - offset, offset + malloc_usable_size(record), MADV_HUGEPAGE);
+}
+
 static void *allocate_counted(void *old, uint64_t wanted, bool is_zeroed)
 {
     if (wanted > PTRDIFF_MAX)
@@ -78,6 +89,8 @@ static void *allocate_counted(void *old, uint64_t wanted, bool is_zeroed)
     void *record = uses_calloc ? calloc(1, size) : realloc(old, size);
     if (record && is_zeroed && !uses_calloc)
         memset(record, 0, size);
+    if (record && size >= MAPPING_THRESHOLD)
+        advise_huge_pages(record);
     size_t cost = record ? cost_of(record) : old_cost;
     assert(cost <= old_cost + charged);
     refund_memory(old_cost + charged - cost);

@@ -92,7 +92,7 @@ size_t utf8_length(const char *text, size_t size)
 }
 
 // Marks the first byte of each character in the chunk that may not be plain.
-static mask may_need_escape(const char *text)
+static inline mask may_need_escape(const char *text)
 {
     chunk first = chunk_at(text), second = chunk_at(text + 1);
     mask marks = (first < ' ') | (first == '"') | (first == '\\') | (first == 0x7f);
