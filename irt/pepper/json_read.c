@@ -42,6 +42,8 @@ static bool fail_expecting(const struct reader *reader, const char *wanted)
         hint = "a message must be all on one line";
     else if (reader->next < reader->end && *reader->next == 0)
         hint = "if the input is UTF-16, convert it to UTF-8";
+    else if (reader->next > reader->start && reader->next[-1] == '\r')
+        hint = "a line must end with LF or CRLF, not with CR alone";
     return FAIL(reader->error, "not JSON (expected %s at byte %td); %s", wanted,
                 reader->next - reader->start + 1, hint);
 }

@@ -108,6 +108,7 @@ void pepper_lock(void)
 void pepper_unlock(void)
 {
     destroy_unheld_objects();
+    records_settle();
     pthread_mutex_unlock(&lock);
 }
 

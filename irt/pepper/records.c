@@ -1,5 +1,9 @@
 // A record is a block from malloc. It is charged before it is allocated, at the size that malloc
 // really uses for it, and refunded when it is freed.
+//
+// But freed memory stays resident, since malloc keeps it for later. So once enough has been freed,
+// malloc is told to give it back. It can give back only whole pages, and a hole between two records
+// may hold none. What the holes keep resident is "stranded", and is charged too.
 #include "irt/pepper/records.h"
 
 #include "sandbox/control.h"
@@ -10,13 +14,17 @@
 #include <string.h>
 #include <sys/mman.h>
 
-// malloc keeps freed memory for later use, where it is resident but no longer charged. So malloc is
-// told to give it back each time that the records have shrunk by this much, plus an eighth.
+// Memory is given back once the records have shrunk by this much, plus an eighth of what is left.
 #define KEPT_FREE (4 * (size_t)MIB)
 
 #define MAPPING_THRESHOLD (2 * (size_t)MIB)
 
-static _Atomic size_t total, peak_since_trim;
+static _Atomic size_t total; // of the records' costs
+
+// Since memory was last given back. A race between threads only makes that happen early or late.
+static _Atomic size_t peak, change_count;
+
+static size_t stranded, hole_count; // as they were then
 
 // A larger block gets a mapping of its own, which realloc grows without a second copy.
 void records_start(void)
@@ -43,21 +51,41 @@ static size_t cost_of(void *record)
     return record ? malloc_usable_size(record) + sizeof(size_t) : 0;
 }
 
-// A race between threads only makes one trim come early or late.
-static void note_growth(size_t size)
+static void note_change(size_t old_cost, size_t cost)
 {
-    size_t now = total += size;
-    if (now > peak_since_trim)
-        atomic_store_explicit(&peak_since_trim, now, memory_order_relaxed);
+    size_t now = total += cost - old_cost;
+    if (now > peak)
+        atomic_store_explicit(&peak, now, memory_order_relaxed);
+    atomic_store_explicit(&change_count, change_count + 1, memory_order_relaxed);
 }
 
-static void note_shrinkage(size_t size)
+// Settling takes time for each hole, so it waits for a like number of changes. With little
+// stranded, it waits until much has been freed.
+static bool is_time_to_settle(void)
 {
-    size_t now = total -= size;
-    if (peak_since_trim > now + now / 8 + KEPT_FREE) {
-        peak_since_trim = now;
-        malloc_trim(0);
-    }
+    size_t now = total;
+    bool has_shrunk = peak > now + now / 8 + KEPT_FREE;
+    bool holes_may_have_changed = stranded > MIB && change_count > hole_count / 2;
+    return has_shrunk || holes_may_have_changed;
+}
+
+void records_settle(void)
+{
+    if (!is_time_to_settle())
+        return;
+    peak = total;
+    change_count = 0;
+    malloc_trim(0);
+    struct mallinfo2 heap = mallinfo2();
+    hole_count = heap.ordblks + heap.smblks;
+    // A hole now keeps no more than the page at each of its ends.
+    uint64_t ends = 2 * (uint64_t)hole_count * (uint64_t)getpagesize();
+    size_t now = ends < heap.fordblks ? (size_t)ends : heap.fordblks;
+    if (now <= stranded)
+        refund_memory(stranded - now);
+    else if (!charge_memory(now - stranded))
+        end_for_lack_of_memory();
+    stranded = now;
 }
 
 // How much malloc adds to a size is known only afterwards, so the most that it could add is charged
@@ -94,10 +122,7 @@ static void *allocate_counted(void *old, uint64_t wanted, bool is_zeroed)
     size_t cost = record ? cost_of(record) : old_cost;
     assert(cost <= old_cost + charged);
     refund_memory(old_cost + charged - cost);
-    if (cost >= old_cost)
-        note_growth(cost - old_cost);
-    else
-        note_shrinkage(old_cost - cost);
+    note_change(old_cost, cost);
     return record;
 }
 
@@ -129,7 +154,7 @@ void record_free(void *record)
     size_t cost = cost_of(record);
     free(record);
     refund_memory(cost);
-    note_shrinkage(cost);
+    note_change(cost, 0);
 }
 
 void *record_try_make_room(void *items, size_t count, size_t *capacity, size_t item_size)

@@ -1,5 +1,6 @@
 // Records: memory of the sandbox's own that Pepper takes on a module's behalf. The guest cannot
-// address it, but it counts against the guest's memory limit. None of this needs the Pepper lock.
+// address it, but it counts against the guest's memory limit. Only records_settle needs the
+// Pepper lock.
 #pragma once
 
 #include <stddef.h>
@@ -12,6 +13,10 @@ void *record_try(uint64_t size); // zeroed; null if there is no room
 void *record_new(size_t size);   // zeroed; the run ends if there is no room
 char *record_text(const char *text);
 void record_free(void *record); // null is allowed
+
+// Now and then, gives freed memory back to the kernel, and charges for what cannot be given back.
+// Call it after each burst of work.
+void records_settle(void);
 
 // As realloc, so new bytes are not zeroed. Null, with the record kept, if there is no room.
 void *record_resize(void *record, size_t size);

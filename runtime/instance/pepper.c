@@ -36,7 +36,8 @@ void frames_close(struct frames *frames)
     close_descriptor(&frames->folder);
 }
 
-// The guest may have been granted the same folder, so the file is always a new one.
+// The guest may have been granted the same folder, and have put a link at this name. So whatever is
+// there is removed, and a new file is made.
 static int open_draft(struct frames *frames, int *descriptor)
 {
     snprintf(frames->draft, sizeof frames->draft, ".frame-%d.part", (int)gettid());
@@ -88,9 +89,12 @@ const char *const *missing_interfaces_copy(struct missing_interfaces *missing,
     text_copy_printable(missing->text, sizeof missing->text, hostile->missing,
                         sizeof hostile->missing);
     size_t count = 0;
-    char *rest = missing->text;
-    for (char *name; count + 1 < COUNT_OF(missing->names) && (name = strtok_r(rest, " ", &rest));)
+    char *rest;
+    char *name = strtok_r(missing->text, " ", &rest);
+    while (name && count + 1 < COUNT_OF(missing->names)) {
         missing->names[count++] = name;
+        name = strtok_r(NULL, " ", &rest);
+    }
     missing->names[count] = NULL;
     return missing->names;
 }

@@ -1,11 +1,12 @@
-// The host's side of Pepper: its settings, the folder of frames, and what a module lacked.
+// The host's side of Pepper: its settings, the files of its frames, and the list of the interfaces
+// that a module asked for and did not get.
 #pragma once
 
 #include "protocol/broker.h"
 #include "protocol/pepper.h"
 #include "runtime/files/view.h"
 
-// The monitor's. `folder` starts as -1.
+// Where frames are saved. Only the monitor's thread uses it. `folder` is -1 if none are.
 struct frames {
     int folder;
     bool last_only;

@@ -68,7 +68,8 @@ def report():
     (' { "b": 1, "a": 2 } ', '{"a":2,"b":1}'),
     ("2147483648", "2147483648.0"),
     ('[-100000000000000000000,"100000000000000000000",1]', '[-1e+20,"100000000000000000000",1]'),
-    (r'["\ud83d","\ude00\ud83d\ud83d\uDE00x\udbff\udfff"]', '["\ufffd","\ufffd\ufffd😀x\U0010ffff"]'),
+    (r'["\ud83d","\ude00\ud83d\ud83d\uDE00x\udbff\udfff"]',
+     '["\ufffd","\ufffd\ufffd😀x\U0010ffff"]'),
     (r'{"\ud800":"\/\b\f\r\t\u00E9\u20ac\uffff"}', '{"\ufffd":"/\\u0008\\u000c\\r\\té€\uffff"}'),
     ("[1e999,-1E+999,1e-999,-0,-0.0,5e-324]", "[null,null,0.0,0,-0.0,4.94065645841247e-324]"),
     ("9" * 400, "null"), ("0." + "0" * 400 + "1e401", "1.0"), ("0e99999999999999999999", "0.0"),
@@ -128,7 +129,8 @@ def test_messages_leave_nothing_behind(module, scenario):
 @pytest.mark.parametrize("scenario", [[], ["handler"]])
 def test_long_messages_among_short_ones(module, scenario):
     buffer = {"$bytes": base64.b64encode(random.Random(2).randbytes(2**21 + 1)).decode()}
-    messages = [1, buffer, "a" * 2**21, 2, {"k": "c" * 2**20, "l": "d"}, 'é"\n' * 2**18, *("b" * (2**16 - n) for n in range(5))]
+    messages = [1, buffer, "a" * 2**21, 2, {"k": "c" * 2**20, "l": "d"},
+                'é"\n' * 2**18, *("b" * (2**16 - n) for n in range(5))]
     assert replies(module(*scenario, stdin=lines_of(*messages))) == messages
 
 
@@ -147,10 +149,12 @@ def test_text(module):
 
 
 @pytest.mark.parametrize("line, complaint", [
-    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "byte 2 is not UTF-8"), (b"1 2", "end of the line"),
+    (b"hello \x1b", "not JSON.*--text"), (b'"\xff"', "byte 2 is not UTF-8"),
+    (b"1 2", "end of the line"),
     (b"NaN", "not JSON"), (b'{"$bytes":"*"}', "base64"), (b'{"$bytes":"AAE"}', "padding"),
     (b'{"$bytes":"A==="}', "base64"), (b'{"$bytes":"AA==AAAA"}', "base64"), (b"1\0", "UTF-16"),
-    (b"[" * 100000, "all on one line"), (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),
+    (b"[" * 100000, "all on one line"), (b"1\r2", "CR alone"),
+    (b'{"$resource":"filesystem"}', "--dir FOLDER:/"),
     (b'{"$resource":"microphone"}', "no audio or video"),
 ], ids=lambda value: repr(value)[:20])
 def test_bad_line(module, line, complaint):
@@ -266,9 +270,10 @@ def test_posting_needs_no_memory(module):
     assert replies(result) == [{"$bytes": base64.b64encode(bytes(2**24)).decode()}]
 
 
-def test_freed_records_do_not_stay_resident(module):
-    module("recycle", options=["--memory", "96M", "--report", "report.json"]).expect_success()
-    assert resident_mib() < 80  # the records and the buffer would take over 100 together
+@pytest.mark.parametrize("kept_one_in, least_left", [(2**17, 32), (16, 1)])
+def test_freed_records_are_given_back_or_counted(module, kept_one_in, least_left):
+    result = module("recycle", kept_one_in, options=["--memory", "64M", "--report", "report.json"])
+    assert replies(result)[0] >= least_left and resident_mib() < 64
 
 
 def test_saving_a_frame_takes_little_memory(module):

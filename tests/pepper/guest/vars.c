@@ -141,23 +141,25 @@ SCENARIO(hoard)
         arrays->create();
 }
 
-// Frees many small records that lie below one that stays, and then fills its own memory.
+// Makes many small records and frees them in a scattered order, but for one in every ARG2. Then
+// posts how many mebibytes of buffers it can still fill.
 SCENARIO(recycle)
 {
-    var all = arrays->create();
-    for (unsigned index = 0; index < 300000; index++) {
-        var item = text("a string that takes a record of about the size of a line of this program");
-        CHECK(arrays->set(all, index, item));
-        vars->release(item);
+    static var strings[1 << 17];
+    static char letters[200];
+    const unsigned count = sizeof strings / sizeof *strings;
+    unsigned kept_one_in = (unsigned)number_attribute("ARG2");
+    for (unsigned index = 0; index < count; index++)
+        strings[index] = vars->from_utf8(letters, sizeof letters);
+    for (unsigned step = 0; step < count; step++) {
+        unsigned index = step * 40503 % count;
+        if ((index + 1) % kept_one_in != 0)
+            vars->release(strings[index]);
     }
-    var kept = buffers->create(1);
-    for (int count = 0; count < 1000; count++)
-        arrays->create();
-    vars->release(all);
-    var large = buffers->create(48 << 20);
-    CHECK(large.type == BUFFER);
-    memset(buffers->map(large), 1, 48 << 20);
-    post(kept);
+    int filled = 0;
+    for (var buffer; (buffer = buffers->create(1 << 20)).type == BUFFER; filled++)
+        memset(buffers->map(buffer), 1, 1 << 20);
+    post(integer(filled));
 }
 
 static const char *bytes_of(var message, unsigned *size)
