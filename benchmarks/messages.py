@@ -68,9 +68,10 @@ def string_seconds(folder: Path, size: int) -> float:
 def measure_small(image: Path, count: int) -> None:
     print("| Small messages, sent back | Count | Round trips a second | CPU seconds "
           "| Resident MiB |\n|---|---|---|---|---|")
-    for name, total, arguments in (("by the main thread", count // 10, []),
-                                   ("by the main thread", count, []),
-                                   ("by a handler's thread", count, ["handler"])):
+    rows: list[tuple[str, int, list[str]]] = [("by the main thread", count // 10, []),
+                                              ("by the main thread", count, []),
+                                              ("by a handler's thread", count, ["handler"])]
+    for name, total, arguments in rows:
         lines = b"".join(b'{"command":"add","values":[%d,0.5]}\n' % n for n in range(total))
         report = exchange(image, lines, lines, *arguments)
         print(f"| {name} | {total:,} | {total / report['wall_seconds']:,.0f} | "

@@ -44,7 +44,7 @@ size_t base64_remove_spaces(char *text, size_t length)
 {
     size_t kept = strcspn(text, SPACES);
     for (size_t at = kept; at < length; at++)
-        if (!memchr(SPACES, text[at], strlen(SPACES)))
+        if (text[at] == 0 || !strchr(SPACES, text[at]))
             text[kept++] = text[at];
     return kept;
 }

@@ -24,6 +24,7 @@ _Thread_local bool handling_blocking_message;
 
 static void begin_pending(struct completion *completion)
 {
+    assert(completion->resource);
     completion->is_pending = true;
     completion->resource->pending++;
 }

@@ -210,11 +210,12 @@ static bool read_copy(const void *text, size_t size, struct value *message, bool
 static void check_round_trip(struct value message)
 {
     REQUIRE(write_wrapped(message));
-    AUTO_FREE char *first = strndup(written.text, written.size);
+    char *first = strndup(written.text, written.size);
     bool is_blocking;
     REQUIRE(read_copy(written.text, written.size - 1, &message, &is_blocking, &(struct error){0}));
     REQUIRE(is_blocking && write_wrapped(message));
     REQUIRE(strlen(first) == written.size && memcmp(first, written.text, written.size) == 0);
+    free(first);
     value_release(message);
 }
 
