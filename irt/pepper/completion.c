@@ -24,15 +24,16 @@ _Thread_local bool handling_blocking_message;
 
 static void begin_pending(struct completion *completion)
 {
-    assert(completion->resource);
     completion->is_pending = true;
     completion->resource->pending++;
 }
 
 static void end_pending(struct completion *completion)
 {
-    if (completion->is_pending)
-        completion->resource->pending--;
+    if (!completion->is_pending)
+        return;
+    assert(completion->resource && completion->resource->pending > 0);
+    completion->resource->pending--;
     completion->is_pending = false;
 }
 
