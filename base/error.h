@@ -7,6 +7,7 @@
 
 struct error {
     char message[512]; // one line that says where and what, with no full stop
+    int cause;         // the errno that the message describes, or 0
 };
 
 PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);

@@ -32,6 +32,18 @@ static void keep_malloc_from_opening_files(void)
     mallopt(M_MMAP_THRESHOLD, 4 * MIB); // it no longer adapts once the other is set
 }
 
+static void (*report_to_parent)(const struct error *error);
+
+static void report_forbidden_call(const char *call)
+{
+    struct error error;
+    error_set(
+        &error,
+        "%s made a forbidden system call (%s); its C library may be newer than its seccomp filter",
+        program_invocation_short_name, call);
+    report_to_parent(&error);
+}
+
 bool confine(struct confinement limits, struct error *error)
 {
     uint64_t address_space = limits.memory ? limits.memory + SPARE_ADDRESS_SPACE : 0;
@@ -42,5 +54,7 @@ bool confine(struct confinement limits, struct error *error)
         !lower_limit(RLIMIT_FSIZE, limits.file_size, limits.file_size) ||
         !lower_limit(RLIMIT_CPU, limits.cpu_seconds, (uint64_t)limits.cpu_seconds + 1))
         return FAIL_ERRNO(error, "cannot set resource limits");
-    return filter_install(&loader_filter) || FAIL_ERRNO(error, "cannot install a seccomp filter");
+    report_to_parent = limits.report;
+    return filter_install(&loader_filter, limits.report ? report_forbidden_call : NULL) ||
+           FAIL_ERRNO(error, "cannot install a seccomp filter");
 }

@@ -11,6 +11,8 @@ struct confinement {
     uint64_t memory;      // bytes of private writable memory, the stacks of threads included
     uint64_t file_size;   // bytes in any file that it writes; past this, write gives EFBIG
     uint32_t cpu_seconds; // of all threads together; past this, SIGXCPU ends the process
+    // Tells the parent, from a signal handler, which call the filter stopped. It may be null.
+    void (*report)(const struct error *error);
 };
 
 // Puts every thread of this process under the limits and the loader's policy, for good. It may then

@@ -15,5 +15,12 @@ struct filter {
 
 extern const struct filter sandbox_filter, loader_filter;
 
-// Applies to all threads, for good, and turns core dumps off. Returns false with errno set.
-bool filter_install(const struct filter *filter);
+// The names of this target's system calls, in the order of their numbers. Each ends with a comma.
+extern const char filter_call_names[];
+
+// Is given the name of a forbidden call, in a signal handler. The process then dies by SIGSYS.
+typedef void filter_reporter(const char *call);
+
+// Applies to all threads, for good, and turns core dumps off. `report` may be null. Returns false
+// with errno set.
+bool filter_install(const struct filter *filter, filter_reporter *report);

@@ -12,6 +12,7 @@ enum {
     SYSCONF_HAS_FILES = 1 << 24,
     SYSCONF_LISTS_MAPPINGS,
     SYSCONF_IS_PORTABLE,
+    SYSCONF_MEMORY_LIMIT = 1 << 25, // our own: in pages, and EINVAL if there is none
 };
 
 static void (*_Atomic before_exit)(void);
@@ -21,111 +22,117 @@ void irt_before_exit(void (*hook)(void))
     before_exit = hook;
 }
 
-// (status)
-static union guest_slot exit_guest(const union guest_slot *arguments)
+static IRT_FUNCTION(void, exit_guest, int status)
 {
     void (*hook)(void) = before_exit;
     if (hook)
         hook();
-    end_with_exit((int)(arguments[0].i32 & 0xff));
+    end_with_exit(status & 0xff);
 }
 
-static union guest_slot give_time(uint32_t address, int64_t nanoseconds, int32_t unit)
+// The unit of the fraction is in nanoseconds.
+static int store_time(guest_address address, int64_t nanoseconds, int32_t unit)
 {
     struct guest_time time = {.seconds = nanoseconds / NANOSECONDS_PER_SECOND,
                               .fraction = (int32_t)(nanoseconds % NANOSECONDS_PER_SECOND) / unit};
-    return irt_give(address, &time, sizeof time);
+    return irt_store(address, &time, sizeof time);
 }
 
-// (*timeval)
-static union guest_slot get_time_of_day(const union guest_slot *arguments)
+// While a timer is set on the process's clock, Linux moves that clock only at each tick. Reading
+// this thread's clock brings it up to date.
+static int64_t read_clock(clockid_t clock)
 {
-    return give_time(arguments[0].i32, clock_now(CLOCK_REALTIME), 1000);
+    if (clock == CLOCK_PROCESS_CPUTIME_ID &&
+        control_settings()->cpu_time_limit != SANDBOX_UNLIMITED)
+        clock_now(CLOCK_THREAD_CPUTIME_ID);
+    return clock_now(clock);
 }
 
-// (*microseconds)
-static union guest_slot get_cpu_time(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_time_of_day, guest_address timeval)
 {
-    return irt_give_u32(arguments[0].i32, (uint32_t)(clock_now(CLOCK_PROCESS_CPUTIME_ID) / 1000));
+    return store_time(timeval, read_clock(CLOCK_REALTIME), 1000);
 }
 
-// (*duration, *remaining). Nothing interrupts a sleep, so nothing remains.
-static union guest_slot sleep_for(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_cpu_time, guest_address microseconds)
+{
+    return irt_store_u32(microseconds, (uint32_t)(read_clock(CLOCK_PROCESS_CPUTIME_ID) / 1000));
+}
+
+// Nothing interrupts a sleep, so nothing remains.
+static IRT_FUNCTION(int, sleep_for, guest_address timespec, guest_address remaining_or_null)
 {
     int64_t duration, deadline;
-    int error = read_guest_timespec(arguments[0].i32, &duration);
-    if (error || duration < 0)
-        return irt_result(error ? error : EINVAL);
+    int error = read_guest_timespec(timespec, &duration);
+    if (error)
+        return error;
+    if (duration < 0)
+        return EINVAL;
     if (__builtin_add_overflow(clock_now(CLOCK_MONOTONIC), duration, &deadline))
         deadline = NO_DEADLINE;
     _Atomic uint32_t never = 0;
     wait_on(&never, 0, CLOCK_MONOTONIC, deadline);
-    return arguments[1].i32 ? give_time(arguments[1].i32, 0, 1) : irt_result(0);
+    return remaining_or_null ? store_time(remaining_or_null, 0, 1) : 0;
 }
 
-static union guest_slot yield(const union guest_slot *arguments)
+static IRT_FUNCTION(int, yield)
 {
-    (void)arguments;
     sched_yield();
-    return irt_result(0);
+    return 0;
 }
 
-// (name, *value)
-static union guest_slot get_configuration(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_configuration, uint32_t name, guest_address value)
 {
-    switch (arguments[0].i32) {
-    case SYSCONF_PROCESSORS: return irt_give_u32(arguments[1].i32, control_settings()->processors);
-    case SYSCONF_PAGE_SIZE: return irt_give_u32(arguments[1].i32, GUEST_PAGE_SIZE);
+    uint64_t page_limit = control_memory_limit() / GUEST_PAGE_SIZE;
+    switch (name) {
+    case SYSCONF_PROCESSORS: return irt_store_u32(value, control_settings()->processors);
+    case SYSCONF_PAGE_SIZE: return irt_store_u32(value, GUEST_PAGE_SIZE);
     case SYSCONF_HAS_FILES:
-    case SYSCONF_IS_PORTABLE: return irt_give_u32(arguments[1].i32, true);
-    case SYSCONF_LISTS_MAPPINGS: return irt_give_u32(arguments[1].i32, false);
-    default: return irt_result(EINVAL);
+    case SYSCONF_IS_PORTABLE: return irt_store_u32(value, true);
+    case SYSCONF_LISTS_MAPPINGS: return irt_store_u32(value, false);
+    case SYSCONF_MEMORY_LIMIT:
+        return page_limit <= INT32_MAX ? irt_store_u32(value, (uint32_t)page_limit) : EINVAL;
+    default: return EINVAL;
     }
 }
 
 // NaCl's four clocks have Linux's numbers.
-static bool is_clock(uint32_t clock)
+static bool is_clock(clockid_t clock)
 {
-    return clock <= CLOCK_THREAD_CPUTIME_ID;
+    return clock >= 0 && clock <= CLOCK_THREAD_CPUTIME_ID;
 }
 
-// (clock, *timespec or null)
-static union guest_slot get_resolution(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_resolution, clockid_t clock, guest_address timespec_or_null)
 {
     struct timespec resolution;
-    if (!is_clock(arguments[0].i32) || clock_getres((clockid_t)arguments[0].i32, &resolution) != 0)
-        return irt_result(EINVAL);
-    return arguments[1].i32 ? give_time(arguments[1].i32, resolution.tv_nsec, 1) : irt_result(0);
+    if (!is_clock(clock) || clock_getres(clock, &resolution) != 0)
+        return EINVAL;
+    return timespec_or_null ? store_time(timespec_or_null, resolution.tv_nsec, 1) : 0;
 }
 
-// (clock, *timespec)
-static union guest_slot get_time(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_time, clockid_t clock, guest_address timespec)
 {
-    if (!is_clock(arguments[0].i32))
-        return irt_result(EINVAL);
-    return give_time(arguments[1].i32, clock_now((clockid_t)arguments[0].i32), 1);
+    return is_clock(clock) ? store_time(timespec, read_clock(clock), 1) : EINVAL;
 }
 
-// (*buffer, size, *done)
-static union guest_slot get_random_bytes(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_random_bytes, guest_address address, uint32_t size,
+                    guest_address filled)
 {
-    uint32_t size = arguments[1].i32;
-    uint8_t *buffer = guest_writable(arguments[0].i32, size);
+    uint8_t *buffer = guest_writable(address, size);
     if (!buffer)
-        return irt_result(EFAULT);
+        return EFAULT;
     for (uint32_t done = 0; done < size;) {
         ssize_t count = TEMP_FAILURE_RETRY(getrandom(buffer + done, size - done, 0));
         if (count < 0)
-            return irt_result(errno);
+            return errno;
         done += (uint32_t)count;
     }
-    return irt_give_u32(arguments[2].i32, size);
+    return irt_store_u32(filled, size);
 }
 
-// (*pid). It is the real one, since programs that share a folder name their files by it.
-static union guest_slot get_process_id(const union guest_slot *arguments)
+// It is the real one, since programs that share a folder name their files by it.
+static IRT_FUNCTION(int, get_process_id, guest_address id)
 {
-    return irt_give_u32(arguments[0].i32, (uint32_t)getpid());
+    return irt_store_u32(id, (uint32_t)getpid());
 }
 
 static irt_function *const basic[] = {exit_guest, get_time_of_day, get_cpu_time,

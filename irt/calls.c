@@ -9,7 +9,6 @@
 
 #define IMPORT_LAZILY 1U
 #define UNRESOLVED UINT32_MAX
-#define SCRATCH_ALIGNMENT 16
 
 struct import {
     struct call_label label;
@@ -25,34 +24,32 @@ struct transfer {
     char type;
 };
 
-static int read_label(const union guest_slot *arguments, enum signature_use use,
+static int read_label(guest_address name, guest_address signature_text, enum signature_use use,
                       struct call_label *label, struct signature *signature)
 {
     *label = (struct call_label){0};
-    int error = guest_read_string(arguments[0].i32, label->name, sizeof label->name);
+    int error = guest_read_string(name, label->name, sizeof label->name);
     if (error)
         return error;
-    return guest_read_string(arguments[1].i32, label->signature, sizeof label->signature) == 0 &&
-                   signature_parse(label->signature, use, signature)
-               ? 0
-               : EINVAL;
+    if (guest_read_string(signature_text, label->signature, sizeof label->signature) != 0)
+        return EINVAL;
+    return signature_parse(label->signature, use, signature) ? 0 : EINVAL;
 }
 
-// (*name, *signature, function)
-static union guest_slot publish(const union guest_slot *arguments)
+static IRT_FUNCTION(int, publish, guest_address name, guest_address signature_text,
+                    uint32_t function)
 {
     struct call_label label;
     struct signature signature;
-    int error = read_label(arguments, SIGNATURE_OF_EXPORT, &label, &signature);
-    if (!error && !guest_is_function(arguments[2].i32))
-        error = EFAULT;
-    return irt_result(error ? error : lane_publish(&label, arguments[2].i32));
+    int error = read_label(name, signature_text, SIGNATURE_OF_EXPORT, &label, &signature);
+    if (error)
+        return error;
+    return guest_is_function(function) ? lane_publish(&label, function) : EFAULT;
 }
 
-static union guest_slot serve(const union guest_slot *arguments)
+static IRT_FUNCTION(int, serve)
 {
-    (void)arguments;
-    return irt_result(lane_serve());
+    return lane_serve();
 }
 
 static int resolve(struct import *import)
@@ -86,11 +83,14 @@ static size_t plan_transfers(const struct signature *signature, const union gues
             range.size = guest_string_size(range.address);
         if (range.size == 0 || lane_is_shared(range))
             continue;
-        if (*type == TYPE_OUTPUT || *type == TYPE_UPDATE
-                ? !guest_writable(range.address, range.size)
-                : !guest_readable(range.address, range.size))
+        bool is_written = *type == TYPE_OUTPUT || *type == TYPE_UPDATE;
+        if (!guest_readable(range.address, range.size) ||
+            (is_written && !guest_writable(range.address, range.size)))
             trap_at_address(range.address);
-        transfers[count++] = (struct transfer){.word = word, .original = range, .type = *type};
+        if (type_is_buffer(*type) && range.size > CALL_PIECE_SIZE)
+            *word |= CALL_IN_PIECES;
+        else
+            transfers[count++] = (struct transfer){.word = word, .original = range, .type = *type};
     }
     return count;
 }
@@ -99,13 +99,13 @@ static void copy_out(struct lane *lane, struct transfer *transfers, size_t count
 {
     uint64_t total = 0;
     for (size_t index = 0; index < count; index++)
-        total += align_up(transfers[index].original.size, SCRATCH_ALIGNMENT);
-    uint32_t next = lane_reserve(lane, total);
+        total += align_up(transfers[index].original.size, CALL_SCRATCH_ALIGNMENT);
+    uint32_t next = count > 0 ? lane_reserve(lane, total) : 0;
     for (struct transfer *transfer = transfers; transfer < transfers + count; transfer++) {
         *transfer->word = transfer->copy = next;
         if (transfer->type != TYPE_OUTPUT)
             guest_copy(next, transfer->original.address, transfer->original.size);
-        next += (uint32_t)align_up(transfer->original.size, SCRATCH_ALIGNMENT);
+        next += (uint32_t)align_up(transfer->original.size, CALL_SCRATCH_ALIGNMENT);
     }
 }
 
@@ -114,7 +114,8 @@ static uint32_t keep_string(uint32_t string)
 {
     static _Thread_local struct guest_range kept;
     uint32_t size = guest_string_size(string);
-    if (size > kept.size) {
+    bool is_wasteful = kept.size > GUEST_PAGE_SIZE && size < kept.size / 2;
+    if (size > kept.size || is_wasteful) {
         if (kept.size)
             memory_unmap(kept.address, kept.size);
         kept.size = (uint32_t)align_up(size, GUEST_PAGE_SIZE);
@@ -152,6 +153,7 @@ static union guest_slot call_host(const union guest_slot *arguments, const void 
     union guest_slot result = slot_i64(message.words[0]);
     if (import->signature.result == TYPE_STRING && result.i32)
         result = slot_i32(keep_string(result.i32));
+    scratch_end_call(lane->mailbox, lane->depth);
     lane_leave();
     return result;
 }
@@ -172,18 +174,21 @@ static struct import *intern(const struct call_label *label, const struct signat
     return index < CALL_FUNCTION_LIMIT ? &imports[index] : NULL;
 }
 
-// (*name, *signature, flags, *function)
-static union guest_slot import_function(const union guest_slot *arguments)
+static IRT_FUNCTION(int, import_function, guest_address name, guest_address signature_text,
+                    uint32_t flags, guest_address function)
 {
     struct call_label label;
     struct signature signature;
-    int error = read_label(arguments, SIGNATURE_OF_IMPORT, &label, &signature);
-    if (error || (arguments[2].i32 & ~IMPORT_LAZILY))
-        return irt_result(error ? error : EINVAL);
+    int error = read_label(name, signature_text, SIGNATURE_OF_IMPORT, &label, &signature);
+    if (error)
+        return error;
+    if (flags & ~IMPORT_LAZILY)
+        return EINVAL;
     struct import *import = intern(&label, &signature);
-    error = !import ? ENOSPC : arguments[2].i32 & IMPORT_LAZILY ? 0 : resolve(import);
-    return error ? irt_result(error)
-                 : irt_give_u32(arguments[3].i32, irt_closure_pointer(call_host, import));
+    if (!import)
+        return ENOSPC;
+    error = flags & IMPORT_LAZILY ? 0 : resolve(import);
+    return error ? error : irt_store_u32(function, irt_closure_pointer(call_host, import));
 }
 
 const struct irt_interface irt_calls[] = {

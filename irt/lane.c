@@ -95,39 +95,73 @@ bool lane_is_shared(struct guest_range range)
     return found;
 }
 
+// The host maps the same pages, so unmapping alone would not free them.
+static void trim_scratch(struct lane *lane, uint32_t depth)
+{
+    uint32_t size = scratch_size(lane->mailbox, depth), kept = scratch_trim(lane->mailbox, depth);
+    if (kept == size)
+        return;
+    uint32_t spare = lane->scratch[depth] + kept;
+    madvise((void *)(uintptr_t)spare, size - kept, MADV_REMOVE);
+    memory_unmap(spare, size - kept);
+}
+
+// Any thread that runs short of memory calls this.
+static void trim_all_scratch(void)
+{
+    pthread_mutex_lock(&tables_lock);
+    for (struct lane *lane = lanes; lane < lanes + CALL_LANE_COUNT; lane++)
+        for (uint32_t depth = 0; depth < CALL_SCRATCH_COUNT; depth++)
+            if (lane->scratch[depth])
+                trim_scratch(lane, depth);
+    pthread_mutex_unlock(&tables_lock);
+}
+
 static int map_region(struct lane *lane, const struct call_message *request, uint64_t *address)
 {
     AUTO_CLOSE int file = -1;
     struct guest_range range = {.size = (uint32_t)request->words[0]};
+    uint32_t needed = (uint32_t)request->words[1];
     int error = connect_to(CALL_REGION + lane->number, &file);
+    if (error)
+        return error;
     struct mapping mapping = {.size = range.size,
                               .protection = PROT_READ | PROT_WRITE,
                               .shared = true,
+                              .optional = range.size - needed > GUEST_PAGE_SIZE,
                               .from_file = true,
                               .descriptor = file};
-    if (error || (error = memory_map(&mapping, &range.address)))
+    error = memory_map(&mapping, &range.address);
+    if (error)
         return error;
     *address = range.address;
     pthread_mutex_lock(&tables_lock);
-    if (request->number == CALL_NOT_SCRATCH)
+    if (request->number == CALL_NOT_SCRATCH) {
         ARRAY_PUSH(shared_buffers, range);
-    else
-        lane->scratch[request->number] = range;
+    } else {
+        lane->scratch[request->number] = range.address;
+        scratch_reset(lane->mailbox, request->number, range.size, needed);
+        control_reclaim_with(trim_all_scratch);
+    }
     pthread_mutex_unlock(&tables_lock);
     return 0;
 }
 
-static int unmap_region(struct lane *lane, struct guest_range range)
+static int unmap_region(struct lane *lane, const struct call_message *request)
 {
+    struct guest_range range = {(uint32_t)request->words[0], (uint32_t)request->words[1]};
     pthread_mutex_lock(&tables_lock);
-    for (size_t index = 0; index < shared_buffers.count; index++)
+    if (request->number != CALL_NOT_SCRATCH) {
+        range.size = scratch_size(lane->mailbox, request->number); // it may have been trimmed
+        lane->scratch[request->number] = 0;
+        scratch_reset(lane->mailbox, request->number, 0, 0);
+    }
+    for (size_t index = 0; index < shared_buffers.count && request->number == CALL_NOT_SCRATCH;
+         index++)
         if (shared_buffers.items[index].address == range.address)
             shared_buffers.items[index] = shared_buffers.items[--shared_buffers.count];
     pthread_mutex_unlock(&tables_lock);
-    for (size_t depth = 0; depth < CALL_SCRATCH_COUNT; depth++)
-        if (lane->scratch[depth].address == range.address)
-            lane->scratch[depth].size = 0;
-    return memory_unmap(range.address, range.size);
+    return range.size > 0 ? memory_unmap(range.address, range.size) : 0;
 }
 
 static int describe_export(struct lane *lane, uint32_t number)
@@ -176,9 +210,10 @@ static void answer(struct lane *lane, struct call_message *message)
     case CALL_INVOKE_FOR_STRING: result = invoke_export(lane, message); break;
     case CALL_DESCRIBE: error = describe_export(lane, message->number); break;
     case CALL_MAP: error = map_region(lane, message, &result); break;
-    case CALL_UNMAP:
-        error = unmap_region(
-            lane, (struct guest_range){(uint32_t)message->words[0], (uint32_t)message->words[1]});
+    case CALL_UNMAP: error = unmap_region(lane, message); break;
+    case CALL_COPY:
+        guest_copy((uint32_t)message->words[0], (uint32_t)message->words[1],
+                   (uint32_t)message->words[2]);
         break;
     default: error = ENOSYS;
     }
@@ -210,7 +245,9 @@ void lane_ask(struct lane *lane, struct call_message *message)
 
 uint32_t lane_reserve(struct lane *lane, uint64_t size)
 {
-    if (size > lane->scratch[lane->depth].size) {
+    bool is_claimed = lane->scratch[lane->depth] && size <= UINT32_MAX &&
+                      scratch_claim(lane->mailbox, lane->depth, (uint32_t)size);
+    if (!is_claimed) {
         struct call_message message = {
             .kind = CALL_RESERVE, .count = 1, .number = lane->depth, .words = {size}};
         lane_ask(lane, &message);
@@ -218,7 +255,7 @@ uint32_t lane_reserve(struct lane *lane, uint64_t size)
             trap_with_detail(TRAP_ABORT, "no memory to pass %llu bytes to the host",
                              (unsigned long long)size);
     }
-    return lane->scratch[lane->depth].address;
+    return lane->scratch[lane->depth];
 }
 
 int lane_serve(void)
@@ -244,7 +281,8 @@ struct lane *lane_enter(void)
         }
         current_lane = outward;
     }
-    entries += current_lane == outward;
+    if (current_lane == outward)
+        entries++;
     return current_lane;
 }
 

@@ -11,7 +11,7 @@ struct lane {
     struct call_mailbox *mailbox; // null until it is connected
     enum call_connection number;
     uint32_t depth;
-    struct guest_range scratch[CALL_SCRATCH_COUNT];
+    uint32_t scratch[CALL_SCRATCH_COUNT]; // the address for each depth, or 0
 };
 
 // Return 0 or an errno.
@@ -26,8 +26,8 @@ void lane_leave(void);
 // Sends a request, serves the host's meanwhile, and leaves the answer in its place.
 void lane_ask(struct lane *lane, struct call_message *message);
 
-// The address of at least `size` bytes in the scratch of the lane's depth. It traps if there is no
-// room.
+// Claims `size` bytes of the scratch of the lane's depth, and returns their address. It traps if
+// there is no room.
 uint32_t lane_reserve(struct lane *lane, uint64_t size);
 
 // Whether the range lies in one buffer that the application has shared.

@@ -49,52 +49,53 @@ static int map_file(struct mapping *mapping, uint32_t number, uint32_t *address)
     return error;
 }
 
-static union guest_slot map_as(const union guest_slot *arguments, uint32_t protection)
+// `place` holds the address that is wanted, and gets the one that is used.
+static int map_as(guest_address place, uint32_t size, uint32_t protection, uint32_t flags,
+                  uint32_t descriptor, int64_t offset)
 {
-    uint32_t flags = arguments[3].i32, address;
+    uint32_t address;
     struct mapping mapping = {
-        .size = arguments[1].i32,
+        .size = size,
         .protection = (int)(protection & READ_AND_WRITE),
         .fixed = flags & GUEST_MAP_FIXED,
         .shared = flags & GUEST_MAP_SHARED,
-        .offset = (int64_t)arguments[5].i64,
+        .offset = offset,
     };
-    if (!guest_writable(arguments[0].i32, sizeof address) ||
-        !guest_read(arguments[0].i32, &mapping.address, sizeof mapping.address))
-        return irt_result(EFAULT);
-    if ((protection & PROT_EXEC) || mapping.shared == !!(flags & GUEST_MAP_PRIVATE) ||
-        mapping.offset < 0 || mapping.offset % GUEST_PAGE_SIZE != 0)
-        return irt_result(EINVAL);
+    if (!guest_writable(place, sizeof address) ||
+        !guest_read(place, &mapping.address, sizeof mapping.address))
+        return EFAULT;
+    bool is_private = flags & GUEST_MAP_PRIVATE;
+    if ((protection & PROT_EXEC) || mapping.shared == is_private || offset < 0 ||
+        offset % GUEST_PAGE_SIZE != 0)
+        return EINVAL;
     int error = flags & GUEST_MAP_ANONYMOUS ? memory_map(&mapping, &address)
-                                            : map_file(&mapping, arguments[4].i32, &address);
-    return error ? irt_result(error) : irt_give_u32(arguments[0].i32, address);
+                                            : map_file(&mapping, descriptor, &address);
+    return error ? error : irt_store_u32(place, address);
 }
 
-// (*address, size, protection, flags, descriptor, i64 offset)
-static union guest_slot map(const union guest_slot *arguments)
+static IRT_FUNCTION(int, map, guest_address place, uint32_t size, uint32_t protection,
+                    uint32_t flags, uint32_t descriptor, int64_t offset)
 {
-    return map_as(arguments, arguments[2].i32);
+    return map_as(place, size, protection, flags, descriptor, offset);
 }
 
 // The first version ignored PROT_EXEC.
-static union guest_slot map_ignoring_execute(const union guest_slot *arguments)
+static IRT_FUNCTION(int, map_ignoring_execute, guest_address place, uint32_t size,
+                    uint32_t protection, uint32_t flags, uint32_t descriptor, int64_t offset)
 {
-    return map_as(arguments, arguments[2].i32 & ~(uint32_t)PROT_EXEC);
+    return map_as(place, size, protection & ~(uint32_t)PROT_EXEC, flags, descriptor, offset);
 }
 
-// (address, size)
-static union guest_slot unmap(const union guest_slot *arguments)
+static IRT_FUNCTION(int, unmap, guest_address address, uint32_t size)
 {
-    return irt_result(memory_unmap(arguments[0].i32, arguments[1].i32));
+    return memory_unmap(address, size);
 }
 
-// (address, size, protection)
-static union guest_slot protect(const union guest_slot *arguments)
+static IRT_FUNCTION(int, protect, guest_address address, uint32_t size, uint32_t protection)
 {
-    uint32_t protection = arguments[2].i32;
     if (protection & ~READ_AND_WRITE)
-        return irt_result(EACCES);
-    return irt_result(memory_protect(arguments[0].i32, arguments[1].i32, (int)protection));
+        return EACCES;
+    return memory_protect(address, size, (int)protection);
 }
 
 static bool move_break(uint32_t from, uint32_t to)
@@ -113,20 +114,20 @@ static bool move_break(uint32_t from, uint32_t to)
     return true;
 }
 
-// (*break). A null asks for the present one.
-static union guest_slot set_break(const union guest_slot *arguments)
+// `place` holds the break that is wanted, or null to ask for the present one, which it gets.
+static IRT_FUNCTION(int, set_break, guest_address place)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static uint32_t present = BREAK_START;
     uint32_t wanted;
-    if (!guest_read(arguments[0].i32, &wanted, sizeof wanted))
-        return irt_result(EFAULT);
+    if (!guest_read(place, &wanted, sizeof wanted))
+        return EFAULT;
     pthread_mutex_lock(&lock);
     if (move_break(present, wanted))
         present = wanted;
     uint32_t result = present;
     pthread_mutex_unlock(&lock);
-    return wanted && wanted != result ? irt_result(ENOMEM) : irt_give_u32(arguments[0].i32, result);
+    return wanted && wanted != result ? ENOMEM : irt_store_u32(place, result);
 }
 
 const struct irt_interface irt_memory[] = {

@@ -4,18 +4,18 @@ static const struct irt_interface *const families[] = {
     irt_basic, irt_calls, irt_fdio, irt_filename, irt_memory, irt_thread, irt_pepper,
 };
 
-// (*name, *table, size) gives the size of the table that it wrote, or 0.
-union guest_slot irt_query(const union guest_slot *arguments)
+// Returns the size of the table that it wrote, or 0.
+IRT_FUNCTION(uint32_t, irt_query, guest_address name, guest_address table, uint32_t capacity)
 {
-    char name[128];
-    const struct irt_interface *interface =
-        guest_read_string(arguments[0].i32, name, sizeof name) == 0
-            ? irt_find_interface(families, COUNT_OF(families), name)
-            : NULL;
-    uint32_t size = interface ? (uint32_t)(interface->count * sizeof(uint32_t)) : 0;
-    uint32_t table = arguments[1].i32;
-    if (!interface || size > arguments[2].i32 || !guest_writable(table, size))
-        return slot_i32(0);
+    char text[128];
+    if (guest_read_string(name, text, sizeof text) != 0)
+        return 0;
+    const struct irt_interface *interface = irt_find_interface(families, COUNT_OF(families), text);
+    if (!interface)
+        return 0;
+    uint32_t size = (uint32_t)(interface->count * sizeof(uint32_t));
+    if (size > capacity || !guest_writable(table, size))
+        return 0;
     irt_write_table(interface, table);
-    return slot_i32(size);
+    return size;
 }

@@ -44,6 +44,11 @@ void host_conclude(enum loader_message_kind kind, const struct error *error)
     _exit(kind == LOADER_DONE ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
+static void report_failure(const struct error *error)
+{
+    host_conclude(LOADER_FAILED, error);
+}
+
 // The threads' stacks count as memory, though little of them is ever touched.
 void host_confine_loader(const struct loader_request *request)
 {
@@ -54,6 +59,7 @@ void host_confine_loader(const struct loader_request *request)
         error_set(&error, "the translator is not of the same build as the runtime");
         host_conclude(LOADER_FAILED, &error);
     }
+    limits.report = report_failure;
     if (!lifeline_hold(LOADER_LIFELINE_DESCRIPTOR, &error) || !confine(limits, &error))
         host_conclude(LOADER_FAILED, &error);
 }

@@ -3,10 +3,10 @@
 SANDBOX := $(BUILD)/libexec/pnacl/pnacl-sandbox
 programs: $(SANDBOX)
 
-# ARMv7's C library has no static PIE, and the fixed address must be above guest memory.
-ARMV7_LINKING := -static -Wl,-Ttext-segment=0x50000000
-IS_ARMV7 = $(filter arm%,$(shell $(CC) -dumpmachine))
-STATIC_LINKING = $(if $(IS_ARMV7),$(ARMV7_LINKING),-static-pie)
+# With 32 bits, a program has a fixed address above guest memory. ARMv7's C library has no static PIE.
+LINKING_FOR_32_BITS := -static -Wl,-Ttext-segment=0x50000000
+IS_32_BIT = $(filter 4,$(shell echo __SIZEOF_POINTER__ | $(CC) -E -P -))
+STATIC_LINKING = $(if $(IS_32_BIT),$(LINKING_FOR_32_BITS),-static-pie)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
 $(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
@@ -14,6 +14,7 @@ $(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbo
 	$(link)
 
 # ARMv7 cannot unwind from a probe in a prologue, so there frames are kept below the guard's size.
+IS_ARMV7 = $(filter arm%,$(shell $(CC) -dumpmachine))
 ARMV7_FRAMES := -fno-stack-clash-protection -Werror=frame-larger-than=1048576
 $(BUILD)/objects/sandbox/%.o $(BUILD)/objects/irt/%.o: \
     COMPILE_FLAGS += -ftls-model=initial-exec -funwind-tables $(if $(IS_ARMV7),$(ARMV7_FRAMES))
@@ -37,7 +38,7 @@ $(BUILD)/objects/generated/filters.o: $(BUILD)/generated/filters.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -c $< -o $@
 
-$(BUILD)/tests/unit/filter_test $(BUILD)/tests/unit/waits_test: $(call archives,sandbox image confine)
+$(patsubst %,$(BUILD)/tests/unit/%_test,filter holes waits): $(call archives,sandbox image confine)
 
 SANDBOX_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/sandbox/guests/*.c))
 $(SANDBOX_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)

@@ -5,6 +5,7 @@
 #include "sandbox/code.h"
 #include "sandbox/control.h"
 #include "sandbox/threads.h"
+#include "sandbox/timers.h"
 #include "sandbox/traps.h"
 
 #include <malloc.h>
@@ -13,7 +14,7 @@
 
 static void confine_and_run(void)
 {
-    if (!filter_install(&sandbox_filter))
+    if (!filter_install(&sandbox_filter, note_forbidden_call))
         end_with_errno("install a seccomp filter");
     irt_start_guest();
 }
@@ -33,6 +34,7 @@ int main(int argc, char **argv)
         end_with_message(SANDBOX_FAILED, "%s", error.message);
     closefrom(SANDBOX_DESCRIPTOR_COUNT);
     mallopt(M_ARENA_MAX, 1); // with more, malloc would open files under /sys and /proc
+    timers_start();
     code_start();
     traps_start();
     threads_start(confine_and_run);

@@ -1,11 +1,11 @@
 // pnacl-translate: turns a pexe into an image, or shows the code that it becomes.
 #include "base/file.h"
+#include "base/quantity.h"
 #include "base/status.h"
 #include "programs/shared/progress.h"
 #include "programs/shared/usage.h"
 #include "runtime/module/image_file.h"
 #include "runtime/pnacl.h"
-#include "runtime/quantity.h"
 
 #include <getopt.h>
 #include <signal.h>

@@ -6,6 +6,10 @@
 //
 // Pointers travel as guest addresses in regions that both sides map. A caller copies other bytes
 // into the scratch region of the call's depth, and a string result goes in the next depth's.
+//
+// A scratch is kept from call to call, since new pages cost far more than the copy. But it must not
+// use up the guest's memory limit. So whoever fills it claims that many bytes until the call ends,
+// and a sandbox that runs short of memory unmaps the rest.
 #pragma once
 
 #include "protocol/signature.h"
@@ -33,10 +37,12 @@ enum call_message_kind {
     // From the host.
     CALL_INVOKE_FOR_STRING, // as CALL_INVOKE, but the sandbox copies the string that is returned
     CALL_DESCRIBE,          // returns the label of the export `number`, or ENOENT
-    CALL_MAP,               // words[0] bytes as the scratch `number`, or CALL_NOT_SCRATCH; returns
-                            // the address
-    CALL_UNMAP,             // the region at words[0], of words[1] bytes
-    CALL_FINISH,            // pnacl_serve returns; there is no answer
+    // Maps words[0] bytes, of which words[1] are needed, as the scratch `number` or as
+    // CALL_NOT_SCRATCH. Returns the address.
+    CALL_MAP,
+    CALL_UNMAP,  // the scratch `number`, or else the shared buffer at words[0], of words[1] bytes
+    CALL_COPY,   // within guest memory: to words[0], from words[1], words[2] bytes
+    CALL_FINISH, // pnacl_serve returns; there is no answer
 
     // From the sandbox.
     CALL_FIND,    // returns the number of the host function with the label, or ENOENT or EINVAL
@@ -44,6 +50,12 @@ enum call_message_kind {
 };
 
 #define CALL_NOT_SCRATCH UINT32_MAX
+#define CALL_SCRATCH_ALIGNMENT 16
+
+// A guest's buffer that is larger than a piece stays where it is, and its address has this flag.
+// The host fetches it, and puts it back, with one CALL_COPY for each piece.
+#define CALL_PIECE_SIZE (2U << 20)
+#define CALL_IN_PIECES (UINT64_C(1) << 32)
 
 // A word holds a value's bits, with zeros above them.
 struct call_message {
@@ -69,6 +81,7 @@ struct call_mailbox {
     _Atomic uint16_t processors[2]; // where each side last ran, plus one
     struct call_message message;
     struct call_label label;
+    _Atomic uint64_t scratch_use[CALL_SCRATCH_COUNT]; // for the scratch_ functions below
 };
 
 // Hands the turn to the other side.
@@ -92,3 +105,19 @@ void mailbox_read(const struct call_mailbox *mailbox, struct call_message *messa
 
 // Copies the label, and ends its texts.
 void mailbox_read_label(const struct call_mailbox *mailbox, struct call_label *label);
+
+// How much of a scratch the sandbox still has mapped.
+uint32_t scratch_size(const struct call_mailbox *mailbox, uint32_t depth);
+
+// Claims the first bytes of a scratch that exists. Fails if it is no longer that large.
+bool scratch_claim(struct call_mailbox *mailbox, uint32_t depth, uint32_t size);
+
+// For the caller, when a call at this depth has ended: gives up its arguments and its result.
+void scratch_end_call(struct call_mailbox *mailbox, uint32_t depth);
+
+// For the sandbox, when it has mapped a scratch, or unmapped it with sizes of 0.
+void scratch_reset(struct call_mailbox *mailbox, uint32_t depth, uint32_t size, uint32_t claimed);
+
+// For the sandbox, on any thread: cuts a scratch down to the pages that are claimed, and returns
+// its new size. It must then unmap the rest.
+uint32_t scratch_trim(struct call_mailbox *mailbox, uint32_t depth);

@@ -51,9 +51,11 @@ static const struct {
 #if defined(__aarch64__)
 #define HOST_TARGET IMAGE_AARCH64
 #define HOST_FEATURES AARCH64_FEATURES
-#else
+#elif defined(__arm__)
 #define HOST_TARGET IMAGE_ARMV7
 #define HOST_FEATURES ARMV7_FEATURES
+#else
+#error "this processor is not a target"
 #endif
 #define HOST_MODEL (uint32_t)getauxval(AT_HWCAP)
 #define IS_PRESENT(name, flag) (getauxval(AT_HWCAP) & (flag)) != 0,

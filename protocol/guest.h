@@ -11,11 +11,13 @@
 #define GUEST_PAGE_SIZE 0x10000U
 #define GUEST_GUARD_END (UINT64_C(16) << 30)
 
-// On ARMv7 addresses wrap at this size, and GUEST_ARMV7_GUARD_SIZE bytes after it are unmapped.
-// LLVM cannot probe the stack there, so each native stack has a guard of that size too, and the
-// translator refuses a frame of more than half of it.
-#define GUEST_ARMV7_MEMORY_SIZE 0x40000000U
-#define GUEST_ARMV7_GUARD_SIZE 0x200000U
+// On 32-bit targets addresses wrap at this size, and a guard after it is unmapped.
+#define GUEST_32_BIT_MEMORY_SIZE 0x40000000U
+#define GUEST_32_BIT_GUARD_SIZE 0x200000U
+
+// LLVM cannot probe the stack on ARMv7, so each native stack there has a guard of this size, and
+// the translator refuses a frame of more than half of it.
+#define GUEST_ARMV7_STACK_GUARD_SIZE 0x200000U
 
 // A function pointer is a base plus GUEST_FUNCTION_STRIDE times an index, in a range that is never
 // mapped. The globals start after it.

@@ -8,6 +8,7 @@
 // those inside a unit.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Changes whenever old images would not run right in this sandbox.
@@ -20,6 +21,11 @@ enum image_target {
     IMAGE_AARCH64,
     IMAGE_ARMV7
 };
+
+static inline bool image_target_is_32_bit(enum image_target target)
+{
+    return target == IMAGE_ARMV7;
+}
 
 struct image_range {
     uint32_t offset, size;

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 // Both programs come from one build. This catches an installation that mixes two.
-#define SANDBOX_PROTOCOL_VERSION 1U
+#define SANDBOX_PROTOCOL_VERSION 2U
 
 // Descriptors 0 to 2 are the guest's standard streams, and must be open. A write to a closed pipe
 // ends the sandbox by SIGPIPE.
@@ -36,6 +36,8 @@ struct sandbox_settings {
     uint64_t memory_limit; // in bytes: mappings and stacks
     uint64_t thread_limit; // live guest threads, the first included
     uint64_t write_limit;  // in bytes, to streams and files
+    // In nanoseconds. The sandbox has the kernel send it SIGKILL when it reaches one of these.
+    uint64_t time_limit, cpu_time_limit;
     uint32_t argument_count, environment_count, attribute_count;
     uint32_t strings_size;
     struct pepper_settings pepper;
@@ -45,10 +47,11 @@ enum sandbox_ending {
     SANDBOX_RUNNING, // if the process is gone, its wait status says why; SIGSYS is the filter
     SANDBOX_EXITED,
     SANDBOX_TRAPPED,
-    SANDBOX_WRITE_LIMIT, // all the bytes up to the limit were written
-    SANDBOX_BAD_IMAGE,   // the message says why
-    SANDBOX_REFUSED,     // the module cannot start; the message says why
-    SANDBOX_FAILED,      // the runtime could not do its job; the message says why
+    SANDBOX_WRITE_LIMIT,    // all the bytes up to the limit were written
+    SANDBOX_BAD_IMAGE,      // the message says why
+    SANDBOX_REFUSED,        // the module cannot start; the message says why
+    SANDBOX_FAILED,         // the sandbox could not do its job; the message says why
+    SANDBOX_FORBIDDEN_CALL, // the filter stopped the system call that the message names
 };
 
 // Limits that made a call fail, or ended the guest.
@@ -77,6 +80,7 @@ struct sandbox_status {
     uint64_t code_address;
     uint32_t trap; // enum trap_kind
     uint32_t frame_count;
+    uint64_t cause;    // the errno behind SANDBOX_FAILED, or 0
     char message[256]; // for a trap, empty or a detail such as "address 0x00000010"
     struct sandbox_frame frames[SANDBOX_BACKTRACE_LIMIT]; // the innermost first
     struct pepper_outcome pepper;

@@ -1,5 +1,8 @@
 #include "runtime/api.h"
 
+#include "base/shortage.h"
+
+#include <errno.h>
 #include <string.h>
 
 const char *pnacl_version(void)
@@ -7,13 +10,24 @@ const char *pnacl_version(void)
     return PNACL_VERSION;
 }
 
+void error_name_restrictions(struct error *error)
+{
+    if (error->cause != ENOMEM && error->cause != EAGAIN) // pthread_create gives the second
+        return;
+    struct memory_restrictions restrictions = memory_restrictions();
+    if (restrictions.text[0])
+        error_set(error, "%s (%s)", error->message, restrictions.text);
+}
+
 bool failure_export(const struct failure *failure, pnacl_error *error)
 {
     if (!error)
         return false;
-    error->kind = failure->kind ? failure->kind : PNACL_ERROR_SYSTEM;
-    text_copy_printable(error->message, sizeof error->message, failure->error.message,
-                        sizeof failure->error.message);
+    struct error described = failure->error;
+    error->kind = failure->kind && described.cause != ENOMEM ? failure->kind : PNACL_ERROR_SYSTEM;
+    error_name_restrictions(&described);
+    text_copy_printable(error->message, sizeof error->message, described.message,
+                        sizeof described.message);
     return false;
 }
 

@@ -12,12 +12,15 @@ struct failure {
 };
 
 // For `return REFUSE(failure, ...)`. Plain FAIL on its error blames the system.
-#define REFUSE(failure, ...)                                                                       \
-    ((failure)->kind = PNACL_ERROR_REFUSED, FAIL(&(failure)->error, __VA_ARGS__))
-#define MISUSE(failure, ...)                                                                       \
-    ((failure)->kind = PNACL_ERROR_USAGE, FAIL(&(failure)->error, __VA_ARGS__))
+#define FAIL_AS(failure, why, ...) ((failure)->kind = (why), FAIL(&(failure)->error, __VA_ARGS__))
+#define REFUSE(failure, ...) FAIL_AS(failure, PNACL_ERROR_REFUSED, __VA_ARGS__)
+#define MISUSE(failure, ...) FAIL_AS(failure, PNACL_ERROR_USAGE, __VA_ARGS__)
 
-// Hands a failure to the caller, who may not want it. Returns false.
+// If memory or a thread was refused, adds the settings of the machine that may be why.
+void error_name_restrictions(struct error *error);
+
+// Hands a failure to the caller, who may not want it. A lack of memory is always the system's
+// fault. Returns false.
 bool failure_export(const struct failure *failure, pnacl_error *error);
 
 // Copies the caller's options, which begin with their size and may be null, older or newer.

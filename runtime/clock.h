@@ -1,6 +1,8 @@
 // Times are seconds. A deadline is on the monotonic clock, and INFINITY if there is none.
 #pragma once
 
+#include "runtime/pnacl.h"
+
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -15,10 +17,13 @@ static inline double seconds_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
-// A negative time never passes.
-static inline double clock_deadline_after(double seconds)
+// For a time that the application gave. PNACL_FOREVER never passes. Any other negative time, as is
+// left when its own deadline has gone by, has passed already; and so has one that is not a number.
+static inline double deadline_after(double seconds)
 {
-    return seconds >= 0 ? seconds_now() + seconds : (double)INFINITY;
+    if (seconds == PNACL_FOREVER)
+        return INFINITY;
+    return seconds > 0 ? seconds_now() + seconds : 0;
 }
 
 // How long to sleep towards a deadline. It is cut to a day, so the sleeper must check the clock.

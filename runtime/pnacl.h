@@ -92,7 +92,7 @@ typedef struct pnacl_module_options {
     // Where pnacl-sandbox, pnacl-baseline and pnacl-loader are. By default $PNACL_HELPER_DIR, or
     // else where they were installed. Without pnacl-loader, all code is baseline code.
     const char *helper_folder;
-    // In seconds. By default 120, and as many more for each MiB of input. The JIT has as
+    // In seconds. By default 120, plus 120 per MiB of input. The JIT has as
     // many seconds of processor time for all of its work.
     double translation_timeout;
     // Called now and then by the loading thread while it waits for a translation.
@@ -207,7 +207,7 @@ typedef struct pnacl_instance_options {
     pnacl_stream streams[3]; // standard input, output and error
     // Zero means no limit but the sandbox's own, which for threads is 4,096.
     double timeout;       // wall-clock seconds from the start
-    double cpu_time;      // seconds, of all threads together
+    double cpu_time;      // seconds, of its threads and those that the library keeps for it
     uint64_t memory;      // bytes; past them, mmap fails
     uint64_t max_write;   // bytes, to all streams and files; PNACL_NO_WRITES allows none
     uint32_t max_threads; // at one time, with the first; past them, thread_create fails
@@ -249,26 +249,27 @@ typedef enum pnacl_limit {
 // characters.
 typedef struct pnacl_outcome {
     pnacl_ending ending;
-    int exit_status;              // if PNACL_EXITED: 0 to 255
-    int signal;                   // if PNACL_KILLED
-    unsigned limits_hit;          // pnacl_limit bits, also of limits that the guest survived
-    const char *message;          // one line that says how it ended
-    const char *trap;             // if PNACL_TRAPPED: the kind, such as "stack overflow"
-    const char *const *backtrace; // function names or numbers, innermost first; null-terminated
-    double wall_seconds, cpu_seconds;
+    int exit_status;                  // if PNACL_EXITED: 0 to 255
+    int signal;                       // if PNACL_KILLED
+    unsigned limits_hit;              // pnacl_limit bits, also of limits that the guest survived
+    const char *message;              // one line that says how it ended
+    const char *trap;                 // if PNACL_TRAPPED: the kind, such as "stack overflow"
+    const char *const *backtrace;     // function names or numbers, innermost first; null-terminated
+    double wall_seconds, cpu_seconds; // as the time limits count them
     uint64_t peak_memory; // the most that was mapped at once, as the memory limit counts it
     // The most physical memory in use. Linux starts this count at the application's own.
     uint64_t peak_resident;
     uint64_t bytes_written;
     uint32_t peak_threads;
     uint32_t frames;                       // that a Pepper module painted
-    const char *const *missing_interfaces; // that it asked for in vain; null-terminated
+    const char *const *missing_interfaces; // that it requested and did not get; null-terminated
 } pnacl_outcome;
 
 // Starts the guest, and does not wait for it. The options need not outlive the call.
 pnacl_instance *pnacl_instance_start(pnacl_module *module, const pnacl_instance_options *options,
                                      pnacl_error *error);
 
+// As a number of seconds. Any other negative number means that the time is up already.
 #define PNACL_FOREVER (-1.0)
 
 // Waits up to `seconds` for the instance to end and for its output to be delivered. Returns null
@@ -287,7 +288,7 @@ void pnacl_instance_kill(pnacl_instance *instance);
 const char *pnacl_instance_output(pnacl_instance *instance, int stream, size_t *size);
 
 // Sends one line to a standard input of PNACL_STREAM_MESSAGES, waiting up to `seconds` for room. A
-// null message ends the input. If the time runs out in the middle of a message, the instance ends.
+// null message ends the input. A message that has begun has as long again, or the instance ends.
 bool pnacl_instance_post(pnacl_instance *instance, const char *message, double seconds,
                          pnacl_error *error);
 
@@ -310,8 +311,10 @@ void pnacl_instance_free(pnacl_instance *instance);
 // Strings and buffers are copied and checked, unless a buffer lies in a shared one. A guest serves
 // one thread's call at a time. A host function may call the guest again, to a depth of 256.
 //
-// `seconds` is a deadline, or PNACL_FOREVER (or 0) for none. It covers the wait for the guest to
-// start and for other threads' calls, and all nested calls. A guest that misses it is killed.
+// `seconds` is a deadline, or PNACL_FOREVER (or 0) for none. A call waits that long for other
+// threads' calls, and then fails with PNACL_ERROR_BUSY; with any other negative time it fails so at
+// once. From its turn the guest has as long again, to start if need be and to answer, nested calls
+// included. A guest that misses that is killed.
 
 // It belongs to the instance.
 typedef struct pnacl_function pnacl_function;

@@ -2,10 +2,10 @@
 
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/guest_thread.h"
 #include "sandbox/jit.h"
 #include "sandbox/memory.h"
 #include "sandbox/processor.h"
-#include "sandbox/threads.h"
 #include "sandbox/traps.h"
 
 #include <math.h>

@@ -69,8 +69,7 @@ static void load_globals(const struct image_header *header)
     if (header->data_end > GUEST_MEMORY_END - GUEST_PAGE_SIZE)
         end_with_message(SANDBOX_REFUSED, "its globals do not fit in guest memory");
     if (size > 0 && !memory_allocate_at(header->data_start, size))
-        end_with_message(SANDBOX_REFUSED, "its %u KiB of globals do not fit in the memory limit",
-                         size / KIB);
+        end_without_memory("its globals");
 
     const struct image_segment *segments = image_bytes_at(&image, header->segments);
     for (size_t index = 0; index < header->segments.size / sizeof *segments; index++) {

@@ -8,12 +8,18 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+
+// What the sandbox keeps for itself under a limit of the system's, so that the guest runs out
+// first.
+#define OWN_MEMORY (UINT64_C(16) * MIB)
 
 static struct sandbox_control *control;
 static struct bytes strings, attributes;
 static const char *working_folder;
 
-static uint64_t memory_in_use, thread_count;
+static uint64_t memory_limit, memory_in_use, thread_count;
+static void (*_Atomic reclaimer)(void);
 static int (*_Atomic flush_at_ending)(void);
 
 static _Noreturn void refuse_to_start(void)
@@ -38,6 +44,17 @@ static struct bytes take_strings(struct bytes *rest, uint64_t count)
     return taken;
 }
 
+static void keep_within(__rlimit_resource_t resource)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return;
+    uint64_t left =
+        limit.rlim_cur > 2 * OWN_MEMORY ? limit.rlim_cur - OWN_MEMORY : limit.rlim_cur / 2;
+    if (left < memory_limit)
+        memory_limit = left;
+}
+
 void control_start(void)
 {
     AUTO_CLOSE int descriptor = SANDBOX_CONTROL_DESCRIPTOR;
@@ -54,6 +71,15 @@ void control_start(void)
     strings = take_strings(&rest, (uint64_t)settings->argument_count + settings->environment_count);
     attributes = take_strings(&rest, settings->attribute_count);
     working_folder = (const char *)take_strings(&rest, 1).data;
+
+    memory_limit = settings->memory_limit;
+    keep_within(RLIMIT_AS);
+    keep_within(RLIMIT_DATA);
+}
+
+uint64_t control_memory_limit(void)
+{
+    return memory_limit;
 }
 
 const struct sandbox_settings *control_settings(void)
@@ -111,15 +137,42 @@ void note_code_address(const void *image)
     control->status.code_address = (uintptr_t)image;
 }
 
-bool charge_memory(uint64_t size)
+bool try_to_charge_memory(uint64_t size)
 {
     uint64_t total;
-    if (!charge(&memory_in_use, size, control->settings.memory_limit, &total)) {
-        note_limit_hit(SANDBOX_HIT_MEMORY);
+    if (!charge(&memory_in_use, size, memory_limit, &total))
         return false;
-    }
     RAISE_PEAK(&control->status.peak_memory, total);
     return true;
+}
+
+void control_reclaim_with(void (*reclaim)(void))
+{
+    reclaimer = reclaim;
+}
+
+void reclaim_memory(void)
+{
+    void (*reclaim)(void) = reclaimer;
+    if (reclaim)
+        reclaim();
+}
+
+void note_memory_limit_hit(void)
+{
+    if (memory_limit == control->settings.memory_limit)
+        note_limit_hit(SANDBOX_HIT_MEMORY);
+}
+
+bool charge_memory(uint64_t size)
+{
+    if (try_to_charge_memory(size))
+        return true;
+    reclaim_memory();
+    if (try_to_charge_memory(size))
+        return true;
+    note_memory_limit_hit();
+    return false;
 }
 
 void refund_memory(uint64_t size)
@@ -219,5 +272,26 @@ void end_with_message(enum sandbox_ending ending, const char *format, ...)
 
 void end_with_errno(const char *action)
 {
-    end_with_message(SANDBOX_FAILED, "cannot %s: %s", action, strerrordesc_np(errno));
+    int cause = errno;
+    struct sandbox_status *status = begin_ending(SANDBOX_FAILED);
+    status->cause = (uint64_t)cause;
+    snprintf(status->message, sizeof status->message, "cannot %s: %s", action,
+             strerrordesc_np(cause));
+    finish_ending();
+}
+
+void end_without_memory(const char *what)
+{
+    if (control->status.limits_hit & SANDBOX_HIT_MEMORY)
+        end_with_message(SANDBOX_REFUSED, "the memory limit leaves no room for %s", what);
+    char action[64];
+    snprintf(action, sizeof action, "map %s", what);
+    errno = ENOMEM;
+    end_with_errno(action);
+}
+
+void note_forbidden_call(const char *call)
+{
+    struct sandbox_status *status = begin_ending(SANDBOX_FORBIDDEN_CALL);
+    snprintf(status->message, sizeof status->message, "%s", call);
 }

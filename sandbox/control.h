@@ -14,9 +14,21 @@ struct bytes control_attributes(void); // likewise zero-ended, one after another
 struct pepper_outcome *control_pepper_outcome(void);
 const char *control_working_folder(void);
 
-// Counts memory against the limit. The runtime charges what a guest makes it allocate.
+// The limit that the host set, or a lower one that keeps the guest within `ulimit -v` and `-d`.
+uint64_t control_memory_limit(void);
+
+// Counts memory against the limit. The sandbox charges whatever a guest makes it allocate.
 bool charge_memory(uint64_t size);
 void refund_memory(uint64_t size);
+
+// The three steps of charge_memory, for a caller that holds a lock while it charges. If the first
+// fails, reclaim, try once more, and then note the failure.
+bool try_to_charge_memory(uint64_t size);
+void reclaim_memory(void);
+void note_memory_limit_hit(void);
+
+// Has reclaim_memory call this, to unmap what is being kept only for speed.
+void control_reclaim_with(void (*reclaim)(void));
 
 // Unlike charge_memory, this leaves it to the caller to note a failure.
 bool charge_thread(void);
@@ -38,6 +50,12 @@ _Noreturn void end_with_exit(int status);
 _Noreturn void end_at_write_limit(void);
 _Noreturn PRINTF_LIKE(2) void end_with_message(enum sandbox_ending ending, const char *format, ...);
 _Noreturn void end_with_errno(const char *action); // "cannot ACTION: cause"
+
+// The guest cannot start without `what`. Blames the memory limit if it was hit, or else the system.
+_Noreturn void end_without_memory(const char *what);
+
+// The filter's reporter.
+void note_forbidden_call(const char *call);
 
 // The two halves of an ending, for sandbox/traps.c, which fills in the status between them.
 struct sandbox_status *begin_ending(enum sandbox_ending ending);

@@ -3,6 +3,7 @@
 #include "protocol/jit.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
 
 #include <linux/futex.h>

@@ -1,17 +1,23 @@
-// All of the guest's address space is always mapped, without access where the guest has nothing,
-// so the kernel never puts anything of the runtime's there.
+// The kernel must never put anything of the sandbox's own where a guest can address it. So all of
+// the guest's address space is reserved: it stays mapped, without access where the guest has
+// nothing. That would not fit in a `ulimit -v`, but such a limit can make it needless.
 #include "sandbox/memory.h"
 
 #include "sandbox/control.h"
+#include "sandbox/holes.h"
 #include "sandbox/processor.h"
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #define PAGE_COUNT ((uint32_t)(GUEST_MEMORY_END / GUEST_PAGE_SIZE))
 #define USABLE_END (PAGE_COUNT - 1)
 #define HUGE_PAGE_SIZE (UINT64_C(2) * MIB)
 #define RESERVATION_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+
+// In the results of this file's static functions, beside the error numbers.
+#define PAST_THE_LIMIT (-1)
 
 // A free page's state is 0. Any other has this, with PROT_READ and PROT_WRITE.
 #define IN_USE 0x80
@@ -19,7 +25,8 @@
 // Checks read the states without the lock: a stale answer is no worse than a change just after it.
 static uint8_t states[PAGE_COUNT];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint32_t usable_start, lowest_free;
+static uint32_t usable_start;
+static bool is_reserved;
 
 struct pages {
     uint32_t first, count;
@@ -118,32 +125,26 @@ static uint32_t count_in_use(struct pages pages)
     return count;
 }
 
-// The first fit, which keeps addresses low and page tables few.
-static bool find_free(struct pages *pages)
+static void set_state(struct pages pages, int state)
 {
-    for (uint32_t page = lowest_free; page + pages->count <= USABLE_END;) {
-        const uint8_t *hole = memchr(states + page, 0, USABLE_END - page);
-        if (!hole)
-            break;
-        pages->first = (uint32_t)(hole - states);
-        if (page == lowest_free)
-            lowest_free = pages->first;
-        for (page = pages->first; page < USABLE_END && states[page] == 0;)
-            if (++page - pages->first == pages->count)
-                return true;
-    }
-    return false;
+    memset(states + pages.first, state, pages.count);
+    holes_mark(pages.first, pages.count, state != 0);
+}
+
+static bool vacate(struct pages pages)
+{
+    if (!is_reserved)
+        return munmap(start_of(pages), size_of(pages)) == 0;
+    return mmap(start_of(pages), size_of(pages), PROT_NONE, RESERVATION_FLAGS | MAP_FIXED, -1, 0) !=
+           MAP_FAILED;
 }
 
 static int release(struct pages pages)
 {
-    if (mmap(start_of(pages), size_of(pages), PROT_NONE, RESERVATION_FLAGS | MAP_FIXED, -1, 0) ==
-        MAP_FAILED)
+    if (!vacate(pages))
         return errno;
     refund_memory((uint64_t)count_in_use(pages) * GUEST_PAGE_SIZE);
-    memset(states + pages.first, 0, pages.count);
-    if (pages.first < lowest_free)
-        lowest_free = pages.first;
+    set_state(pages, 0);
     return 0;
 }
 
@@ -159,11 +160,9 @@ static void advise_huge_pages(struct pages pages)
 
 static int place(struct pages pages, const struct mapping *mapping)
 {
-    if (size_of(pages) == 0)
-        return EINVAL;
-    if (!charge_memory((uint64_t)(pages.count - count_in_use(pages)) * GUEST_PAGE_SIZE))
-        return ENOMEM;
-    memset(states + pages.first, IN_USE | mapping->protection, pages.count);
+    if (!try_to_charge_memory((uint64_t)(pages.count - count_in_use(pages)) * GUEST_PAGE_SIZE))
+        return PAST_THE_LIMIT;
+    set_state(pages, IN_USE | mapping->protection);
     bool from_file = mapping->from_file;
     int flags = !from_file ? RESERVATION_FLAGS : mapping->shared ? MAP_SHARED : MAP_PRIVATE;
     if (mmap(start_of(pages), size_of(pages), mapping->protection, flags | MAP_FIXED,
@@ -182,16 +181,42 @@ static bool is_free(struct pages pages)
     return is_usable(pages) && count_in_use(pages) == 0;
 }
 
+enum placement {
+    OVER_ANYTHING,
+    ONLY_IF_FREE,
+    ANYWHERE // there if that is free, or else at the first fit, which keeps page tables few
+};
+
+static int try_to_map(struct pages *pages, enum placement placement, const struct mapping *mapping)
+{
+    pthread_mutex_lock(&lock);
+    bool has_place = placement == OVER_ANYTHING || is_free(*pages);
+    if (!has_place && placement == ANYWHERE)
+        has_place = holes_find(pages->count, &pages->first);
+    int error = has_place ? place(*pages, mapping) : ENOMEM;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static int map(struct pages *pages, enum placement placement, const struct mapping *mapping)
+{
+    int error = try_to_map(pages, placement, mapping);
+    if ((error == PAST_THE_LIMIT || error == ENOMEM) && !mapping->optional) {
+        reclaim_memory();
+        error = try_to_map(pages, placement, mapping);
+        if (error == PAST_THE_LIMIT)
+            note_memory_limit_hit();
+    }
+    return error == PAST_THE_LIMIT ? ENOMEM : error;
+}
+
 int memory_map(const struct mapping *mapping, uint32_t *address)
 {
     struct pages pages = pages_at(mapping->address, mapping->size);
     if (pages.count == 0 ||
         (mapping->fixed && (mapping->address % GUEST_PAGE_SIZE != 0 || !is_usable(pages))))
         return EINVAL;
-    pthread_mutex_lock(&lock);
-    bool found = mapping->fixed || is_free(pages) || find_free(&pages);
-    int error = found ? place(pages, mapping) : ENOMEM;
-    pthread_mutex_unlock(&lock);
+    int error = map(&pages, mapping->fixed ? OVER_ANYTHING : ANYWHERE, mapping);
     if (!error)
         *address = pages.first * GUEST_PAGE_SIZE;
     return error;
@@ -235,18 +260,36 @@ uint32_t memory_allocate(uint32_t size)
 bool memory_allocate_at(uint32_t address, uint32_t size)
 {
     struct pages pages = pages_at(address, size);
-    pthread_mutex_lock(&lock);
-    bool placed = is_free(pages) &&
-                  place(pages, &(struct mapping){.protection = PROT_READ | PROT_WRITE}) == 0;
-    pthread_mutex_unlock(&lock);
-    return placed;
+    const struct mapping mapping = {.protection = PROT_READ | PROT_WRITE};
+    return pages.count > 0 && map(&pages, ONLY_IF_FREE, &mapping) == 0;
+}
+
+// The kernel fills the address space from the top, with first fit. However the holes fall, mappings
+// that never add up to more than a limit then stay within a few dozen times that limit of the
+// first. With 47 bits of address, and a limit of some gigabytes, that is nowhere near the guest.
+static bool kernel_stays_away(void)
+{
+    const uint64_t widest_spread = 128;
+    uint64_t first_mapping = (uintptr_t)control_settings();
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && first_mapping > RESERVATION_END &&
+           limit.rlim_cur < (first_mapping - RESERVATION_END) / widest_spread;
 }
 
 void memory_start(uint32_t first_usable)
 {
     void *start = (void *)(uintptr_t)GUEST_PAGE_SIZE;
-    if (mmap(start, (size_t)(RESERVATION_END - GUEST_PAGE_SIZE), PROT_NONE,
-             RESERVATION_FLAGS | MAP_FIXED_NOREPLACE, -1, 0) != start)
+    size_t size = (size_t)(RESERVATION_END - GUEST_PAGE_SIZE);
+    void *reservation =
+        mmap(start, size, PROT_NONE, RESERVATION_FLAGS | MAP_FIXED_NOREPLACE, -1, 0);
+    // The kernel looks for anything in the way, which gives EEXIST, before it applies the limit.
+    bool is_vacant = reservation == start || (reservation == MAP_FAILED && errno == ENOMEM);
+    is_reserved = !is_vacant || !kernel_stays_away();
+    if (is_reserved && reservation != start)
         end_with_errno("reserve the guest's address space");
-    usable_start = lowest_free = first_usable / GUEST_PAGE_SIZE;
+    if (!is_reserved && reservation == start)
+        munmap(start, size);
+    usable_start = first_usable / GUEST_PAGE_SIZE;
+    holes_mark(0, usable_start, true);
+    holes_mark(USABLE_END, HOLES_PAGE_COUNT - USABLE_END, true);
 }

@@ -1,7 +1,7 @@
 // Guest memory: checked access to it, and its mappings. All of it is safe on any thread.
 //
 // Another thread may unmap memory just after a check. Touching it then traps the guest, which needs
-// no lock, so the runtime may touch checked memory while it holds one. The guest can change its
+// no lock, so the IRT may touch checked memory while it holds one. The guest can change its
 // memory at any time: copy a value, then check it.
 #pragma once
 
@@ -33,7 +33,8 @@ struct mapping {
     uint32_t size;
     int protection; // PROT_READ and PROT_WRITE
     bool fixed, shared;
-    bool sparse; // little of it will be touched, so it gets no huge pages
+    bool sparse;   // little of it will be touched, so it gets no huge pages
+    bool optional; // it is wanted only if there is room to spare, and failing hits no limit
     bool from_file;
     int descriptor;
     int64_t offset;

@@ -23,6 +23,8 @@
 #include "sandbox/processors/x86_64.h"
 #elif defined(__aarch64__)
 #include "sandbox/processors/aarch64.h"
-#else
+#elif defined(__arm__)
 #include "sandbox/processors/armv7.h"
+#else
+#error "sandbox/processors/ has no header for this processor"
 #endif

@@ -18,9 +18,6 @@
 #define SMALLEST_STACK_SIZE ((size_t)256 * KIB)
 #define SIGNAL_STACK_SIZE ((size_t)64 * KIB)
 
-// More than the C library takes from the top of a new thread's stack.
-#define THREAD_OVERHEAD ((size_t)32 * KIB)
-
 // How long a creator at a limit waits for a thread that has been joined, but has not quite ended.
 #define EXIT_PATIENCE (NANOSECONDS_PER_SECOND / 10)
 
@@ -31,15 +28,12 @@ struct created_thread {
     char signal_stack[SIGNAL_STACK_SIZE];
 };
 
-_Thread_local struct guest_thread *current_thread;
-
-static uint32_t main_guest_guard;
 static _Atomic uint32_t ended_threads;
 
 // Stacks count in full against the memory limit, so a low limit makes them smaller.
 static uint32_t stack_size(uint32_t usual, uint32_t share_of_limit)
 {
-    uint64_t size = control_settings()->memory_limit / share_of_limit;
+    uint64_t size = control_memory_limit() / share_of_limit;
     if (size < SMALLEST_STACK_SIZE)
         return (uint32_t)SMALLEST_STACK_SIZE;
     return size < usual ? (uint32_t)size / GUEST_PAGE_SIZE * GUEST_PAGE_SIZE : usual;
@@ -65,30 +59,16 @@ static void become_guest_thread(struct guest_thread *thread, void *signal_stack)
         end_with_errno("set a thread up");
 }
 
-bool thread_is_stack_guard(uintptr_t address)
-{
-    if (!current_thread)
-        return false;
-    if (address < GUEST_MEMORY_END)
-        return current_thread->id == 0 && address - main_guest_guard < GUEST_PAGE_SIZE;
-    return current_thread->native_limit - address <= THREAD_OVERHEAD + NATIVE_GUARD_SIZE;
-}
-
-static _Noreturn void fail_for_lack_of_memory(void)
-{
-    end_with_message(SANDBOX_REFUSED, "the memory limit leaves no room for its stack");
-}
-
-static void make_main_guest_stack(struct guest_thread_state *state)
+static void make_main_guest_stack(struct guest_thread *thread)
 {
     uint32_t size = stack_size(MAIN_GUEST_STACK_SIZE, 8);
     struct mapping mapping = {
         .size = GUEST_PAGE_SIZE + size, .protection = PROT_READ | PROT_WRITE, .sparse = true};
-    if (memory_map(&mapping, &main_guest_guard) != 0 ||
-        memory_protect(main_guest_guard, GUEST_PAGE_SIZE, PROT_NONE) != 0)
-        fail_for_lack_of_memory();
-    state->stack_limit = main_guest_guard + GUEST_PAGE_SIZE;
-    state->stack_pointer = state->stack_limit + size;
+    if (memory_map(&mapping, &thread->stack_guard) != 0 ||
+        memory_protect(thread->stack_guard, GUEST_PAGE_SIZE, PROT_NONE) != 0)
+        end_without_memory("its stack");
+    thread->state.stack_limit = thread->stack_guard + GUEST_PAGE_SIZE;
+    thread->state.stack_pointer = thread->state.stack_limit + size;
 }
 
 // The process's own stack has whatever size the user's shell chose, and a second thread would
@@ -97,7 +77,7 @@ static stack_t make_main_native_stack(void)
 {
     size_t size = stack_size(MAIN_NATIVE_STACK_SIZE, 8);
     if (!charge_memory(size))
-        fail_for_lack_of_memory();
+        end_without_memory("its stack");
     char *guard = mmap(NULL, NATIVE_GUARD_SIZE + size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (guard == MAP_FAILED || mprotect(guard, NATIVE_GUARD_SIZE, PROT_NONE) != 0)
@@ -112,7 +92,7 @@ void threads_start(void (*body)(void))
     if (!charge_thread())
         end_with_message(SANDBOX_FAILED, "the thread limit allows no thread at all");
     waits_count_running();
-    make_main_guest_stack(&thread.state);
+    make_main_guest_stack(&thread);
     become_guest_thread(&thread, signal_stack);
 
     ucontext_t context;

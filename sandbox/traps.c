@@ -2,8 +2,8 @@
 
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
-#include "sandbox/threads.h"
 
 #include <signal.h>
 #include <stdarg.h>

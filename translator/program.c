@@ -52,7 +52,7 @@ bool program_lay_out(struct program *program, const struct pexe_module *module,
     // Zeroed globals go last, so that starting a guest touches as few pages as it can.
     uint64_t end = place_globals(program, place_globals(program, program->data_start, false), true);
 
-    uint64_t memory_size = target == IMAGE_ARMV7 ? GUEST_ARMV7_MEMORY_SIZE : 4 * GIB;
+    uint64_t memory_size = image_target_is_32_bit(target) ? GUEST_32_BIT_MEMORY_SIZE : 4 * GIB;
     uint64_t limit = memory_size / 4 * 3;
     if (end > limit)
         return FAIL(error, "the globals need %llu MiB, and the limit on %s is %llu MiB",

@@ -1,21 +1,22 @@
-// A name that a target lacks adds nothing to its filter. The constants here have the same values on
-// all targets.
+// The constants here have the same values on all targets.
+//
+// A C library tries each new madvise advice and ioctl request that the kernel gains, and falls back
+// if it fails. So those that are not listed fail as they would on an older kernel, and do not kill.
 #include "confine/policy/policies.h"
 
 #include "confine/filter.h"
 #include "protocol/sandbox.h"
 
+#include <asm/ioctls.h>
+#include <asm/termbits.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sched.h>
-#include <sys/ioctl.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 #define X86_ARCH_SET_GS 0x1001
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static const struct scmp_arg_cmp always = {0};
 
 static struct scmp_arg_cmp equals(unsigned argument, uint64_t value)
 {
@@ -27,114 +28,123 @@ static struct scmp_arg_cmp equals_ignoring(unsigned argument, uint64_t value, ui
     return SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, ~ignored, value);
 }
 
-static void add(scmp_filter_ctx context, uint32_t action, const char *const *names,
-                struct scmp_arg_cmp condition)
-{
-    for (; *names; names++)
-        require(seccomp_rule_add_array(context, action, seccomp_syscall_resolve_name(*names),
-                                       condition.op ? 1 : 0, &condition),
-                *names);
-}
-
-static void allow(scmp_filter_ctx context, const char *const *names, struct scmp_arg_cmp condition)
-{
-    add(context, SCMP_ACT_ALLOW, names, condition);
-}
-
 // Nothing can become executable.
-static void allow_memory(scmp_filter_ctx context)
+static void allow_memory(struct policy *policy)
 {
-    allow(context, NAMES("brk", "munmap", "mremap"), always);
-    allow(context, NAMES("mmap", "mmap2", "mprotect"),
-          equals_ignoring(2, 0, PROT_READ | PROT_WRITE));
-    allow(context, NAMES("madvise"), equals(2, MADV_DONTNEED));
-    allow(context, NAMES("madvise"), equals(2, MADV_HUGEPAGE));
+    allow(policy, NAMES("brk", "munmap", "mremap"));
+    allow_if(policy, NAMES("mmap", "mmap2", "mprotect"),
+             equals_ignoring(2, 0, PROT_READ | PROT_WRITE));
+
+    // On AArch64, glibc 2.43's malloc reads a file under /sys about huge pages. Where there is no
+    // such file, it tries again each time that the heap grows.
+    if (policy->architecture == SCMP_ARCH_AARCH64)
+        choose(policy, NAMES("openat"),
+               (struct choice){.argument = 2,
+                               VALUES(O_RDONLY),
+                               .if_listed = FAIL_WITH(ENOENT),
+                               .otherwise = KILL});
 }
 
 // Threads as pthread_create makes them, and no process. A filter cannot see clone3's flags, so the
 // C library is made to fall back on clone. The priority-inheriting futexes, which have a history of
 // kernel bugs, stay out.
-static void allow_threads(scmp_filter_ctx context)
+static void allow_threads(struct policy *policy)
 {
-    allow(context, NAMES("clone"),
-          equals(0, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                        CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID));
-    add(context, SCMP_ACT_ERRNO(ENOSYS), NAMES("clone3"), always);
-    allow(context, NAMES("set_robust_list", "rseq", "sched_yield", "exit", "exit_group"), always);
+    allow_if(policy, NAMES("clone"),
+             equals(0, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+                           CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID |
+                           CLONE_CHILD_CLEARTID));
+    fail(policy, NAMES("clone3"), ENOSYS);
+    allow(policy, NAMES("set_robust_list", "rseq", "sched_yield", "exit", "exit_group"));
 
     const uint64_t modifiers = FUTEX_PRIVATE_FLAG | FUTEX_CLOCK_REALTIME;
-    allow(context, NAMES("futex", "futex_time64"), equals_ignoring(1, FUTEX_WAIT, modifiers));
-    allow(context, NAMES("futex", "futex_time64"), equals_ignoring(1, FUTEX_WAKE, modifiers));
-    allow(context, NAMES("futex", "futex_time64"),
-          equals_ignoring(1, FUTEX_WAIT_BITSET, modifiers));
+    const char *const *futex = NAMES("futex", "futex_time64");
+    allow_if(policy, futex, equals_ignoring(1, FUTEX_WAIT, modifiers));
+    allow_if(policy, futex, equals_ignoring(1, FUTEX_WAKE, modifiers));
+    allow_if(policy, futex, equals_ignoring(1, FUTEX_WAIT_BITSET, modifiers));
 }
 
-// A process may handle signals and abort, but signal nobody else.
-static void allow_own_signals(scmp_filter_ctx context)
+// A process may handle signals and abort, but signal nobody else. SIGSYS is the filter's own.
+static void allow_own_signals(struct policy *policy)
 {
-    allow(context,
-          NAMES("rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigreturn", "sigaltstack",
-                "restart_syscall", "getpid", "gettid"),
-          always);
-    allow(context, NAMES("tgkill"), equals(0, FILTER_OWN_PROCESS));
+    allow(policy, NAMES("rt_sigprocmask", "rt_sigreturn", "sigreturn", "sigaltstack",
+                        "restart_syscall", "getpid", "gettid"));
+    choose(policy, NAMES("rt_sigaction"),
+           (struct choice){
+               .argument = 0, VALUES(SIGSYS), .if_listed = FAIL_WITH(EINVAL), .otherwise = ALLOW});
+    allow_if(policy, NAMES("tgkill"), equals(0, FILTER_OWN_PROCESS));
 }
 
 // Higher clock ids name devices and other processes. qsort asks for sysinfo.
-static void allow_clocks_and_facts(scmp_filter_ctx context)
+static void allow_clocks_and_facts(struct policy *policy)
 {
-    allow(context, NAMES("clock_gettime", "clock_gettime64", "clock_getres", "clock_getres_time64"),
-          equals_ignoring(0, 0, 7));
-    allow(context, NAMES("gettimeofday", "getrandom", "sysinfo"), always);
+    allow_if(policy,
+             NAMES("clock_gettime", "clock_gettime64", "clock_getres", "clock_getres_time64"),
+             equals_ignoring(0, 0, 7));
+    allow(policy, NAMES("gettimeofday", "getrandom", "sysinfo", "getrusage"));
 }
 
 // Only on descriptors that it has, and never to an address of its choice, which rules sendmsg out.
-static void allow_input_and_output(scmp_filter_ctx context)
+static void allow_input_and_output(struct policy *policy)
 {
-    allow(context,
-          NAMES("read", "write", "readv", "writev", "pread64", "pwrite64", "lseek", "_llseek",
-                "ftruncate", "ftruncate64", "ppoll", "ppoll_time64", "send", "recv", "recvfrom",
-                "recvmsg"),
-          always);
-    allow(context, NAMES("sendto"), equals(4, 0));
+    allow(policy, NAMES("read", "write", "readv", "writev", "pread64", "pwrite64", "lseek",
+                        "_llseek", "ftruncate", "ftruncate64", "ppoll", "ppoll_time64", "send",
+                        "recv", "recvfrom", "recvmsg"));
+    allow_if(policy, NAMES("sendto"), equals(4, 0));
 }
 
-static void allow_computing(scmp_filter_ctx context)
+static void allow_computing(struct policy *policy)
 {
-    allow_memory(context);
-    allow_threads(context);
-    allow_own_signals(context);
-    allow_clocks_and_facts(context);
-    allow_input_and_output(context);
+    allow_memory(policy);
+    allow_threads(policy);
+    allow_own_signals(policy);
+    allow_clocks_and_facts(policy);
+    allow_input_and_output(policy);
 }
 
-void add_sandbox_policy(scmp_filter_ctx context)
+void add_sandbox_policy(struct policy *policy)
 {
-    allow_computing(context);
-    allow(context, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"), always);
-    allow(context, NAMES("ioctl"), equals(1, TCGETS));
-    allow(context, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
+    allow_computing(policy);
+    allow(policy, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"));
+    allow_if(policy, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
 
-    // The lifeline stays open. "Not equal" would not do, as the kernel ignores the upper half of
-    // the argument: a descriptor must be zero, or have a low bit that the lifeline's lacks.
-    allow(context, NAMES("close"), equals(0, 0));
-    for (uint64_t bit = 1; bit < 1 << 12; bit <<= 1)
-        if (!(bit & SANDBOX_LIFELINE_DESCRIPTOR))
-            allow(context, NAMES("close"), SCMP_A0(SCMP_CMP_MASKED_EQ, bit, bit));
+    // MADV_REMOVE needs a shared mapping of a file that could be written anyway.
+    choose(policy, NAMES("madvise"),
+           (struct choice){.argument = 2,
+                           VALUES(MADV_DONTNEED, MADV_HUGEPAGE, MADV_REMOVE),
+                           .if_listed = ALLOW,
+                           .otherwise = FAIL_WITH(EINVAL)});
+    choose(policy, NAMES("ioctl"),
+           (struct choice){.argument = 1,
+                           VALUES(TCGETS, TCGETS2),
+                           .if_listed = ALLOW,
+                           .otherwise = FAIL_WITH(ENOTTY)});
+    choose(policy, NAMES("close"),
+           (struct choice){.argument = 0,
+                           VALUES(SANDBOX_LIFELINE_DESCRIPTOR),
+                           .if_listed = KILL,
+                           .otherwise = ALLOW});
 }
 
-void add_loader_policy(scmp_filter_ctx context)
+void add_loader_policy(struct policy *policy)
 {
-    allow_computing(context);
-    allow(context, NAMES("getrusage"), always);
-    allow(context, NAMES("sched_getaffinity"), equals(0, 0));
-    // pthread_getattr_np asks by thread id, and takes this for an answer.
-    add(context, SCMP_ACT_ERRNO(ENOSYS), NAMES("sched_getaffinity"), SCMP_A0(SCMP_CMP_NE, 0));
+    allow_computing(policy);
+    choose(policy, NAMES("madvise"),
+           (struct choice){.argument = 2,
+                           VALUES(MADV_DONTNEED, MADV_HUGEPAGE),
+                           .if_listed = ALLOW,
+                           .otherwise = FAIL_WITH(EINVAL)});
 
-    // It can make no descriptor, so it need not free one, and its lifeline stays open.
-    add(context, SCMP_ACT_ERRNO(0), NAMES("close"), always);
+    // pthread_getattr_np asks by thread id, and takes this failure for an answer.
+    choose(policy, NAMES("sched_getaffinity"),
+           (struct choice){
+               .argument = 0, VALUES(0), .if_listed = ALLOW, .otherwise = FAIL_WITH(ENOSYS)});
+
+    // It can make no descriptor, so it need not free one: close does nothing, and the lifeline
+    // stays open.
+    fail(policy, NAMES("close"), 0);
 
     // stdio and LLVM's streams ask what they are writing to, and manage without an answer.
-    add(context, SCMP_ACT_ERRNO(EPERM),
-        NAMES("fstat", "fstat64", "newfstatat", "fstatat64", "statx"), always);
-    add(context, SCMP_ACT_ERRNO(ENOTTY), NAMES("ioctl"), equals(1, TCGETS));
+    fail(policy, NAMES("fstat", "fstat64", "newfstatat", "fstatat64", "statx"), EPERM);
+    fail(policy, NAMES("ioctl"), ENOTTY);
 }

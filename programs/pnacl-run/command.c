@@ -1,9 +1,9 @@
 #include "programs/pnacl-run/command.h"
 
 #include "base/common.h"
+#include "base/quantity.h"
 #include "programs/pnacl-run/tier_log.h"
 #include "programs/shared/usage.h"
-#include "runtime/quantity.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static const char help[] =
     "  --no-cache               neither read nor write the cache\n"
     "  --image                  FILE is the output of pnacl-translate\n"
     "  --translate-timeout SECONDS\n"
-    "                           by default 120, and as many more for each MiB of FILE\n"
+    "                           by default 120, plus 120 per MiB of FILE\n"
     "\n"
     "  --invoke NAME[:SIGNATURE]\n"
     "                           call one exported function with the arguments, and print its "

@@ -1,14 +1,33 @@
 #include "programs/pnacl-run/invoke.h"
 
-#include "base/file.h"
+#include "base/common.h"
 #include "base/memory.h"
-#include "protocol/signature.h"
-#include "runtime/api.h"
-#include "runtime/quantity.h"
+#include "base/quantity.h"
+#include "programs/pnacl-run/failure.h"
+#include "programs/pnacl-run/patience.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+// The letters of a signature, which pnacl.h explains.
+enum {
+    TYPE_I32 = 'i',
+    TYPE_I64 = 'l',
+    TYPE_FLOAT = 'f',
+    TYPE_DOUBLE = 'd',
+    TYPE_STRING = 's',
+    TYPE_OUTPUT = 'w',
+    TYPE_UPDATE = 'u',
+    TYPE_POINTER = 'p',
+};
+
+struct call {
+    const char *signature;  // "RESULT(PARAMETERS)", which the library has checked
+    const char *parameters; // within it
+    size_t count;
+    pnacl_value *arguments, result;
+};
 
 // Signed or unsigned, in decimal or after 0x.
 static bool parse_integer(const char *word, int64_t lowest, uint64_t highest, int64_t *value)
@@ -57,29 +76,27 @@ static const char *parse_argument(const char *word, char type, pnacl_value *valu
     }
 }
 
-static bool parse_arguments(const char *name, const char *text, const char *const *words,
-                            struct signature *signature, pnacl_value *arguments,
-                            struct failure *failure)
+static bool parse_arguments(const char *name, const char *const *words, struct call *call,
+                            struct error *error)
 {
-    signature_parse(text, SIGNATURE_OF_EXPORT, signature);
-    size_t count = 0, wanted = strlen(signature->parameters);
+    size_t count = 0;
     while (words[count])
         count++;
-    if (count != wanted)
-        return MISUSE(failure, "%s has the signature %s, so it takes %zu argument%s, not %zu", name,
-                      text, wanted, wanted == 1 ? "" : "s", count);
+    if (count != call->count)
+        return FAIL(error, "%s has the signature %s, so it takes %zu argument%s, not %zu", name,
+                    call->signature, call->count, call->count == 1 ? "" : "s", count);
     for (size_t index = 0; index < count; index++) {
         const char *expected =
-            parse_argument(words[index], signature->parameters[index], &arguments[index]);
+            parse_argument(words[index], call->parameters[index], &call->arguments[index]);
         if (expected)
-            return MISUSE(failure, "argument %zu of %s must be %s, not '%s'", index + 1, name,
-                          expected, words[index]);
+            return FAIL(error, "argument %zu of %s must be %s, not '%s'", index + 1, name, expected,
+                        words[index]);
     }
     return true;
 }
 
 // With the fewest digits that read back as the same number.
-static void print_real(double value, bool is_float)
+static char *format_real(double value, bool is_float)
 {
     char text[32];
     for (int digits = is_float ? 6 : 15; digits <= 17; digits++) {
@@ -87,24 +104,34 @@ static void print_real(double value, bool is_float)
         if ((is_float ? strtof(text, NULL) : strtod(text, NULL)) == value)
             break;
     }
-    puts(text);
+    return allocate_text("%s\n", text);
+}
+
+// Returns a line for free(), which is empty if there is no result.
+static char *format_result(char type, pnacl_value result)
+{
+    switch (type) {
+    case TYPE_I32: return allocate_text("%" PRId32 "\n", result.i32);
+    case TYPE_I64: return allocate_text("%" PRId64 "\n", result.i64);
+    case TYPE_FLOAT: return format_real(result.f32, true);
+    case TYPE_DOUBLE: return format_real(result.f64, false);
+    case TYPE_STRING: return allocate_text("%s\n", result.string ? result.string : "(null)");
+    default: return allocate_text("%s", "");
+    }
 }
 
 // Strings and buffers are the guest's output, and go out as they are.
-static void print_results(const struct signature *signature, const pnacl_value *arguments,
-                          pnacl_value result)
+static bool print_results(const struct call *call, struct error *error)
 {
-    switch (signature->result) {
-    case TYPE_I32: printf("%" PRId32 "\n", result.i32); break;
-    case TYPE_I64: printf("%" PRId64 "\n", result.i64); break;
-    case TYPE_FLOAT: print_real(result.f32, true); break;
-    case TYPE_DOUBLE: print_real(result.f64, false); break;
-    case TYPE_STRING: puts(result.string ? result.string : "(null)"); break;
-    default: break;
+    AUTO_FREE char *line = format_result(call->signature[0], call->result);
+    bool is_written = write_patiently(STDOUT_FILENO, line, strlen(line));
+    for (size_t index = 0; index < call->count && is_written; index++) {
+        const pnacl_value *argument = &call->arguments[index];
+        if (call->parameters[index] == TYPE_OUTPUT || call->parameters[index] == TYPE_UPDATE)
+            is_written =
+                write_patiently(STDOUT_FILENO, argument->buffer.data, argument->buffer.size);
     }
-    for (const char *type = signature->parameters; *type; type++, arguments++)
-        if (*type == TYPE_OUTPUT || *type == TYPE_UPDATE)
-            fwrite(arguments->buffer.data, 1, arguments->buffer.size, stdout);
+    return is_written || FAIL_ERRNO(error, "cannot write the result");
 }
 
 // The only pointer that a shell can give is one to a string.
@@ -125,9 +152,6 @@ static pnacl_function *find(pnacl_instance *instance, const char *request, pnacl
 bool invoke(pnacl_instance *instance, const char *name, const char *const *words,
             pnacl_error *error)
 {
-    struct failure failure = {0};
-    struct signature signature;
-    pnacl_value arguments[SIGNATURE_WORD_LIMIT] = {0}, result;
     pnacl_function *function = find(instance, name, error);
     if (!function) {
         const pnacl_outcome *outcome =
@@ -136,15 +160,18 @@ bool invoke(pnacl_instance *instance, const char *name, const char *const *words
             error->kind = PNACL_ERROR_NOT_FOUND; // an ordinary program, whose status would mislead
         return false;
     }
-    if (!parse_arguments(name, pnacl_function_signature(function), words, &signature, arguments,
-                         &failure))
-        return failure_export(&failure, error);
-    if (!pnacl_function_call(function, arguments, strlen(signature.parameters), &result,
-                             PNACL_FOREVER, error) ||
+    static struct call call; // what it points to lasts until the program ends
+    struct error cause;
+    call.signature = pnacl_function_signature(function);
+    call.parameters = strchr(call.signature, '(') + 1;
+    call.count = strcspn(call.parameters, ")");
+    call.arguments = allocate(call.count, sizeof *call.arguments);
+    if (!parse_arguments(name, words, &call, &cause))
+        return fail_as(PNACL_ERROR_USAGE, &cause, error);
+    if (!pnacl_function_call(function, call.arguments, call.count, &call.result, PNACL_FOREVER,
+                             error) ||
         !pnacl_instance_finish(instance, PNACL_FOREVER, error))
         return false;
     pnacl_instance_wait(instance, PNACL_FOREVER);
-    print_results(&signature, arguments, result);
-    return fflush(stdout) == 0 || FAIL_ERRNO(&failure.error, "cannot write the result") ||
-           failure_export(&failure, error);
+    return print_results(&call, &cause) || fail_as(PNACL_ERROR_SYSTEM, &cause, error);
 }

@@ -5,6 +5,7 @@
 #include "programs/pnacl-run/command.h"
 #include "programs/pnacl-run/invoke.h"
 #include "programs/pnacl-run/manifest.h"
+#include "programs/pnacl-run/patience.h"
 #include "programs/pnacl-run/report.h"
 #include "programs/pnacl-run/signals.h"
 #include "programs/pnacl-run/tier_log.h"
@@ -12,11 +13,15 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+
+// How long past --timeout a reader may take to accept the report and the explanation.
+#define GRACE_SECONDS 0.25
 
 struct run {
     struct command command;
     struct progress progress;
-    int report;
+    struct report report;
     pnacl_module *module;
     pnacl_instance *instance;
     pnacl_error error;
@@ -50,9 +55,11 @@ static pnacl_outcome execute(struct run *run)
     progress_clear(&run->progress);
     if (run->module)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
+    signals_direct_to(run->instance);
     if (!run->instance)
         return outcome_of_error(&run->error);
-    signals_direct_to(run->instance);
+    if (command->instance.timeout > 0 && !signals_received())
+        patience_limit(command->instance.timeout + GRACE_SECONDS);
     if (command->function &&
         !invoke(run->instance, command->function, command->instance.arguments + 1, &run->error) &&
         run->error.kind != PNACL_ERROR_ENDED) {
@@ -88,45 +95,69 @@ static bool needs_explaining(const struct command *command, const pnacl_outcome 
 }
 
 // It stays one line, the backtrace too.
-static void explain(const char *path, const pnacl_outcome *outcome)
+static void explain(FILE *line, const char *path, const pnacl_outcome *outcome)
 {
-    fprintf(stderr, "pnacl-run: %s: %s", path, outcome->message);
+    fprintf(line, "pnacl-run: %s: %s", path, outcome->message);
     if (outcome->backtrace && outcome->backtrace[0])
         for (size_t depth = 1; outcome->backtrace[depth]; depth++)
-            fprintf(stderr, "%s%s", depth == 1 ? ", called from " : " < ",
-                    outcome->backtrace[depth]);
+            fprintf(line, "%s%s", depth == 1 ? ", called from " : " < ", outcome->backtrace[depth]);
     if (outcome->limits_hit & PNACL_LIMIT_MEMORY)
-        fputs("; it had reached the memory limit", stderr);
+        fputs("; it had reached the memory limit", line);
     if (outcome->limits_hit & PNACL_LIMIT_THREADS)
-        fputs("; it had reached the thread limit", stderr);
+        fputs("; it had reached the thread limit", line);
     for (size_t index = 0; lacked_interfaces(outcome) && outcome->missing_interfaces[index];
          index++)
-        fprintf(stderr, "%s%s", index ? ", " : "; it asked for missing Pepper interfaces: ",
+        fprintf(line, "%s%s", index ? ", " : "; it asked for missing Pepper interfaces: ",
                 outcome->missing_interfaces[index]);
-    fputc('\n', stderr);
+    fputc('\n', line);
+}
+
+static void print_explanation(const char *path, const pnacl_outcome *outcome)
+{
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    FILE *line = open_memstream(&text, &size);
+    if (!line)
+        return;
+    explain(line, path, outcome);
+    if (fclose(line) == 0)
+        write_patiently(STDERR_FILENO, text, size);
 }
 
 static int fail_to_write(const char *what, const char *path)
 {
-    fprintf(stderr, "pnacl-run: cannot write the %s to %s: %m\n", what, path);
+    AUTO_FREE char *text = allocate_text("pnacl-run: cannot write the %s to %s: %m\n", what, path);
+    write_patiently(STDERR_FILENO, text, strlen(text));
     return STATUS_FAILED;
 }
 
-static int finish(const struct run *run, pnacl_outcome outcome)
+// Returns the exit status.
+static int report_outcome(struct run *run, const pnacl_outcome *outcome)
+{
+    int status = exit_status_of(outcome);
+    if (!run->report.path)
+        return status;
+    AUTO_FREE char *text = report_compose(status, run->module, outcome);
+    if (text && report_write(&run->report, text))
+        return status;
+    bool is_out_of_time = errno == ETIMEDOUT;
+    fail_to_write("report", run->report.path);
+    return is_out_of_time ? STATUS_LIMIT : STATUS_FAILED;
+}
+
+static int finish(struct run *run, pnacl_outcome outcome)
 {
     int received = signals_received();
     if (received && outcome.ending == PNACL_KILLED)
         outcome.signal = received;
     // As a native program would, it ends without a word at Ctrl-C or a closed pipe.
     bool passes_signal = outcome.ending == PNACL_KILLED && (received || outcome.signal == SIGPIPE);
-    int status = exit_status_of(&outcome);
-    if (run->report >= 0 && !report_write(run->report, status, run->module, &outcome))
-        status = fail_to_write("report", run->command.report_path);
+    int status = report_outcome(run, &outcome);
+    signals_finish();
     if (!passes_signal && needs_explaining(&run->command, &outcome))
-        explain(run->command.path, &outcome);
+        print_explanation(run->command.path, &outcome);
 
     // This is when the JIT's code is cached.
-    signals_direct_to(NULL);
     pnacl_instance_free(run->instance);
     pnacl_module_free(run->module);
     if (passes_signal)
@@ -136,14 +167,15 @@ static int finish(const struct run *run, pnacl_outcome outcome)
 
 int main(int count, char **words)
 {
-    static struct run run = {.report = -1};
+    static struct run run = {.report.file = -1};
     if (!open_standard_streams())
         return STATUS_FAILED;
     int status = parse_command(count, words, &run.command);
     if (status != GO_ON)
         return status;
-    signals_install(&run.progress);
-    if (run.command.report_path && (run.report = report_open(run.command.report_path)) < 0)
+    run.report.path = run.command.report_path;
+    signals_install(&run.progress, &run.report);
+    if (run.report.path && !report_open(&run.report))
         return fail_to_write("report", run.command.report_path);
     if (run.command.tier_log_path && !tier_log_open(run.command.tier_log_path, &run.command.module))
         return fail_to_write("tier log", run.command.tier_log_path);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "runtime/api.h"
+#include "programs/pnacl-run/failure.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -125,9 +125,9 @@ const char *manifest_resolve(const char *path, pnacl_error *error)
     const char *suffix = strrchr(path, '.');
     if (!suffix || strcasecmp(suffix, ".nmf") != 0)
         return path;
-    struct failure failure = {.kind = PNACL_ERROR_REFUSED};
-    const char *pexe = locate_pexe(path, &failure.error);
+    struct error cause;
+    const char *pexe = locate_pexe(path, &cause);
     if (!pexe)
-        failure_export(&failure, error);
+        fail_as(PNACL_ERROR_REFUSED, &cause, error);
     return pexe;
 }

@@ -1,19 +1,28 @@
 #include "programs/pnacl-run/report.h"
 
-#include "base/file.h"
+#include "base/common.h"
+#include "base/memory.h"
+#include "programs/pnacl-run/patience.h"
 
 #include <fcntl.h>
 #include <jansson.h>
 #include <string.h>
 
 // Opening /dev/stdout again would write over the guest's output, if that goes to a file.
-int report_open(const char *path)
+static bool open_with(struct report *report, int flags)
 {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    if (strcmp(path, "/dev/stderr") == 0)
-        return STDERR_FILENO;
-    return open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (strcmp(report->path, "-") == 0 || strcmp(report->path, "/dev/stdout") == 0)
+        report->file = STDOUT_FILENO;
+    else if (strcmp(report->path, "/dev/stderr") == 0)
+        report->file = STDERR_FILENO;
+    else
+        report->file = open(report->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | flags, 0666);
+    return report->file >= 0;
+}
+
+bool report_open(struct report *report)
+{
+    return open_with(report, 0);
 }
 
 static json_t *describe_limits(unsigned limits_hit)
@@ -81,13 +90,19 @@ static json_t *describe(int exit_status, const pnacl_module *module, const pnacl
     return report;
 }
 
-bool report_write(int file, int exit_status, const pnacl_module *module,
-                  const pnacl_outcome *outcome)
+char *report_compose(int exit_status, const pnacl_module *module, const pnacl_outcome *outcome)
 {
-    json_t *report = describe(exit_status, module, outcome);
+    json_auto_t *report = describe(exit_status, module, outcome);
     AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    json_decref(report);
+    return text ? allocate_text("%s\n", text) : NULL;
+}
+
+bool report_write(struct report *report, const char *text)
+{
+    if (report->file < 0 && !open_with(report, O_NONBLOCK)) // a FIFO may have no reader yet
+        return false;
+    int file = report->file;
     if (file > STDERR_FILENO && ftruncate(file, 0) != 0 && errno != EINVAL) // not a regular file
         return false;
-    return text && write_all(file, text, strlen(text)) && write_all(file, "\n", 1);
+    return write_patiently(file, text, strlen(text));
 }

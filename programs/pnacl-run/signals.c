@@ -1,40 +1,88 @@
 #include "programs/pnacl-run/signals.h"
 
+#include "base/clock.h"
 #include "base/common.h"
+#include "programs/pnacl-run/patience.h"
 
 #include <signal.h>
 
+// How long the program may take to end in good order. Until then a second signal is ignored:
+// timeout(1) sends each one twice, to its child and then to the whole process group.
+#define GRACE_SECONDS 1
+
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+// Loading cannot be interrupted, and a handler cannot make JSON, so these are made beforehand.
+static char *early_reports[COUNT_OF(ending_signals)];
+
 static struct progress *progress_line;
+static struct report *run_report;
+
+static _Atomic enum {
+    LOADING,
+    RUNNING,
+    FINISHED
+} stage;
+
 static pnacl_instance *_Atomic target;
 static volatile sig_atomic_t received;
 
 void die_by_signal(int number)
 {
+    sigset_t only_this;
+    sigemptyset(&only_this);
+    sigaddset(&only_this, number);
     signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only_this, NULL);
     raise(number);
     _exit(128 + number); // process 1 of a container is immune to default actions
 }
 
-static void handle(int number)
+static _Noreturn void end_while_loading(int number)
 {
-    // A second signal gets through even if writing the report blocks.
-    if (!target || received) {
-        progress_clear(progress_line);
-        die_by_signal(number);
-    }
-    received = number;
-    pnacl_instance_kill(target);
+    progress_clear(progress_line);
+    for (size_t index = 0; index < COUNT_OF(ending_signals); index++)
+        if (ending_signals[index] == number && early_reports[index])
+            report_write(run_report, early_reports[index]);
+    die_by_signal(number);
 }
 
-void signals_install(struct progress *progress)
+static void handle(int number)
 {
-    static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    const struct sigaction action = {.sa_handler = handle, .sa_flags = SA_NODEFER | SA_RESTART};
+    static int64_t end_of_grace;
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    if (stage == FINISHED && now >= end_of_grace)
+        die_by_signal(number);
+    if (received)
+        return;
+    int saved = errno;
+    received = number;
+    end_of_grace = now + GRACE_SECONDS * NANOSECONDS_PER_SECOND;
+    patience_limit(GRACE_SECONDS);
+    if (stage == LOADING)
+        end_while_loading(number);
+    if (target)
+        pnacl_instance_kill(target);
+    errno = saved;
+}
+
+void signals_install(struct progress *progress, struct report *report)
+{
+    struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
     progress_line = progress;
-    for (size_t index = 0; index < COUNT_OF(ending); index++) {
+    run_report = report;
+    for (size_t index = 0; index < COUNT_OF(ending_signals); index++) {
+        int number = ending_signals[index];
+        pnacl_outcome outcome = {
+            .ending = PNACL_KILLED, .signal = number, .message = "killed before the guest started"};
+        if (report->path)
+            early_reports[index] = report_compose(128 + number, NULL, &outcome);
+        sigaddset(&action.sa_mask, number);
+    }
+    for (size_t index = 0; index < COUNT_OF(ending_signals); index++) {
         struct sigaction before;
-        if (sigaction(ending[index], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(ending[index], &action, NULL);
+        if (sigaction(ending_signals[index], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(ending_signals[index], &action, NULL);
     }
     signal(SIGCHLD, SIG_DFL); // if it is ignored, nobody learns how a child ended
     signal(SIGXFSZ, SIG_IGN); // a cache entry that is too large is only not stored
@@ -43,9 +91,15 @@ void signals_install(struct progress *progress)
 void signals_direct_to(pnacl_instance *instance)
 {
     target = instance;
+    stage = RUNNING;
 }
 
 int signals_received(void)
 {
     return received;
+}
+
+void signals_finish(void)
+{
+    stage = FINISHED;
 }

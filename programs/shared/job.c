@@ -1,6 +1,7 @@
 // The child answers through a pipe with its output or its error, and says which by its status.
 #include "programs/shared/job.h"
 
+#include "base/shortage.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "confine/confine.h"
@@ -15,12 +16,13 @@
 #include <sys/wait.h>
 
 #define MAX_OUTPUT_SIZE ((size_t)GIB)
+#define MAX_CPU_SECONDS 600U
 
 // LLVM ends the process with small statuses of its own.
 enum {
     CHILD_SUCCEEDED = 100,
     CHILD_REFUSED,
-    CHILD_NOT_CONFINED,
+    CHILD_FAILED, // through no fault of the input
 };
 
 enum {
@@ -28,12 +30,16 @@ enum {
     WRITE_END
 };
 
-static const struct confinement limits = {
-    .memory = 4 * GIB, .file_size = MAX_OUTPUT_SIZE, .cpu_seconds = 600};
+static int answer_descriptor; // in the child
 
-static _Noreturn void reply(int descriptor, const void *data, size_t size, int status)
+static _Noreturn void reply(const void *data, size_t size, int status)
 {
-    _exit(write_all(descriptor, data, size) ? status : STATUS_FAILED);
+    _exit(write_all(answer_descriptor, data, size) ? status : STATUS_FAILED);
+}
+
+static _Noreturn void reply_with_failure(const struct error *error)
+{
+    reply(error->message, strlen(error->message), CHILD_FAILED);
 }
 
 static void close_all_but(int lifeline, int answer)
@@ -54,17 +60,16 @@ static _Noreturn void run_child(const struct job *job, struct bytes input, int l
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     close_all_but(lifeline, answer);
+    answer_descriptor = answer;
+    struct confinement limits = {.memory = 4 * GIB,
+                                 .file_size = MAX_OUTPUT_SIZE,
+                                 .cpu_seconds = MAX_CPU_SECONDS,
+                                 .report = reply_with_failure};
     if (!lifeline_hold(lifeline, &error) || !confine(limits, &error))
-        reply(answer, error.message, strlen(error.message), CHILD_NOT_CONFINED);
+        reply_with_failure(&error);
     if (!job->run(job->options, input, &output, &error))
-        reply(answer, error.message, strlen(error.message), CHILD_REFUSED);
-    reply(answer, output.data, output.size, CHILD_SUCCEEDED);
-}
-
-static void take_message(struct contents answer, struct error *error)
-{
-    text_copy_printable(error->message, sizeof error->message, (const char *)answer.data,
-                        answer.size);
+        reply(error.message, strlen(error.message), CHILD_REFUSED);
+    reply(output.data, output.size, CHILD_SUCCEEDED);
 }
 
 // LLVM quotes the file on its standard error, so the child is not given the user's.
@@ -78,22 +83,45 @@ static void show_log(int log)
     }
 }
 
+// The child died before it could answer. Returns whether the input is to blame.
+static bool explain_death(int ending, struct error *error)
+{
+    int signal = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    if (signal == SIGSYS) {
+        error_set(error, "the parser made a forbidden system call");
+        return false;
+    }
+    if (signal == SIGXCPU) {
+        error_set(error, "the file takes over %u seconds to process", MAX_CPU_SECONDS);
+        return true;
+    }
+    // LLVM aborts when it runs out of memory.
+    struct memory_restrictions restrictions = memory_restrictions();
+    bool is_out_of_memory = !signal && WEXITSTATUS(ending) == STATUS_REFUSED;
+    if (restrictions.text[0] && (is_out_of_memory || signal == SIGABRT)) {
+        error_set(error, "the parser gave up, and may have run out of memory (%s)",
+                  restrictions.text);
+        return false;
+    }
+    if (is_out_of_memory)
+        error_set(error, "the file needs more memory than is allowed");
+    else if (signal)
+        error_set(error, "the file crashed its parser (%s)", strsignal(signal));
+    else
+        error_set(error, "the file made its parser give up, with status %d", WEXITSTATUS(ending));
+    return true;
+}
+
 static int judge_child(int ending, struct contents answer, struct error *error)
 {
     int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : -1;
     if (status == CHILD_SUCCEEDED)
         return 0;
-    if (status == CHILD_REFUSED || status == CHILD_NOT_CONFINED)
-        take_message(answer, error);
-    else if (status == STATUS_REFUSED)
-        error_set(error, "the file needs more memory than is allowed");
-    else if (WIFEXITED(ending))
-        error_set(error, "the file made its parser give up, with status %d", status);
-    else if (WTERMSIG(ending) == SIGXCPU)
-        error_set(error, "the file takes over %u seconds to process", limits.cpu_seconds);
-    else
-        error_set(error, "the file crashed its parser (%s)", strsignal(WTERMSIG(ending)));
-    return status == CHILD_NOT_CONFINED ? STATUS_FAILED : STATUS_REFUSED;
+    if (status != CHILD_REFUSED && status != CHILD_FAILED)
+        return explain_death(ending, error) ? STATUS_REFUSED : STATUS_FAILED;
+    text_copy_printable(error->message, sizeof error->message, (const char *)answer.data,
+                        answer.size);
+    return status == CHILD_REFUSED ? STATUS_REFUSED : STATUS_FAILED;
 }
 
 // The pipes stay clear of the standard descriptors, even if the tool started without those.

@@ -1,7 +1,9 @@
-// The application's calls to the guest's functions.
-#include "runtime/calls/calls.h"
+#include "runtime/calls/function.h"
 
-#include "runtime/instance/instance.h"
+#include "runtime/calls/conversation.h"
+#include "runtime/calls/lane.h"
+#include "runtime/calls/native.h"
+#include "runtime/calls/region.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,9 +27,8 @@ static bool search(struct lane *lane, const char *name, uint32_t *number, struct
             sizeof others - used)
             memcpy(others + sizeof others - sizeof "...", "...", sizeof "...");
     }
-    failure->kind = PNACL_ERROR_NOT_FOUND;
-    return FAIL(&failure->error, "the guest exports no function '%s'; it has%s", name,
-                others[0] ? others : " none");
+    return FAIL_AS(failure, PNACL_ERROR_NOT_FOUND, "the guest exports no function '%s'; it has%s",
+                   name, others[0] ? others : " none");
 }
 
 static bool choose_signature(pnacl_function *function, const struct call_label *label,
@@ -39,11 +40,10 @@ static bool choose_signature(pnacl_function *function, const struct call_label *
     if (wanted && !signature_parse(wanted, SIGNATURE_OF_EXPORT, &function->signature))
         return MISUSE(failure, "'%s' is not a signature", wanted);
     if (!signature_parse(label->signature, SIGNATURE_OF_EXPORT, &published) ||
-        (wanted && !signature_refines(&function->signature, &published))) {
-        failure->kind = PNACL_ERROR_NOT_FOUND;
-        return FAIL(&failure->error, "the guest's function %s has the signature %s, not %s",
-                    label->name, label->signature, wanted ? wanted : "a valid one");
-    }
+        (wanted && !signature_refines(&function->signature, &published)))
+        return FAIL_AS(failure, PNACL_ERROR_NOT_FOUND,
+                       "the guest's function %s has the signature %s, not %s", label->name,
+                       label->signature, wanted ? wanted : "a valid one");
     if (!wanted)
         function->signature = published;
     if (function->signature.result == TYPE_POINTER) // the host has no use for it but as a number
@@ -54,53 +54,41 @@ static bool choose_signature(pnacl_function *function, const struct call_label *
 // Equal functions share one handle, so that asking again uses no more memory.
 static pnacl_function *intern(const pnacl_function *wanted, struct failure *failure)
 {
-    pnacl_instance *instance = wanted->instance;
-    pthread_mutex_lock(&instance->lock);
-    pnacl_function *function = instance->calls.functions;
+    struct calls *calls = wanted->calls;
+    pthread_mutex_lock(&calls->lock);
+    pnacl_function *function = calls->functions;
     while (function && (function->number != wanted->number ||
                         strcmp(function->signature_text, wanted->signature_text) != 0))
         function = function->next;
     if (!function && (function = malloc(sizeof *function))) {
         *function = *wanted;
-        function->next = instance->calls.functions;
-        instance->calls.functions = function;
+        function->next = calls->functions;
+        calls->functions = function;
     }
     if (!function)
         error_set_errno(&failure->error, "cannot keep a function");
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&calls->lock);
     return function;
 }
 
-pnacl_function *pnacl_function_find(pnacl_instance *instance, const char *name,
-                                    const char *signature, double seconds, pnacl_error *error)
+pnacl_function *function_find(struct calls *calls, const char *name, const char *signature,
+                              double seconds, struct failure *failure)
 {
-    struct failure failure = {0};
     struct visit visit;
+    if (!lane_enter(calls, seconds, &visit, failure))
+        return NULL;
     struct call_label label;
-    pnacl_function found = {.instance = instance}, *function = NULL;
-    if (lane_enter(instance, seconds, &visit, &failure)) {
-        if (search(visit.lane, name, &found.number, &label, &failure) &&
-            choose_signature(&found, &label, signature, &failure))
-            function = intern(&found, &failure);
-        lane_leave(&visit);
-    }
-    if (!function)
-        failure_export(&failure, error);
-    return function;
+    pnacl_function wanted = {.calls = calls};
+    bool is_found = search(visit.lane, name, &wanted.number, &label, failure);
+    lane_leave(&visit);
+    if (!is_found || !choose_signature(&wanted, &label, signature, failure))
+        return NULL;
+    return intern(&wanted, failure);
 }
 
 const char *pnacl_function_signature(const pnacl_function *function)
 {
     return function->signature_text;
-}
-
-void functions_free(struct calls *calls)
-{
-    for (pnacl_function *function; (function = calls->functions);) {
-        calls->functions = function->next;
-        thunks_free(function);
-        free(function);
-    }
 }
 
 // The strings and buffers of a call that go to the guest as copies.
@@ -115,13 +103,13 @@ struct transfers {
     } items[SIGNATURE_WORD_LIMIT];
 };
 
-static bool place_pointer(pnacl_instance *instance, struct transfer transfer,
+static bool place_pointer(struct calls *calls, struct transfer transfer,
                           struct transfers *transfers, struct failure *failure)
 {
     *transfer.word = 0;
     if (!transfer.original)
         return transfer.size == 0 || MISUSE(failure, "a buffer is null, but has a size");
-    *transfer.word = region_address_of(instance, transfer.original, transfer.size);
+    *transfer.word = region_address_of(calls, transfer.original, transfer.size);
     if (*transfer.word)
         return true;
     if (transfer.type == TYPE_POINTER)
@@ -129,7 +117,7 @@ static bool place_pointer(pnacl_instance *instance, struct transfer transfer,
     if (transfer.size > INT32_MAX || transfers->total_size > INT32_MAX)
         return MISUSE(failure, "the arguments take more than 2 GiB");
     transfer.offset = (size_t)transfers->total_size;
-    transfers->total_size += align_up(transfer.size, SCRATCH_ALIGNMENT);
+    transfers->total_size += align_up(transfer.size, CALL_SCRATCH_ALIGNMENT);
     transfers->items[transfers->count++] = transfer;
     return true;
 }
@@ -154,7 +142,7 @@ static bool fill_words(const pnacl_function *function, const pnacl_value *argume
             *transfer.word = word_from_value(*type, *argument);
             continue;
         }
-        if (!place_pointer(function->instance, transfer, transfers, failure))
+        if (!place_pointer(function->calls, transfer, transfers, failure))
             return false;
     }
     return true;
@@ -188,7 +176,7 @@ static bool take_result(struct lane *lane, char type, uint64_t word, pnacl_value
         *result = value_from_word(type, word);
         return true;
     }
-    if (!word || (result->string = region_copy_string(lane->instance, word)))
+    if (!word || (result->string = region_copy_string(lane->calls, word)))
         return true;
     return errno == EFAULT ? lane_reject(lane, failure)
                            : FAIL_ERRNO(&failure->error, "cannot copy the result");
@@ -206,19 +194,38 @@ static bool call(struct lane *lane, const pnacl_function *function, const pnacl_
     if (!fill_words(function, arguments, &message, &transfers, failure))
         return false;
     struct region *scratch = NULL;
-    if (transfers.count > 0 &&
-        !(scratch = region_reserve(lane, lane->depth, transfers.total_size, failure)))
+    if (transfers.count > 0) {
+        scratch = region_reserve(lane, lane->depth, transfers.total_size, failure);
+        if (!scratch)
+            return false;
+        copy_in(&transfers, scratch);
+    }
+    lane->depth++;
+    bool answered = conversation_invoke(lane, &message, failure);
+    lane->depth--;
+    if (!answered)
         return false;
     if (scratch)
-        copy_in(&transfers, scratch);
-    lane->depth++;
-    bool answered = lane_ask(lane, &message, failure);
-    lane->depth--;
-    if (!answered || message.number != 0)
-        return answered && lane_reject(lane, failure);
-    if (scratch)
         copy_back(&transfers, scratch);
-    return !result || take_result(lane, result_type, message.words[0], result, failure);
+    bool is_taken = !result || take_result(lane, result_type, message.words[0], result, failure);
+    scratch_end_call(lane->mailbox, lane->depth);
+    return is_taken;
+}
+
+static bool enter_and_call(const pnacl_function *function, const pnacl_value *arguments,
+                           size_t count, pnacl_value *result, double seconds,
+                           struct failure *failure)
+{
+    if (count != strlen(function->signature.parameters))
+        return MISUSE(failure, "a function with the signature %s was given %zu arguments",
+                      function->signature_text, count);
+    struct visit visit;
+    if (!lane_enter(function->calls, seconds, &visit, failure))
+        return false;
+    bool called = regions_unmap_abandoned(visit.lane, failure) &&
+                  call(visit.lane, function, arguments, result, failure);
+    lane_leave(&visit);
+    return called;
 }
 
 bool pnacl_function_call(pnacl_function *function, const pnacl_value *arguments, size_t count,
@@ -226,16 +233,9 @@ bool pnacl_function_call(pnacl_function *function, const pnacl_value *arguments,
 {
     struct failure failure;
     failure.kind = PNACL_ERROR_SYSTEM; // clearing the message too would show in a call's time
-    struct visit visit;
-    pnacl_value value = value_from_word(TYPE_VOID, 0);
-    bool called = (count == strlen(function->signature.parameters) ||
-                   MISUSE(&failure, "a function with the signature %s was given %zu arguments",
-                          function->signature_text, count)) &&
-                  lane_enter(function->instance, seconds, &visit, &failure);
-    if (called) {
-        called = call(visit.lane, function, arguments, result ? &value : NULL, &failure);
-        lane_leave(&visit);
-    }
+    pnacl_value value = value_from_word(TYPE_VOID, 0); // `result` may be one of the arguments
+    bool called =
+        enter_and_call(function, arguments, count, result ? &value : NULL, seconds, &failure);
     if (result)
         *result = value;
     return called || failure_export(&failure, error);

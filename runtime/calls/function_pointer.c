@@ -1,7 +1,6 @@
-// Guest functions as ordinary C function pointers.
-#include "runtime/calls/calls.h"
+#include "runtime/calls/function_pointer.h"
 
-#include "runtime/instance/instance.h"
+#include "runtime/calls/native.h"
 
 #include <string.h>
 
@@ -17,11 +16,11 @@ struct thunk {
 
 static void remember_failure(pnacl_function *function, const pnacl_error *error)
 {
-    pthread_mutex_lock(&function->instance->lock);
+    pthread_mutex_lock(&function->calls->lock);
     if (!function->has_failed)
         function->first_failure = *error;
     function->has_failed = true;
-    pthread_mutex_unlock(&function->instance->lock);
+    pthread_mutex_unlock(&function->calls->lock);
 }
 
 static void enter_thunk(ffi_cif *interface, void *native_result, void **places, void *context)
@@ -68,13 +67,13 @@ static struct thunk *add_thunk(pnacl_function *function, double seconds)
 
 pnacl_code pnacl_function_pointer(pnacl_function *function, double seconds, pnacl_error *error)
 {
-    pthread_mutex_lock(&function->instance->lock);
+    pthread_mutex_lock(&function->calls->lock);
     struct thunk *thunk = function->thunks;
     while (thunk && thunk->seconds != seconds)
         thunk = thunk->next;
     if (!thunk)
         thunk = add_thunk(function, seconds);
-    pthread_mutex_unlock(&function->instance->lock);
+    pthread_mutex_unlock(&function->calls->lock);
     if (thunk)
         return (pnacl_code)thunk->code;
     failure_export(&(struct failure){.error.message = "libffi cannot make a closure"}, error);
@@ -83,12 +82,12 @@ pnacl_code pnacl_function_pointer(pnacl_function *function, double seconds, pnac
 
 bool pnacl_function_check(pnacl_function *function, pnacl_error *error)
 {
-    pthread_mutex_lock(&function->instance->lock);
+    pthread_mutex_lock(&function->calls->lock);
     bool has_failed = function->has_failed;
     if (has_failed && error)
         *error = function->first_failure;
     function->has_failed = false;
-    pthread_mutex_unlock(&function->instance->lock);
+    pthread_mutex_unlock(&function->calls->lock);
     return !has_failed;
 }
 

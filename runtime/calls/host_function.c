@@ -1,10 +1,25 @@
-// The guest's calls to the application's C functions.
-#include "runtime/calls/calls.h"
+// A host function sees a shared buffer itself, and a private copy of any other string or buffer,
+// because the guest could change a scratch under it.
+#include "runtime/calls/host_function.h"
 
-#include "runtime/instance/instance.h"
+#include "runtime/calls/lane.h"
+#include "runtime/calls/native.h"
+#include "runtime/calls/region.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE (2 * MIB)
+#define LARGEST_REUSED_BLOCK (32 * MIB) // malloc maps a larger one afresh each time
+
+struct host_function {
+    char *name;
+    struct signature signature;
+    pnacl_code code;
+    void *context;
+    ffi_cif interface;
+    ffi_type *types[SIGNATURE_WORD_LIMIT];
+};
 
 static bool import_function(struct host_function *function, const pnacl_host_function *given,
                             struct failure *failure)
@@ -45,7 +60,7 @@ void host_functions_free(struct calls *calls)
 
 void host_function_find(struct lane *lane, struct call_message *message)
 {
-    const struct calls *calls = &lane->instance->calls;
+    const struct calls *calls = lane->calls;
     struct call_label label;
     struct signature wanted;
     mailbox_read_label(lane->mailbox, &label);
@@ -61,62 +76,132 @@ void host_function_find(struct lane *lane, struct call_message *message)
 }
 
 struct argument {
+    char type;
     pnacl_value value;
-    struct region *region; // that a buffer is in
     void *copy;            // private, for free()
-    void *original;        // where the copy goes back to
+    uint64_t address;      // of a buffer, as the sandbox gave it
+    struct region *region; // that the buffer is in, unless it comes in pieces
 };
 
-// The function sees a shared buffer itself, and a copy of anything else: the guest could change
-// the scratch under it. These return 0, ENOMEM, or EFAULT if the sandbox lies.
-static int take_buffer(pnacl_instance *instance, char type, uint64_t address, uint64_t size,
-                       struct argument *argument)
+// The functions on arguments return 0, ENOMEM, or EFAULT if the sandbox lies.
+
+// All of the copy is about to be written, and page faults would cost more than that.
+static void *allocate_copy(size_t size, bool is_zeroed)
 {
+    uint8_t *copy = is_zeroed ? calloc(size, 1) : malloc(size);
+    if (copy && size > LARGEST_REUSED_BLOCK)
+        madvise((void *)(uintptr_t)align_up((uintptr_t)copy, HUGE_PAGE_SIZE), size - HUGE_PAGE_SIZE,
+                MADV_HUGEPAGE);
+    return copy;
+}
+
+enum direction {
+    FROM_GUEST,
+    TO_GUEST
+};
+
+static int move_in_pieces(struct lane *lane, const struct argument *argument,
+                          enum direction direction, struct failure *failure)
+{
+    const struct region *scratch = region_reserve(lane, lane->depth, CALL_PIECE_SIZE, failure);
+    if (!scratch)
+        return ENOMEM;
+    size_t size = argument->value.buffer.size;
+    for (size_t done = 0; done < size; done += CALL_PIECE_SIZE) {
+        size_t piece = size - done < CALL_PIECE_SIZE ? size - done : CALL_PIECE_SIZE;
+        uint32_t address = (uint32_t)(argument->address + done);
+        struct call_message message = {
+            .kind = CALL_COPY, .count = 3, .words = {scratch->address, address, piece}};
+        if (direction == TO_GUEST) {
+            memcpy(scratch->data, (uint8_t *)argument->copy + done, piece);
+            message.words[0] = address;
+            message.words[1] = scratch->address;
+        }
+        if (!lane_ask(lane, &message, failure))
+            return EFAULT;
+        if (direction == FROM_GUEST)
+            memcpy((uint8_t *)argument->copy + done, scratch->data, piece);
+    }
+    return 0;
+}
+
+// Between a buffer's private copy and the guest's own.
+static int move_buffer(struct lane *lane, const struct argument *argument, enum direction direction,
+                       struct failure *failure)
+{
+    const struct region *region = argument->region;
+    if (!region)
+        return move_in_pieces(lane, argument, direction, failure);
+    uint8_t *shared = region->data + (argument->address - region->address);
+    if (direction == FROM_GUEST)
+        memcpy(argument->copy, shared, argument->value.buffer.size);
+    else
+        memcpy(shared, argument->copy, argument->value.buffer.size);
+    return 0;
+}
+
+static int take_buffer(struct lane *lane, uint64_t address, uint64_t size,
+                       struct argument *argument, struct failure *failure)
+{
+    struct calls *calls = lane->calls;
+    argument->address = address;
     argument->value.buffer.data = argument; // never null, for memcpy's sake
     argument->value.buffer.size = (size_t)size;
     if (size == 0)
         return 0;
-    struct region *region = argument->region = region_hold(instance, address, size);
-    if (!region)
-        return EFAULT;
-    void *data = argument->value.buffer.data = region->data + (address - region->address);
-    if (!region->is_scratch)
-        return 0;
-    argument->value.buffer.data = argument->copy = calloc((size_t)size, 1);
-    if (!argument->copy)
+    if (!(address & CALL_IN_PIECES)) {
+        struct region *region = argument->region = region_hold(calls, address, size);
+        if (!region)
+            return EFAULT;
+        if (region->depth == CALL_NOT_SCRATCH) {
+            argument->value.buffer.data = region->data + (address - region->address);
+            return 0;
+        }
+    }
+    if (!take_room(&calls->copy_room, size))
         return ENOMEM;
-    if (type != TYPE_OUTPUT)
-        memcpy(argument->copy, data, (size_t)size);
-    if (type != TYPE_INPUT)
-        argument->original = data;
-    return 0;
+    argument->copy = allocate_copy((size_t)size, argument->type == TYPE_OUTPUT);
+    if (!argument->copy) {
+        calls->copy_room += size;
+        return ENOMEM;
+    }
+    argument->value.buffer.data = argument->copy;
+    return argument->type == TYPE_OUTPUT ? 0 : move_buffer(lane, argument, FROM_GUEST, failure);
 }
 
-static int take_argument(pnacl_instance *instance, const struct host_function *function, char type,
-                         const uint64_t **words, struct argument *argument)
+// Moves `*words` past those that the argument takes.
+static int take_argument(struct lane *lane, const struct host_function *function,
+                         const uint64_t **words, struct argument *argument, struct failure *failure)
 {
-    *argument = (struct argument){0};
+    char type = argument->type;
     if (type == TYPE_CONTEXT || type == TYPE_INSTANCE) {
-        argument->value.pointer = type == TYPE_CONTEXT ? function->context : instance;
+        argument->value.pointer = type == TYPE_CONTEXT ? function->context : lane->calls->instance;
         return 0;
     }
     uint64_t word = *(*words)++;
     if (type_is_buffer(type))
-        return take_buffer(instance, type, word, *(*words)++, argument);
+        return take_buffer(lane, word, *(*words)++, argument, failure);
     if (type != TYPE_STRING) {
         argument->value = value_from_word(type, word);
         return 0;
     }
-    argument->value.string = argument->copy = region_copy_string(instance, word);
+    argument->value.string = argument->copy = region_copy_string(lane->calls, word);
     return argument->copy ? 0 : errno;
 }
 
-static void release_argument(pnacl_instance *instance, struct argument *argument)
+static int give_argument_back(struct lane *lane, const struct argument *argument,
+                              struct failure *failure)
 {
-    if (argument->original)
-        memcpy(argument->original, argument->copy, argument->value.buffer.size);
+    bool is_written = argument->type == TYPE_OUTPUT || argument->type == TYPE_UPDATE;
+    return is_written && argument->copy ? move_buffer(lane, argument, TO_GUEST, failure) : 0;
+}
+
+static void release_argument(struct calls *calls, struct argument *argument)
+{
     if (argument->region)
-        region_release(instance, argument->region);
+        region_release(calls, argument->region);
+    if (argument->copy && type_is_buffer(argument->type))
+        calls->copy_room += argument->value.buffer.size;
     free(argument->copy);
 }
 
@@ -148,27 +233,38 @@ static int give_result(struct lane *lane, char type, pnacl_value result, uint64_
     return 0;
 }
 
-bool host_function_invoke(struct lane *lane, struct call_message *message, struct failure *failure)
+static int invoke(struct lane *lane, struct host_function *function, const uint64_t *words,
+                  uint64_t *result_word, struct failure *failure)
 {
-    pnacl_instance *instance = lane->instance;
-    if (message->number >= instance->calls.host_function_count)
-        return lane_reject(lane, failure);
-    struct host_function *function = &instance->calls.host_functions[message->number];
     struct argument arguments[SIGNATURE_WORD_LIMIT];
-    const uint64_t *words = message->words;
     size_t count = 0;
     int error = 0;
-    for (const char *type = function->signature.parameters; *type && !error; type++)
-        error = take_argument(instance, function, *type, &words, &arguments[count++]);
-    uint64_t result = 0;
-    if (!error) {
-        lane->depth++;
-        error = give_result(lane, function->signature.result, call_natively(function, arguments),
-                            &result, failure);
-        lane->depth--;
+    for (const char *type = function->signature.parameters; *type && !error; type++, count++) {
+        arguments[count] = (struct argument){.type = *type};
+        error = take_argument(lane, function, &words, &arguments[count], failure);
     }
-    while (count > 0)
-        release_argument(instance, &arguments[--count]);
+    pnacl_value result = {.i64 = 0};
+    if (!error)
+        result = call_natively(function, arguments);
+    for (size_t index = 0; index < count && !error; index++)
+        error = give_argument_back(lane, &arguments[index], failure);
+    if (!error) // before the arguments go, as a string result may be one of them
+        error = give_result(lane, function->signature.result, result, result_word, failure);
+    for (size_t index = 0; index < count; index++)
+        release_argument(lane->calls, &arguments[index]);
+    return error;
+}
+
+bool host_function_invoke(struct lane *lane, struct call_message *message, struct failure *failure)
+{
+    struct calls *calls = lane->calls;
+    if (message->number >= calls->host_function_count)
+        return lane_reject(lane, failure);
+    uint64_t result = 0;
+    lane->depth++;
+    int error =
+        invoke(lane, &calls->host_functions[message->number], message->words, &result, failure);
+    lane->depth--;
     *message = (struct call_message){
         .kind = CALL_RETURN, .count = 1, .number = (uint32_t)error, .words = {result}};
     return error != EFAULT || lane_reject(lane, failure);

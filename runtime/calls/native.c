@@ -1,5 +1,4 @@
-// Values as C and libffi see them. All targets are little-endian.
-#include "runtime/calls/calls.h"
+#include "runtime/calls/native.h"
 
 #include <string.h>
 

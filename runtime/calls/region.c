@@ -1,124 +1,145 @@
-// Memory that the host and the guest both map: the application's shared buffers, and the scratch
-// that other bytes are copied through. The sandbox says where it has mapped a region, and may lie,
-// but a guest's range only ever becomes a pointer within the host's own mapping.
-#include "runtime/calls/calls.h"
+// The sandbox says where it has mapped a region, and may lie, but a guest's range only ever becomes
+// a pointer within the host's own mapping.
+#include "runtime/calls/region.h"
 
 #include "protocol/guest.h"
-#include "runtime/instance/instance.h"
+#include "runtime/calls/lane.h"
 #include "runtime/memory_file.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 
-static bool take_room(pnacl_instance *instance, uint64_t size)
+bool take_room(_Atomic uint64_t *room, uint64_t size)
 {
-    pthread_mutex_lock(&instance->lock);
-    bool has_room = size <= instance->calls.region_room;
-    instance->calls.region_room -= has_room ? size : 0;
-    pthread_mutex_unlock(&instance->lock);
-    return has_room;
+    uint64_t left = *room;
+    while (size <= left)
+        if (atomic_compare_exchange_weak(room, &left, left - size))
+            return true;
+    return false;
 }
 
-void region_release(pnacl_instance *instance, struct region *region)
+void region_release(struct calls *calls, struct region *region)
 {
-    pthread_mutex_lock(&instance->lock);
+    pthread_mutex_lock(&calls->lock);
     bool is_last = --region->references == 0;
-    instance->calls.region_room += is_last ? region->size : 0;
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&calls->lock);
     if (!is_last)
         return;
     if (region->data)
         munmap(region->data, region->size);
+    calls->region_room += region->size;
     free(region);
 }
 
 static bool fail_for_room(uint64_t size, struct failure *failure)
 {
-    failure->kind = PNACL_ERROR_NO_ROOM;
-    return FAIL(&failure->error, "the guest's memory has no room for %" PRIu64 " more bytes", size);
+    return FAIL_AS(failure, PNACL_ERROR_NO_ROOM,
+                   "the guest's memory has no room for %" PRIu64 " more bytes", size);
 }
 
-static bool map_in_both(struct lane *lane, struct region *region, uint32_t depth,
+static bool map_in_both(struct lane *lane, struct region *region, uint64_t needed,
                         struct failure *failure)
 {
     int file;
     region->data = memory_file_share("pnacl-shared", region->size, &file);
-    if (!region->data)
+    if (!region->data) {
+        failure->kind = PNACL_ERROR_SYSTEM;
         return FAIL_ERRNO(&failure->error, "cannot share memory with the sandbox");
+    }
     lane->offer = file;
     struct call_message message = {
-        .kind = CALL_MAP, .count = 1, .number = depth, .words = {region->size}};
+        .kind = CALL_MAP, .count = 2, .number = region->depth, .words = {region->size, needed}};
     bool answered = lane_ask(lane, &message, failure);
     file = atomic_exchange(&lane->offer, -1);
     close_descriptor(&file);
-    if (!answered || message.number != 0)
-        return answered && fail_for_room(region->size, failure);
+    if (!answered)
+        return false;
+    if (message.number != 0)
+        return fail_for_room(needed, failure);
+    if (message.words[0] == 0 || message.words[0] > UINT32_MAX - region->size)
+        return lane_reject(lane, failure);
     region->address = (uint32_t)message.words[0];
-    return (region->address && message.words[0] <= UINT32_MAX - region->size) ||
-           lane_reject(lane, failure);
+    return true;
 }
 
-static struct region *create(struct lane *lane, uint32_t depth, uint64_t wanted,
+// A region for `needed` bytes, and `spare` more.
+static struct region *create(struct lane *lane, uint32_t depth, uint64_t needed, uint64_t spare,
                              struct failure *failure)
 {
-    pnacl_instance *instance = lane->instance;
-    uint64_t size = align_up(wanted ? wanted : 1, GUEST_PAGE_SIZE);
+    struct calls *calls = lane->calls;
+    uint64_t size = align_up(needed ? needed + spare : 1, GUEST_PAGE_SIZE);
     struct region *region = malloc(sizeof *region);
-    if (!region || size < wanted || !take_room(instance, size)) {
+    if (!region || needed > calls->largest_buffer || !take_room(&calls->region_room, size)) {
         free(region);
-        fail_for_room(wanted, failure);
+        fail_for_room(needed, failure);
         return NULL;
     }
-    *region = (struct region){
-        .size = (uint32_t)size, .is_scratch = depth != CALL_NOT_SCRATCH, .references = 1};
-    if (!map_in_both(lane, region, depth, failure)) {
-        region_release(instance, region);
+    *region = (struct region){.size = (uint32_t)size, .depth = depth, .references = 1};
+    if (!map_in_both(lane, region, needed, failure)) {
+        region_release(calls, region);
         return NULL;
     }
-    pthread_mutex_lock(&instance->lock);
-    region->next = instance->calls.regions;
-    instance->calls.regions = region;
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_lock(&calls->lock);
+    region->next = calls->regions;
+    calls->regions = region;
+    pthread_mutex_unlock(&calls->lock);
     return region;
 }
 
 // Takes the region that starts there off the list; null if there is none.
-static struct region *unlist(pnacl_instance *instance, const void *data)
+static struct region *unlist(struct calls *calls, const void *data)
 {
-    pthread_mutex_lock(&instance->lock);
-    struct region **link = &instance->calls.regions;
+    pthread_mutex_lock(&calls->lock);
+    struct region **link = &calls->regions;
     while (*link && (*link)->data != data)
         link = &(*link)->next;
     struct region *region = *link;
     if (region)
         *link = region->next;
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&calls->lock);
     return region;
 }
 
-static bool unmap_in_guest(struct lane *lane, const struct region *region, struct failure *failure)
+// For a region that is on no list.
+static bool unmap_in_both(struct lane *lane, struct region *region, struct failure *failure)
 {
-    struct call_message message = {
-        .kind = CALL_UNMAP, .count = 2, .words = {region->address, region->size}};
-    return lane_ask(lane, &message, failure);
+    struct call_message message = {.kind = CALL_UNMAP,
+                                   .count = 2,
+                                   .number = region->depth,
+                                   .words = {region->address, region->size}};
+    bool answered = lane_ask(lane, &message, failure);
+    region_release(lane->calls, region);
+    return answered;
+}
+
+// A scratch at least doubles, if the guest has the room, so that calls of rising sizes do not each
+// fill new pages. The sandbox takes the spare part back if the guest comes to need it.
+static struct region *replace_scratch(struct lane *lane, uint32_t depth, uint64_t size,
+                                      struct failure *failure)
+{
+    struct region *old = lane->scratch[depth];
+    uint64_t doubled = old ? 2 * (uint64_t)scratch_size(lane->mailbox, depth) : 0;
+    lane->scratch[depth] = NULL;
+    if (old && !unmap_in_both(lane, unlist(lane->calls, old->data), failure))
+        return NULL;
+    for (uint64_t spare = doubled > size ? doubled - size : 0;; spare /= 4) {
+        spare -= spare % GUEST_PAGE_SIZE;
+        lane->scratch[depth] = create(lane, depth, size, spare, failure);
+        if (lane->scratch[depth] || spare == 0 || failure->kind == PNACL_ERROR_ENDED)
+            return lane->scratch[depth];
+    }
 }
 
 struct region *region_reserve(struct lane *lane, uint32_t depth, uint64_t size,
                               struct failure *failure)
 {
-    struct region *old = lane->scratch[depth];
-    if (old && size <= old->size)
-        return old;
-    if (old) {
-        lane->scratch[depth] = NULL;
-        bool is_alive = unmap_in_guest(lane, old, failure);
-        unlist(lane->instance, old->data);
-        region_release(lane->instance, old);
-        if (!is_alive)
-            return NULL;
-    }
-    return lane->scratch[depth] = create(lane, depth, size, failure);
+    assert(depth < CALL_SCRATCH_COUNT);
+    struct region *scratch = lane->scratch[depth];
+    if (scratch && size <= scratch->size && scratch_claim(lane->mailbox, depth, (uint32_t)size))
+        return scratch;
+    return replace_scratch(lane, depth, size, failure);
 }
 
 static bool holds(uint64_t start, uint64_t length, uint64_t address, uint64_t size)
@@ -126,32 +147,33 @@ static bool holds(uint64_t start, uint64_t length, uint64_t address, uint64_t si
     return address >= start && address - start < length && size <= length - (address - start);
 }
 
-struct region *region_hold(pnacl_instance *instance, uint64_t address, uint64_t size)
+// A newer region may lie where the sandbox has trimmed a scratch, so the first match is the one.
+struct region *region_hold(struct calls *calls, uint64_t address, uint64_t size)
 {
-    pthread_mutex_lock(&instance->lock);
-    struct region *region = instance->calls.regions;
+    pthread_mutex_lock(&calls->lock);
+    struct region *region = calls->regions;
     while (region && !holds(region->address, region->size, address, size))
         region = region->next;
     if (region)
         region->references++;
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&calls->lock);
     return region;
 }
 
-uint32_t region_address_of(pnacl_instance *instance, const void *data, size_t size)
+uint32_t region_address_of(struct calls *calls, const void *data, size_t size)
 {
     uint32_t address = 0;
-    pthread_mutex_lock(&instance->lock);
-    for (struct region *region = instance->calls.regions; region; region = region->next)
+    pthread_mutex_lock(&calls->lock);
+    for (struct region *region = calls->regions; region; region = region->next)
         if (holds((uintptr_t)region->data, region->size, (uintptr_t)data, size))
             address = region->address + (uint32_t)((const uint8_t *)data - region->data);
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&calls->lock);
     return address;
 }
 
-char *region_copy_string(pnacl_instance *instance, uint64_t address)
+char *region_copy_string(struct calls *calls, uint64_t address)
 {
-    struct region *region = region_hold(instance, address, 1);
+    struct region *region = region_hold(calls, address, 1);
     if (!region) {
         errno = EFAULT;
         return NULL;
@@ -160,48 +182,67 @@ char *region_copy_string(pnacl_instance *instance, uint64_t address)
     const char *text = (const char *)region->data + offset;
     size_t length = strnlen(text, room);
     char *copy = length < room ? strndup(text, length) : NULL;
-    region_release(instance, region);
+    region_release(calls, region);
     errno = length < room ? ENOMEM : EFAULT;
     return copy;
 }
 
-void regions_free(pnacl_instance *instance)
+bool regions_unmap_abandoned(struct lane *lane, struct failure *failure)
 {
-    for (struct region *region; (region = instance->calls.regions);) {
-        instance->calls.regions = region->next;
-        region_release(instance, region);
+    struct calls *calls = lane->calls;
+    while (calls->abandoned) {
+        pthread_mutex_lock(&calls->lock);
+        struct region *region = calls->abandoned;
+        if (region)
+            calls->abandoned = region->next;
+        pthread_mutex_unlock(&calls->lock);
+        if (region && !unmap_in_both(lane, region, failure))
+            return false;
     }
+    return true;
 }
 
-void *pnacl_shared_create(pnacl_instance *instance, size_t size, double seconds, pnacl_error *error)
+void *shared_buffer_create(struct calls *calls, size_t size, double seconds,
+                           struct failure *failure)
 {
-    struct failure failure = {0};
     struct visit visit;
+    if (!lane_enter(calls, seconds, &visit, failure))
+        return NULL;
     struct region *region = NULL;
-    if (lane_enter(instance, seconds, &visit, &failure)) {
-        region = create(visit.lane, CALL_NOT_SCRATCH, size, &failure);
-        lane_leave(&visit);
-    }
-    if (!region)
-        failure_export(&failure, error);
+    if (regions_unmap_abandoned(visit.lane, failure))
+        region = create(visit.lane, CALL_NOT_SCRATCH, size, 0, failure);
+    lane_leave(&visit);
     return region ? region->data : NULL;
 }
 
-uint32_t pnacl_shared_address(pnacl_instance *instance, const void *pointer)
+void shared_buffer_free(struct calls *calls, void *buffer, double seconds)
 {
-    return region_address_of(instance, pointer, 1);
-}
-
-void pnacl_shared_free(pnacl_instance *instance, void *buffer, double seconds)
-{
-    struct failure ignored = {0};
-    struct visit visit;
-    struct region *region = unlist(instance, buffer);
+    struct region *region = unlist(calls, buffer);
     if (!region)
         return;
-    if (lane_enter(instance, seconds, &visit, &ignored)) {
-        unmap_in_guest(visit.lane, region, &ignored);
+    pthread_mutex_lock(&calls->lock);
+    region->next = calls->abandoned;
+    calls->abandoned = region;
+    pthread_mutex_unlock(&calls->lock);
+
+    struct failure ignored = {0};
+    struct visit visit;
+    if (lane_enter(calls, seconds, &visit, &ignored)) {
+        regions_unmap_abandoned(visit.lane, &ignored);
         lane_leave(&visit);
     }
-    region_release(instance, region);
+}
+
+static void release_list(struct calls *calls, struct region *region)
+{
+    for (struct region *next; region; region = next) {
+        next = region->next;
+        region_release(calls, region);
+    }
+}
+
+void regions_free(struct calls *calls)
+{
+    release_list(calls, calls->regions);
+    release_list(calls, calls->abandoned);
 }

@@ -15,7 +15,7 @@ static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options
     }
     *instance = (pnacl_instance){
         .module = module_retain(module),
-        .process.descriptor = -1,
+        .sandbox = {.process.descriptor = -1, .host_work.lock = PTHREAD_MUTEX_INITIALIZER},
         .timeout = options->timeout,
         .cpu_time = options->cpu_time,
         .frames.folder = -1,
@@ -26,7 +26,8 @@ static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options
         .end_event = -1,
     };
     for (int number = 0; number < (int)COUNT_OF(instance->streams); number++)
-        stream_initialize(&instance->streams[number], instance, number, &options->streams[number]);
+        stream_initialize(&instance->streams[number], &instance->sandbox, number,
+                          &options->streams[number]);
     return instance;
 }
 
@@ -35,7 +36,9 @@ static bool start(pnacl_instance *instance, const pnacl_instance_options *option
 {
     if (!(options->timeout >= 0 && options->cpu_time >= 0))
         return MISUSE(failure, "a time limit is negative or not a number");
-    if (!calls_open(instance, options, failure) || !instance_launch(instance, options, failure))
+    if (!calls_open(&instance->calls, instance, &instance->sandbox, instance->module->processors,
+                    options, failure) ||
+        !instance_launch(instance, options, failure))
         return false;
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         if (!stream_start(&instance->streams[number], &failure->error))
@@ -62,7 +65,7 @@ pnacl_instance *pnacl_instance_start(pnacl_module *module, const pnacl_instance_
 
 const pnacl_outcome *pnacl_instance_wait(pnacl_instance *instance, double seconds)
 {
-    double deadline = clock_deadline_after(seconds);
+    double deadline = deadline_after(seconds);
     pthread_mutex_lock(&instance->lock);
     while (!instance->has_ended &&
            condition_wait_until(&instance->changed, &instance->lock, deadline))
@@ -87,16 +90,9 @@ int pnacl_instance_descriptor(pnacl_instance *instance, pnacl_error *error)
     return descriptor;
 }
 
-void instance_end(pnacl_instance *instance, enum verdict verdict)
-{
-    enum verdict none = VERDICT_NONE;
-    atomic_compare_exchange_strong(&instance->verdict, &none, verdict);
-    process_kill(&instance->process);
-}
-
 void pnacl_instance_kill(pnacl_instance *instance)
 {
-    instance_end(instance, VERDICT_KILLED);
+    sandbox_end(&instance->sandbox, VERDICT_KILLED);
 }
 
 const char *pnacl_instance_output(pnacl_instance *instance, int number, size_t *size)
@@ -106,24 +102,34 @@ const char *pnacl_instance_output(pnacl_instance *instance, int number, size_t *
                    pnacl_instance_wait(instance, 0);
     if (size)
         *size = is_kept ? instance->streams[number].kept_size : 0;
-    return is_kept ? instance->streams[number].kept ?: "" : NULL;
+    if (!is_kept)
+        return NULL;
+    return instance->streams[number].kept ? instance->streams[number].kept : "";
+}
+
+bool pnacl_instance_post(pnacl_instance *instance, const char *message, double seconds,
+                         pnacl_error *error)
+{
+    struct failure failure = {0};
+    return stream_post(&instance->streams[STDIN_FILENO], message, seconds, &failure) ||
+           failure_export(&failure, error);
 }
 
 void pnacl_instance_free(pnacl_instance *instance)
 {
     if (!instance)
         return;
-    if (instance->process.descriptor >= 0)
+    if (instance->sandbox.process.descriptor >= 0)
         pnacl_instance_kill(instance);
     if (instance->has_monitor)
         pthread_join(instance->monitor, NULL);
-    else if (instance->process.descriptor >= 0)
-        process_reap(&instance->process);
+    else if (instance->sandbox.process.descriptor >= 0)
+        process_reap(&instance->sandbox.process);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_free(&instance->streams[number]);
-    calls_free(instance);
+    calls_free(&instance->calls);
     instance_disconnect(instance);
-    close_descriptor(&instance->process.descriptor);
+    close_descriptor(&instance->sandbox.process.descriptor);
     close_descriptor(&instance->end_event);
     pnacl_module_free(instance->module);
     free(instance);

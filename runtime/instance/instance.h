@@ -9,13 +9,10 @@
 
 struct pnacl_instance {
     pnacl_module *module;
-    struct process process;
+    struct sandbox_process sandbox;
     struct stream streams[3];
     double start_time, timeout, cpu_time;
-    _Atomic enum verdict verdict;
-
     struct calls calls;
-    struct error last_words; // for callers, who cannot wait for the output to be delivered
 
     // The monitor's.
     struct view view;
@@ -33,9 +30,6 @@ struct pnacl_instance {
     int end_event; // made when the application first asks for it
     struct outcome outcome;
 };
-
-// Kills the sandbox. The first verdict stands. Safe in a signal handler.
-void instance_end(pnacl_instance *instance, enum verdict verdict);
 
 // Starts the sandbox process.
 bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *options,

@@ -1,6 +1,7 @@
 // Starts a sandbox as protocol/sandbox.h describes.
 #include "runtime/instance/instance.h"
 
+#include "base/clock.h"
 #include "runtime/clock.h"
 #include "runtime/memory_file.h"
 
@@ -29,6 +30,15 @@ static uint32_t append_strings(char **end, const char *const *strings)
     return count;
 }
 
+// A time for the kernel's timers, which are to fire only if the monitor is late.
+static uint64_t backstop(double seconds)
+{
+    const double grace = 0.02, longest = 1e9;
+    if (seconds == 0 || seconds > longest)
+        return SANDBOX_UNLIMITED;
+    return (uint64_t)((seconds + grace) * NANOSECONDS_PER_SECOND);
+}
+
 static bool make_control(pnacl_instance *instance, const pnacl_instance_options *options,
                          int *descriptor, struct failure *failure)
 {
@@ -52,6 +62,8 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .memory_limit = options->memory ? options->memory : SANDBOX_UNLIMITED,
         .thread_limit = options->max_threads ? options->max_threads : DEFAULT_THREAD_LIMIT,
         .write_limit = options->max_write ? options->max_write : SANDBOX_UNLIMITED,
+        .time_limit = backstop(options->timeout),
+        .cpu_time_limit = backstop(options->cpu_time),
         .strings_size = (uint32_t)size,
         .pepper = pepper_settings_from(options, &instance->view),
     };
@@ -112,7 +124,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
         if (!stream_open(&instance->streams[number], &descriptors[number], failure))
             return false;
     instance->start_time = seconds_now();
-    return process_start(&instance->process, instance->module->helpers, "pnacl-sandbox",
+    return process_start(&instance->sandbox.process, instance->module->helpers, "pnacl-sandbox",
                          descriptors, SANDBOX_DESCRIPTOR_COUNT, &failure->error);
 }
 

@@ -18,7 +18,7 @@ static int act(pnacl_instance *instance, const struct broker_request *request,
     if (request->operation == BROKER_OPEN_FRAME || request->operation == BROKER_KEEP_FRAME)
         return frames_act(&instance->frames, request, descriptor);
     if (request->operation == BROKER_CONNECT && request->flags == BROKER_SERVICE_CALLS)
-        return calls_connect(instance, request->mode, descriptor);
+        return calls_connect(&instance->calls, request->mode, descriptor);
     return broker_act(&instance->view, request, reply, descriptor);
 }
 
@@ -36,7 +36,7 @@ static bool serve_request(pnacl_instance *instance)
     if (size == 0 || (size < 0 && errno != EMSGSIZE))
         return size < 0 && errno == EAGAIN;
     if (!is_valid(&request, size)) {
-        instance_end(instance, VERDICT_BAD_MESSAGE);
+        sandbox_end(&instance->sandbox, VERDICT_BAD_MESSAGE);
         return false;
     }
     struct broker_reply reply = {0};
@@ -46,37 +46,43 @@ static bool serve_request(pnacl_instance *instance)
     if (channel_send(instance->channel, &reply, reply_size, descriptor))
         return true;
     if (errno != EPIPE && errno != ECONNRESET) // a full socket means that it reads no replies
-        instance_end(instance, errno == EAGAIN ? VERDICT_BAD_MESSAGE : VERDICT_HOST_FAILED);
+        sandbox_end(&instance->sandbox,
+                    errno == EAGAIN ? VERDICT_BAD_MESSAGE : VERDICT_HOST_FAILED);
     return false;
 }
 
-// Returns the earliest time at which a limit could be reached.
+// Returns the earliest time at which a limit could be reached. The sandbox has the kernel enforce
+// the same limits a moment later, in case its threads keep this one from running.
 static double enforce_time_limits(pnacl_instance *instance)
 {
+    struct sandbox_process *sandbox = &instance->sandbox;
     double now = seconds_now(), next = INFINITY;
     if (instance->timeout > 0) {
         next = instance->start_time + instance->timeout;
         if (now >= next)
-            instance_end(instance, VERDICT_TIMEOUT);
+            sandbox_end(sandbox, VERDICT_TIMEOUT);
     }
     clockid_t clock;
-    if (instance->cpu_time > 0 && clock_getcpuclockid(instance->process.id, &clock) == 0) {
-        double left = instance->cpu_time - clock_read(clock);
+    if (instance->cpu_time > 0 && clock_getcpuclockid(sandbox->process.id, &clock) == 0) {
+        double left = instance->cpu_time - clock_read(clock) - meter_seconds(&sandbox->host_work);
         if (left <= 0)
-            instance_end(instance, VERDICT_CPU_TIME);
+            sandbox_end(sandbox, VERDICT_CPU_TIME);
         double soonest = now + left / instance->module->processors + CPU_TIME_PRECISION;
         next = soonest < next ? soonest : next;
     }
-    return instance->verdict == VERDICT_NONE ? next : (double)INFINITY;
+    return sandbox->verdict == VERDICT_NONE ? next : (double)INFINITY;
 }
 
 static void serve(pnacl_instance *instance)
 {
-    struct pollfd events[] = {{.fd = instance->process.descriptor, .events = POLLIN},
+    struct pollfd events[] = {{.fd = instance->sandbox.process.descriptor, .events = POLLIN},
                               {.fd = instance->channel, .events = POLLIN}};
+    double next_check = 0;
     while (!events[0].revents) {
-        if (poll_until(events, COUNT_OF(events), enforce_time_limits(instance)) < 0) {
-            instance_end(instance, VERDICT_HOST_FAILED);
+        if (seconds_now() >= next_check)
+            next_check = enforce_time_limits(instance);
+        if (poll_until(events, COUNT_OF(events), next_check) < 0) {
+            sandbox_end(&instance->sandbox, VERDICT_HOST_FAILED);
             return;
         }
         if (events[1].revents && !serve_request(instance))
@@ -86,22 +92,24 @@ static void serve(pnacl_instance *instance)
 
 static void conclude(pnacl_instance *instance)
 {
-    struct evidence evidence = {
-        .process = process_reap(&instance->process),
-        .wall_seconds = seconds_now() - instance->start_time,
-        .timeout = instance->timeout,
-        .cpu_time = instance->cpu_time,
-    };
+    struct evidence evidence = {.timeout = instance->timeout, .cpu_time = instance->cpu_time};
+    evidence.process = process_reap(&instance->sandbox.process);
+    evidence.wall_seconds = seconds_now() - instance->start_time;
+    evidence.cpu_seconds =
+        evidence.process.cpu_seconds + meter_seconds(&instance->sandbox.host_work);
     evidence.status = instance->control->status;
-    evidence.verdict = instance->verdict;
+    evidence.verdict = instance->sandbox.verdict;
     outcome_judge(&instance->outcome, &evidence);
-    instance->last_words = instance->outcome.message;
-    calls_close(instance);
+    pnacl_ending ending = instance->outcome.public.ending;
+    if (ending == PNACL_LIMITED || ending == PNACL_KILLED)
+        instance->module->was_cut_short = true;
+    calls_close(&instance->calls, &instance->outcome.message); // callers do not wait for the output
     if (instance->module->writes_perf_maps)
-        perf_map_write(instance->process.id, evidence.status.code_address, instance->module->code);
+        perf_map_write(instance->sandbox.process.id, evidence.status.code_address,
+                       instance->module->code);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_finish(&instance->streams[number]);
-    if (instance->verdict != VERDICT_BUFFER_FULL)
+    if (instance->sandbox.verdict != VERDICT_BUFFER_FULL)
         return;
     evidence.verdict = VERDICT_BUFFER_FULL; // perhaps only by the last of the output
     instance->outcome = (struct outcome){0};
@@ -111,7 +119,10 @@ static void conclude(pnacl_instance *instance)
 void *instance_monitor(void *argument)
 {
     pnacl_instance *instance = argument;
+    struct metered_thread entry;
+    meter_join(&instance->sandbox.host_work, &entry);
     serve(instance);
+    meter_leave(&instance->sandbox.host_work, &entry);
     conclude(instance);
     pthread_mutex_lock(&instance->lock);
     instance->has_ended = true;

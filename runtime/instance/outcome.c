@@ -50,6 +50,15 @@ static void describe_trap(struct outcome *outcome, const struct sandbox_status *
              function ? function : "");
 }
 
+static void describe_forbidden_call(struct outcome *outcome, const char *call)
+{
+    outcome->public.trap = "forbidden system call";
+    CONCLUDE(outcome, PNACL_TRAPPED,
+             "the sandbox made a forbidden system call (%s); a pexe can make none, so the fault "
+             "is in the sandbox, its C library or an image",
+             call);
+}
+
 static void believe_sandbox(struct outcome *outcome, const struct sandbox_status *status)
 {
     char text[sizeof status->message];
@@ -67,14 +76,20 @@ static void believe_sandbox(struct outcome *outcome, const struct sandbox_status
         break;
     case SANDBOX_REFUSED:
     case SANDBOX_BAD_IMAGE: CONCLUDE(outcome, PNACL_REFUSED, "%s", text); break;
-    case SANDBOX_FAILED: CONCLUDE(outcome, PNACL_FAILED, "%s", text); break;
+    case SANDBOX_FORBIDDEN_CALL: describe_forbidden_call(outcome, text); break;
+    case SANDBOX_FAILED:
+        CONCLUDE(outcome, PNACL_FAILED, "%s", text);
+        outcome->message.cause = (int)status->cause;
+        error_name_restrictions(&outcome->message);
+        break;
     default: CONCLUDE(outcome, PNACL_FAILED, "the sandbox left a malformed status");
     }
 }
 
-static void describe_verdict(struct outcome *outcome, const struct evidence *evidence)
+static void describe_verdict(struct outcome *outcome, enum verdict verdict,
+                             const struct evidence *evidence)
 {
-    switch (evidence->verdict) {
+    switch (verdict) {
     case VERDICT_TIMEOUT:
         outcome->public.limits_hit |= PNACL_LIMIT_TIMEOUT;
         CONCLUDE(outcome, PNACL_LIMITED, "time limit of %g s reached (timeout)", evidence->timeout);
@@ -111,8 +126,10 @@ static bool is_fault(int signal)
 static void describe_death(struct outcome *outcome, struct process_ending process)
 {
     const char *signal_name = sigdescr_np(process.signal) ?: "real-time signal";
-    if (process.signal == SIGSYS || is_fault(process.signal)) {
-        outcome->public.trap = process.signal == SIGSYS ? "forbidden system call" : "sandbox crash";
+    if (process.signal == SIGSYS) {
+        describe_forbidden_call(outcome, "one that it could not name");
+    } else if (is_fault(process.signal)) {
+        outcome->public.trap = "sandbox crash";
         CONCLUDE(outcome, PNACL_TRAPPED, "trap: %s (%s)", outcome->public.trap, signal_name);
     } else if (process.signal) {
         outcome->public.signal = process.signal;
@@ -126,6 +143,18 @@ static void describe_death(struct outcome *outcome, struct process_ending proces
     }
 }
 
+// The host's verdict, or else that of the timers which the sandbox set itself.
+static enum verdict verdict_of(const struct evidence *evidence)
+{
+    if (evidence->verdict != VERDICT_NONE || evidence->process.signal != SIGKILL)
+        return evidence->verdict;
+    if (evidence->cpu_time > 0 && evidence->cpu_seconds >= evidence->cpu_time)
+        return VERDICT_CPU_TIME;
+    if (evidence->timeout > 0 && evidence->wall_seconds >= evidence->timeout)
+        return VERDICT_TIMEOUT;
+    return VERDICT_NONE;
+}
+
 void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
 {
     const struct sandbox_status *status = &evidence->status;
@@ -136,7 +165,7 @@ void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
         .message = outcome->message.message,
         .backtrace = outcome->backtrace,
         .wall_seconds = evidence->wall_seconds,
-        .cpu_seconds = evidence->process.cpu_seconds,
+        .cpu_seconds = evidence->cpu_seconds,
         .peak_memory = status->peak_memory,
         .peak_resident = evidence->process.peak_resident,
         .bytes_written = status->bytes_written,
@@ -145,10 +174,13 @@ void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
         .missing_interfaces = missing_interfaces_copy(&outcome->missing, &status->pepper),
     };
     // A guest that has finished is not late, but lost output or a bad message spoils any ending.
-    if (status->ending != SANDBOX_RUNNING && evidence->verdict < VERDICT_BUFFER_FULL)
+    enum verdict verdict = verdict_of(evidence);
+    bool spoils_ending = verdict == VERDICT_BUFFER_FULL || verdict == VERDICT_BAD_MESSAGE ||
+                         verdict == VERDICT_HOST_FAILED;
+    if (status->ending != SANDBOX_RUNNING && !spoils_ending)
         believe_sandbox(outcome, status);
-    else if (evidence->verdict != VERDICT_NONE)
-        describe_verdict(outcome, evidence);
+    else if (verdict != VERDICT_NONE)
+        describe_verdict(outcome, verdict, evidence);
     else
         describe_death(outcome, evidence->process);
 }

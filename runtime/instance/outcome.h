@@ -4,25 +4,14 @@
 #include "protocol/sandbox.h"
 #include "runtime/instance/pepper.h"
 #include "runtime/pnacl.h"
-#include "runtime/process.h"
-
-// Why the host ended a sandbox.
-enum verdict {
-    VERDICT_NONE,
-    VERDICT_KILLED,
-    VERDICT_TIMEOUT,
-    VERDICT_CPU_TIME,
-    VERDICT_CALL_DEADLINE,
-    VERDICT_BUFFER_FULL,
-    VERDICT_BAD_MESSAGE,
-    VERDICT_HOST_FAILED,
-};
+#include "runtime/sandbox_process.h"
 
 struct evidence {
     enum verdict verdict;
     struct process_ending process;
     struct sandbox_status status; // a private copy, and hostile
     double wall_seconds;
+    double cpu_seconds;       // the sandbox's, and the host's on its behalf
     double timeout, cpu_time; // the limits
 };
 

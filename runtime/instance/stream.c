@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "runtime/clock.h"
-#include "runtime/instance/instance.h"
 #include "runtime/memory_file.h"
 
 #include <fcntl.h>
@@ -38,7 +37,7 @@ static bool keep(struct stream *stream, const char *bytes, size_t size)
     }
     if (has_room && taken == size)
         return true;
-    instance_end(stream->instance, VERDICT_BUFFER_FULL);
+    sandbox_end(stream->sandbox, VERDICT_BUFFER_FULL);
     return false;
 }
 
@@ -62,10 +61,10 @@ static bool split_messages(struct stream *stream, const char *bytes, size_t size
     return size > 0 && keep(stream, bytes, (size_t)(end - bytes));
 }
 
-void stream_initialize(struct stream *stream, pnacl_instance *instance, int number,
+void stream_initialize(struct stream *stream, struct sandbox_process *sandbox, int number,
                        const pnacl_stream *options)
 {
-    *stream = (struct stream){.instance = instance,
+    *stream = (struct stream){.sandbox = sandbox,
                               .options = *options,
                               .is_input = number == STDIN_FILENO,
                               .guest_end = -1,
@@ -134,8 +133,11 @@ static bool move_chunk(struct stream *stream)
 static void *pump(void *argument)
 {
     struct stream *stream = argument;
+    struct metered_thread entry;
+    meter_join(&stream->sandbox->host_work, &entry);
     while (move_chunk(stream))
         continue;
+    meter_leave(&stream->sandbox->host_work, &entry);
     shutdown(stream->host_end, SHUT_RDWR);
     return NULL;
 }
@@ -178,15 +180,19 @@ void stream_free(struct stream *stream)
     free(stream->kept);
 }
 
-static bool fail_to_post(pnacl_error_kind kind, struct failure *failure)
+static bool fail_as_busy(struct failure *failure)
 {
-    failure->kind = kind;
-    return FAIL(&failure->error, kind == PNACL_ERROR_BUSY
-                                     ? "the guest made no room for the message in time"
-                                     : "the instance or its input has ended");
+    return FAIL_AS(failure, PNACL_ERROR_BUSY, "the guest made no room for the message in time");
 }
 
-static bool send_line(struct stream *stream, const char *message, double deadline,
+static bool fail_as_ended(struct failure *failure)
+{
+    return FAIL_AS(failure, PNACL_ERROR_ENDED, "the instance or its input has ended");
+}
+
+// Half a message cannot be taken back, so running out of time then ends the instance. As with a
+// call, the guest has all of the seconds from when the message begins, however long it queued.
+static bool send_line(struct stream *stream, const char *message, double deadline, double seconds,
                       struct failure *failure)
 {
     size_t length = strlen(message);
@@ -194,41 +200,40 @@ static bool send_line(struct stream *stream, const char *message, double deadlin
         struct iovec parts[] = {{(char *)message + done, length - done}, {"\n", 1}};
         struct msghdr header = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
         ssize_t sent = sendmsg(stream->host_end, &header, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (sent < 0 && errno != EAGAIN)
-            return fail_to_post(PNACL_ERROR_ENDED, failure);
-        struct pollfd room = {.fd = stream->host_end, .events = POLLOUT};
         if (sent >= 0) {
+            if (done == 0)
+                deadline = deadline_after(seconds);
             done += (size_t)sent;
-        } else if (poll_until(&room, 1, deadline) <= 0) {
-            if (done > 0)
-                instance_end(stream->instance, VERDICT_CALL_DEADLINE);
-            return fail_to_post(done > 0 ? PNACL_ERROR_ENDED : PNACL_ERROR_BUSY, failure);
+            continue;
         }
+        if (errno != EAGAIN)
+            return fail_as_ended(failure);
+        struct pollfd room = {.fd = stream->host_end, .events = POLLOUT};
+        if (poll_until(&room, 1, deadline) > 0)
+            continue;
+        if (done == 0)
+            return fail_as_busy(failure);
+        sandbox_end(stream->sandbox, VERDICT_CALL_DEADLINE);
+        return fail_as_ended(failure);
     }
     return true;
 }
 
-static bool post(struct stream *stream, const char *message, double deadline,
+bool stream_post(struct stream *stream, const char *message, double seconds,
                  struct failure *failure)
 {
     if (!is_posted_to(stream))
         return MISUSE(failure, "the instance's standard input is not PNACL_STREAM_MESSAGES");
     if (message && strchr(message, '\n'))
         return MISUSE(failure, "a message cannot hold a newline");
+    double deadline = deadline_after(seconds);
     if (!mutex_lock_until(&stream->posting, deadline))
-        return fail_to_post(PNACL_ERROR_BUSY, failure);
-    bool posted = !message || send_line(stream, message, deadline, failure);
-    if (!message)
+        return fail_as_busy(failure);
+    bool posted = true;
+    if (message)
+        posted = send_line(stream, message, deadline, seconds, failure);
+    else
         shutdown(stream->host_end, SHUT_WR);
     pthread_mutex_unlock(&stream->posting);
     return posted;
-}
-
-bool pnacl_instance_post(pnacl_instance *instance, const char *message, double seconds,
-                         pnacl_error *error)
-{
-    struct failure failure = {0};
-    return post(&instance->streams[STDIN_FILENO], message, clock_deadline_after(seconds),
-                &failure) ||
-           failure_export(&failure, error);
 }

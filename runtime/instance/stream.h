@@ -3,11 +3,12 @@
 #pragma once
 
 #include "runtime/api.h"
+#include "runtime/sandbox_process.h"
 
 #include <pthread.h>
 
 struct stream {
-    pnacl_instance *instance;
+    struct sandbox_process *sandbox;
     pnacl_stream options;
     bool is_input;
     int guest_end, host_end; // -1 unless the library made them
@@ -18,7 +19,7 @@ struct stream {
     size_t kept_size, kept_capacity;
 };
 
-void stream_initialize(struct stream *stream, pnacl_instance *instance, int number,
+void stream_initialize(struct stream *stream, struct sandbox_process *sandbox, int number,
                        const pnacl_stream *options);
 
 // Gives the descriptor for the sandbox, or -1 for none.
@@ -26,6 +27,10 @@ bool stream_open(struct stream *stream, int *descriptor, struct failure *failure
 
 // Once the sandbox has started.
 bool stream_start(struct stream *stream, struct error *error);
+
+// As pnacl_instance_post.
+bool stream_post(struct stream *stream, const char *message, double seconds,
+                 struct failure *failure);
 
 // Once the sandbox has ended. Waits until all output is delivered.
 void stream_finish(struct stream *stream);

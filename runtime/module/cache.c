@@ -1,9 +1,9 @@
 #include "runtime/module/cache.h"
 
+#include "base/quantity.h"
 #include "image/identity.h"
 #include "protocol/cpu.h"
 #include "runtime/module/code.h"
-#include "runtime/quantity.h"
 
 #include <dirent.h>
 #include <fcntl.h>

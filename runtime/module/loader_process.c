@@ -166,6 +166,8 @@ static bool explain_death(struct loader *loader, const pnacl_module_options *opt
     const char *separator = loader->complaint[0] ? ": " : "";
     if (ending.status == 127) // from the dynamic linker
         return FAIL(&failure->error, "cannot start the loader%s%s", separator, loader->complaint);
+    if (ending.signal == SIGSYS) // with the signal blocked, it could not say which
+        return FAIL(&failure->error, "the loader made a forbidden system call");
     if (ending.signal == SIGXCPU && loader->cpu_seconds != RLIM_INFINITY)
         return REFUSE(failure, "translating it took more than the limit of %" PRIu64 " CPU seconds",
                       loader->cpu_seconds);

@@ -1,14 +1,9 @@
 // ARMv7: see sandbox/processor.h. A thread's state is at TPIDRURW.
 #pragma once
 
-#define GUEST_MEMORY_END ((uint64_t)GUEST_ARMV7_MEMORY_SIZE)
-#define RESERVATION_END (GUEST_MEMORY_END + GUEST_ARMV7_GUARD_SIZE)
-#define MAIN_NATIVE_STACK_SIZE (64 * MIB)
-#define THREAD_NATIVE_STACK_SIZE (2 * MIB)
-#define NATIVE_GUARD_SIZE GUEST_ARMV7_GUARD_SIZE
+#include "sandbox/processors/32_bit.h"
 
-#define SYSCALL_FUTEX SYS_futex_time64
-#define SYSCALL_FSTAT SYS_fstat64
+#define NATIVE_GUARD_SIZE GUEST_ARMV7_STACK_GUARD_SIZE
 
 bool processor_adopt_thread(struct guest_thread_state *state);
 #define processor_enter(state) (state)

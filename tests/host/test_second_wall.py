@@ -31,8 +31,9 @@ ATTEMPTS = {
         "read a file", "write a file", "truncate a file", "remove a file", "change a mode",
         "make a socket", "exec", "fork", "clone a process", "ptrace", "read a process", "kill",
         "kill a thread", "raise a limit", "map new code", "make data code", "punch the code",
-        "type on the terminal", "type with a wide request", "resize the terminal", "32-bit call",
-        "x32 call"], (KILLED, KILLED)),
+        "32-bit call", "x32 call"], (KILLED, KILLED)),
+    **dict.fromkeys(["type on the terminal", "type with a wide request", "resize the terminal"],
+                    (errno.ENOTTY, errno.ENOTTY)),
     "run data": (FAULTS, FAULTS),
     "store into the code": (FAULTS, FAULTS),
     "read into the code": (errno.EFAULT, errno.EFAULT),
@@ -121,11 +122,18 @@ def test_the_sandbox_holds(image, bystanders, attempt):
 def test_the_loader_holds(bystanders, attempt):
     fate = ATTEMPTS[attempt][1]
     result = run_taken_over(with_orders(attempt, bystanders.file, bystanders.process.pid))
-    expect_one_line(result, 126, f"gave {fate}." if isinstance(fate, int) else "crashed the loader")
-    if not isinstance(fate, int):
+    if isinstance(fate, int):
+        expect_one_line(result, 126, f"gave {fate}.")
+    else:
         expect_stopped(attempt, fate, result.stderr,
-                       {KILLED: "Bad system call", FAULTS: "Segmentation fault"})
+                       {KILLED: "forbidden system call", FAULTS: "Segmentation fault"})
+        expect_one_line(result, 125 if "forbidden" in result.stderr else 126, "loader")
     bystanders.expect_untouched()
+
+
+def test_a_kill_names_the_call(image):
+    expect_one_line(tool("pnacl-run", "--image", image, "make a socket", "", ""), 134, "(socket)")
+    expect_one_line(run_taken_over(with_orders("make a socket")), 125, "(socket)")
 
 
 def first_line(*words, **options):
@@ -144,7 +152,7 @@ def test_a_loader_reaches_only_its_own_cache_entry(mode):
     contents = entry.read_bytes()
 
     for attempt in ["write a file", "remove a file"]:
-        expect_one_line(run_taken_over(mode, with_orders(attempt, entry)), 126, "Bad system call")
+        expect_one_line(run_taken_over(mode, with_orders(attempt, entry)), 125, "forbidden")
     result = run_taken_over(mode, with_orders("change the input"))
     expect_one_line(result, 126, f"gave {errno.EPERM}.")
     hostile = with_orders("mistranslate")

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
@@ -51,7 +52,7 @@ struct call {
 
 static const struct call calls[] = {
     // Paths
-    CALL(openat, BOTH, -1),
+    CALL(openat, BOTH, -1, 0, O_RDWR),
     CALL(openat2, BOTH, -1),
     CALL(open_by_handle_at, BOTH, -1),
     CALL(mkdirat, BOTH, -1),
@@ -79,7 +80,6 @@ static const struct call calls[] = {
     CALL(memfd_create, BOTH, 0),
     CALL(dup3, BOTH, -1),
     CALL(fcntl, BOTH, -1),
-    CALL(ioctl, BOTH, -1, TIOCSTI),
     CALL(close, SANDBOX, SANDBOX_LIFELINE_DESCRIPTOR),
     CALL(close_range, BOTH, 1, 0),
     // The network
@@ -96,7 +96,6 @@ static const struct call calls[] = {
     CALL(pkey_mprotect, BOTH, 1),
     CALL(personality, BOTH, -1),
     CALL(shmat, BOTH, -1),
-    CALL(madvise, BOTH, 0, 0, MADV_REMOVE),
     // New processes
     CALL(execve, BOTH, 0),
     CALL(execveat, BOTH, -1),
@@ -122,6 +121,8 @@ static const struct call calls[] = {
     CALL(prctl, BOTH, -1),
     CALL(seccomp, BOTH, -1),
     CALL(prlimit64, BOTH, -1),
+    CALL(timer_settime, BOTH, -1),
+    CALL(timer_delete, BOTH, -1),
     // Large parts of the kernel
     CALL(io_uring_setup, BOTH, 0),
     CALL(bpf, BOTH, -1),
@@ -158,7 +159,7 @@ static int run_child(bool (*body)(const void *), const void *argument)
 
 static bool confine_to(struct confinement limits)
 {
-    return confine(limits, &(struct error){{0}});
+    return confine(limits, &(struct error){0});
 }
 
 static bool make_call(const struct call *call)
@@ -170,7 +171,7 @@ static bool make_call(const struct call *call)
 
 static bool call_in_sandbox(const void *call)
 {
-    return filter_install(&sandbox_filter) && make_call(call);
+    return filter_install(&sandbox_filter, NULL) && make_call(call);
 }
 
 static bool call_in_loader(const void *call)
@@ -200,12 +201,113 @@ TEST(the_loader_refuses_each_class_of_call)
     check_calls(LOADER, call_in_loader);
 }
 
+#define GUARD_INSTALL 102 // MADV_GUARD_INSTALL, of Linux 6.13
+#define GUARD_REMOVE 103
+#define GET_TERMINAL_2 0x802c542a // TCGETS2, whose header clashes with the C library's
+#define DROPPABLE 0x08            // MAP_DROPPABLE, of Linux 6.11
+
+// Calls that return, and their errors. The kernel would give EBADF or ENOMEM for these arguments,
+// so any other error comes from the filter.
+static const struct answer {
+    struct call call;
+    int in_sandbox, in_loader;
+} answers[] = {
+    // glibc 2.42's pthread_create, which falls back on mprotect
+    {CALL(madvise, 0, 0, 1, GUARD_INSTALL), EINVAL, EINVAL},
+    {CALL(madvise, 0, 0, 1, GUARD_REMOVE), EINVAL, EINVAL},
+    // Its isatty, which stdio calls
+    {CALL(ioctl, 0, -1, (long)GET_TERMINAL_2), EBADF, ENOTTY},
+    // glibc 2.43's malloc
+    {CALL(madvise, 0, 0, 1, MADV_HUGEPAGE), ENOMEM, ENOMEM},
+#ifdef __aarch64__
+    {CALL(openat, 0, -1, 0, O_RDONLY), ENOENT, ENOENT},
+#endif
+    // getrandom's state, since glibc 2.41. The size of 0 is what the kernel refuses.
+    {CALL(mmap, 0, 0, 0, PROT_READ | PROT_WRITE, DROPPABLE | MAP_ANONYMOUS, -1), EINVAL, EINVAL},
+    // What a later one may try, and what must not reach the kernel
+    {CALL(madvise, 0, 0, 1, 12345), EINVAL, EINVAL},
+    {CALL(madvise, 0, 0, 1, MADV_DONTFORK), EINVAL, EINVAL},
+    {CALL(ioctl, 0, -1, 0x12345678), ENOTTY, ENOTTY},
+    {CALL(ioctl, 0, -1, TIOCSTI), ENOTTY, ENOTTY},
+    {CALL(rt_sigaction, 0, SIGSYS, 0, 0, 8), EINVAL, EINVAL},
+};
+
+static bool fails_with(const struct call *call, int error)
+{
+    errno = 0;
+    return make_call(call) && errno == error;
+}
+
+static bool is_answered_in_sandbox(const void *row)
+{
+    const struct answer *answer = row;
+    return filter_install(&sandbox_filter, NULL) && fails_with(&answer->call, answer->in_sandbox);
+}
+
+static bool is_answered_in_loader(const void *row)
+{
+    const struct answer *answer = row;
+    return confine_to((struct confinement){0}) && fails_with(&answer->call, answer->in_loader);
+}
+
+TEST(the_calls_of_newer_c_libraries_are_survived)
+{
+    for (const struct answer *answer = answers; answer < answers + COUNT_OF(answers); answer++)
+        if (run_child(is_answered_in_sandbox, answer) != 0 ||
+            run_child(is_answered_in_loader, answer) != 0)
+            fail_msg("%s was not answered as it should be", answer->call.name);
+}
+
+static struct error *last_report; // shared with the children
+
+static void keep_report(const struct error *error)
+{
+    *last_report = *error;
+}
+
+static bool call_with_reporter(const void *call)
+{
+    signal(SIGSYS, SIG_IGN);
+    return confine_to((struct confinement){.report = keep_report}) && make_call(call);
+}
+
+TEST(a_kill_names_the_call)
+{
+    last_report =
+        mmap(NULL, sizeof *last_report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(run_child(call_with_reporter, &(struct call)CALL(chdir, BOTH, 0)), SIGSYS);
+    assert_non_null(strstr(last_report->message, "(chdir)"));
+    assert_int_equal(run_child(call_with_reporter, &(struct call){.number = 5000}), SIGSYS);
+    assert_non_null(strstr(last_report->message, "(number 5000)"));
+    munmap(last_report, sizeof *last_report);
+}
+
+// As gVisor does, this first filter refuses any flag of seccomp but TSYNC.
+CHILD(open_where_only_tsync_is_known)
+{
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_seccomp, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SECCOMP_FILTER_FLAG_TSYNC, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    return filter_install(&(struct filter){code, COUNT_OF(code)}, NULL) &&
+           call_in_sandbox(&(struct call)CALL(chdir, BOTH, 0));
+}
+
+TEST(tsync_is_the_only_flag_needed)
+{
+    assert_int_equal(run_child(open_where_only_tsync_is_known, NULL), SIGSYS);
+}
+
 #ifdef __x86_64__
 // In the 32-bit table this number is getpid. In ours it is writev, which is allowed.
 static bool call_through_other_table(const void *filter)
 {
     long number = SYS_writev;
-    if (filter && !filter_install(filter))
+    if (filter && !filter_install(filter, NULL))
         return false;
     __asm__ volatile("int $0x80" : "+a"(number) : : "memory");
     return true;
@@ -225,7 +327,7 @@ TEST(the_architecture_is_checked)
 static void *open_when_told(void *barrier)
 {
     pthread_barrier_wait(barrier);
-    syscall(SYS_openat, -1, NULL, 0);
+    syscall(SYS_openat, -1, NULL, O_RDWR);
     return NULL;
 }
 
@@ -343,8 +445,8 @@ static bool cut_the_lifeline(const void *before_arming)
     if (pipe(ends) != 0)
         return false;
     if (before_arming)
-        return close(ends[1]) == 0 && !lifeline_hold(ends[0], &(struct error){{0}});
-    return lifeline_hold(ends[0], &(struct error){{0}}) && close(ends[1]) == 0;
+        return close(ends[1]) == 0 && !lifeline_hold(ends[0], &(struct error){0});
+    return lifeline_hold(ends[0], &(struct error){0}) && close(ends[1]) == 0;
 }
 
 TEST(a_cut_lifeline_kills)
@@ -358,6 +460,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sandbox_refuses_each_class_of_call),
         cmocka_unit_test(the_loader_refuses_each_class_of_call),
+        cmocka_unit_test(the_calls_of_newer_c_libraries_are_survived),
+        cmocka_unit_test(a_kill_names_the_call),
+        cmocka_unit_test(tsync_is_the_only_flag_needed),
 #ifdef __x86_64__
         cmocka_unit_test(the_architecture_is_checked),
 #endif

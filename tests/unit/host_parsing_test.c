@@ -1,9 +1,9 @@
 // The small texts that the host reads: quantities, signatures, hostile text and CPU quotas.
 #include "base/file.h"
+#include "base/quantity.h"
 #include "protocol/signature.h"
 #include "runtime/api.h"
 #include "runtime/processors.h"
-#include "runtime/quantity.h"
 
 #include <limits.h>
 #include <setjmp.h>

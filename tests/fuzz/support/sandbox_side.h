@@ -9,8 +9,9 @@
 
 #include "sandbox/processor.h"
 
-// AddressSanitizer's own memory starts just below 2 GiB, so a guest gets as much as on ARMv7.
+// AddressSanitizer's own memory starts just below 2 GiB, so a guest gets as much as on a 32-bit
+// target.
 #undef GUEST_MEMORY_END
 #undef RESERVATION_END
-#define GUEST_MEMORY_END ((uint64_t)GUEST_ARMV7_MEMORY_SIZE)
-#define RESERVATION_END (GUEST_MEMORY_END + GUEST_ARMV7_GUARD_SIZE)
+#define GUEST_MEMORY_END ((uint64_t)GUEST_32_BIT_MEMORY_SIZE)
+#define RESERVATION_END (GUEST_MEMORY_END + GUEST_32_BIT_GUARD_SIZE)

@@ -55,7 +55,7 @@ static void choose_attributes(struct emitter *emit)
     if (emit->target->probes_stack) {
         add_setting(emit, "probe-stack", "inline-asm");
     } else {
-        AUTO_FREE char *limit = allocate_text("%u", GUEST_ARMV7_GUARD_SIZE / 2);
+        AUTO_FREE char *limit = allocate_text("%u", GUEST_ARMV7_STACK_GUARD_SIZE / 2);
         add_setting(emit, "warn-stack-size", limit);
     }
 }
