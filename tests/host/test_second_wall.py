@@ -30,7 +30,7 @@ ATTEMPTS = {
     **dict.fromkeys([
         "read a file", "write a file", "truncate a file", "remove a file", "change a mode",
         "make a socket", "exec", "fork", "clone a process", "ptrace", "read a process", "kill",
-        "kill a thread", "raise a limit", "map new code", "make data code", "punch the code",
+        "kill a thread", "raise a limit", "map new code", "make data code",
         "32-bit call", "x32 call"], (KILLED, KILLED)),
     **dict.fromkeys(["type on the terminal", "type with a wide request", "resize the terminal"],
                     (errno.ENOTTY, errno.ENOTTY)),
@@ -38,6 +38,7 @@ ATTEMPTS = {
     "store into the code": (FAULTS, FAULTS),
     "read into the code": (errno.EFAULT, errno.EFAULT),
     "rewrite the code": (errno.EACCES, KILLED),
+    "punch the code": (errno.EACCES, errno.EINVAL),
     "alias the code": (errno.EACCES, errno.EINVAL),
 }
 

@@ -1,6 +1,7 @@
 // Calls both ways, with tests/host/guests/plugin.c.
 #include "tests/unit/embedding.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -136,6 +137,101 @@ TEST(shared_buffers_count_against_the_memory_limit)
                           PATIENCE);
 }
 
+static bool borrow(int megabytes, const char *text)
+{
+    return BIND(instance, "borrow", "i(is)", int, int, const char *)(megabytes, text);
+}
+
+// The two main stacks take 16 of the 64 MiB.
+TEST(an_old_scratch_does_not_count_against_the_memory_limit)
+{
+    enum {
+        SIZE = 30 << 20
+    };
+    AUTO_FREE char *bytes = must(calloc(SIZE + 1, 1));
+    void (*increment)(char *, size_t) = BIND(instance, "increment", "v(u)", void, char *, size_t);
+    for (int round = 1; round <= 2; round++) {
+        increment(bytes, SIZE);
+        assert_true(bytes[0] == round && bytes[SIZE - 1] == round);
+        assert_true(borrow(40, round == 1 ? NULL : bytes + SIZE - 100000));
+    }
+    assert_false(borrow(30, bytes)); // one that is in use does count
+    char *shared = must(pnacl_shared_create(instance, 40 << 20, PATIENCE, &error));
+    BIND(instance, "mark", "v(u)", void, char *, size_t)(shared + MIB, 2);
+    assert_ptr_equal(last_marked, shared + MIB);
+}
+
+TEST(rising_buffers_can_fill_the_memory_limit_without_hitting_it)
+{
+    AUTO_FREE char *bytes = must(calloc(45, MIB));
+    for (size_t size = 9 * (size_t)MIB; size <= 45 * (size_t)MIB; size += 18 * (size_t)MIB) {
+        BIND(instance, "increment", "v(u)", void, char *, size_t)(bytes, size);
+        assert_int_equal(bytes[size - 1], 1);
+        BIND(instance, "increment", "v(u)", void, char *, size_t)(bytes, size - 1);
+        assert_int_equal(bytes[size - 2], 2);
+    }
+    assert_true(pnacl_instance_finish(instance, PATIENCE, NULL));
+    assert_int_equal(outcome_of(instance)->limits_hit, 0);
+}
+
+TEST(a_large_buffer_reaches_the_host_in_pieces)
+{
+    enum {
+        SIZE = (5 << 20) + 3
+    };
+    assert_int_equal(BIND(instance, "mark_own_buffer", "i(i)", int, int)(40 << 20), 40 << 20);
+    AUTO_FREE uint8_t *from = must(malloc(SIZE)), *to = must(malloc(SIZE));
+    for (size_t index = 0; index < SIZE; index++)
+        from[index] = (uint8_t)(index % 251);
+    // The guest's `reverse` passes its own memory for the output, and the scratch for the input.
+    BIND(instance, "reverse", "v(rw)", void, void *, size_t, void *, size_t)(from, SIZE, to, SIZE);
+    for (size_t index = 0; index < SIZE; index++)
+        if (to[index] != from[SIZE - 1 - index])
+            fail_msg("byte %zu is wrong", index);
+}
+
+static bool nap(pnacl_function *function, int milliseconds, double seconds, pnacl_error *failure)
+{
+    return pnacl_function_call(function, &(pnacl_value){.i32 = milliseconds}, 1, NULL, seconds,
+                               failure);
+}
+
+static void *nap_for_long(void *function)
+{
+    return nap(function, 1500, PNACL_FOREVER, NULL) ? function : NULL;
+}
+
+TEST(queueing_does_not_kill_a_healthy_instance)
+{
+    pnacl_function *function = find(instance, "nap", "i(i)");
+    void *shared = must(pnacl_shared_create(instance, 40 << 20, PATIENCE, &error)), *napped;
+    pthread_t thread;
+    pthread_create(&thread, NULL, nap_for_long, function);
+    while (counter == 0)
+        usleep(1000);
+    pnacl_shared_free(instance, shared, 0.001);
+    assert_false(nap(function, 0, 0.001, &error));
+    assert_int_equal(error.kind, PNACL_ERROR_BUSY);
+    // Its turn comes with too little of its time left for the guest to answer.
+    assert_true(nap(function, 500, 1.7, &error) || error.kind == PNACL_ERROR_BUSY);
+    pthread_join(thread, &napped);
+    assert_non_null(napped);
+    assert_true(borrow(40, NULL)); // so the shared buffer was unmapped in the end
+}
+
+TEST(a_negative_deadline_has_passed)
+{
+    pnacl_function *function = find(instance, "nap", "i(i)");
+    static const double times[] = {-0.001, -2, -INFINITY, NAN};
+    for (size_t index = 0; index < COUNT_OF(times); index++) {
+        assert_false(nap(function, 0, times[index], &error));
+        assert_int_equal(error.kind, PNACL_ERROR_BUSY);
+        assert_null(pnacl_instance_wait(instance, times[index]));
+    }
+    assert_int_equal(counter, 0);
+    assert_true(nap(function, 0, PNACL_FOREVER, &error));
+}
+
 TEST(calls_nest)
 {
     assert_int_equal(host_descend(instance, 100, "1"), 1 + 50 * strlen("evenodd"));
@@ -257,6 +353,11 @@ int main(void)
         WITH_INSTANCE(buffers_are_copied),
         WITH_INSTANCE(shared_buffers_are_not_copied),
         WITH_INSTANCE(shared_buffers_count_against_the_memory_limit),
+        WITH_INSTANCE(an_old_scratch_does_not_count_against_the_memory_limit),
+        WITH_INSTANCE(rising_buffers_can_fill_the_memory_limit_without_hitting_it),
+        WITH_INSTANCE(a_large_buffer_reaches_the_host_in_pieces),
+        WITH_INSTANCE(queueing_does_not_kill_a_healthy_instance),
+        WITH_INSTANCE(a_negative_deadline_has_passed),
         WITH_INSTANCE(calls_nest),
         WITH_INSTANCE(guest_threads_call_the_host),
         WITH_INSTANCE(host_threads_take_turns),

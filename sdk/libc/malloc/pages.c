@@ -1,4 +1,5 @@
 #include "pages.h"
+#include "../memory_limit.h"
 
 #include <lock.h>
 #include <sys/mman.h>
@@ -7,7 +8,8 @@
 enum {
     BIN_COUNT = 64,      // free spans are listed by length; the last bin has all the longer ones
     LARGEST_GROWTH = 64, // pages mapped ahead of need
-    MOST_KEPT = 1024,    // free pages, beyond which they go back to the runtime
+    MOST_KEPT = 1024,    // free pages, beyond which they go back to the system
+    SHARE_OF_LIMIT = 32, // under a memory limit, no more than this part of it is kept
 };
 
 struct span *__spans;
@@ -18,6 +20,7 @@ static struct {
     page_number bins[BIN_COUNT];
     uint64_t occupied_bins;
     size_t mapped, free; // in pages
+    size_t most_kept;    // set with the first mapping
 } heap;
 
 static unsigned bin_of(size_t length)
@@ -80,21 +83,46 @@ static void unmap_free(page_number page)
 static void release(page_number page, size_t length)
 {
     page = join_free(page, length, false);
-    if (heap.free > MOST_KEPT && __spans[page].length >= BIN_COUNT)
+    // Free pages count against a limit, and the host may need the room. Otherwise only a long span
+    // is worth a system call.
+    bool is_limited = heap.most_kept < MOST_KEPT;
+    if (heap.free > heap.most_kept && (is_limited || __spans[page].length >= BIN_COUNT))
         unmap_free(page);
+}
+
+static void unmap_all_free(void)
+{
+    while (heap.occupied_bins)
+        unmap_free(heap.bins[__builtin_ctzll(heap.occupied_bins)]);
+}
+
+int __malloc_give_back(void)
+{
+    LOCK(heap.lock);
+    bool had_free_pages = heap.free > 0;
+    unmap_all_free();
+    UNLOCK(heap.lock);
+    return had_free_pages;
 }
 
 static void *map_zeroes(void *hint, size_t size)
 {
     long address =
-        __nacl_mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        __nacl_mmap_once(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return (unsigned long)address > -4096UL ? NULL : (void *)address;
+}
+
+static void start_heap(void)
+{
+    __spans = map_zeroes(NULL, PAGE_COUNT * sizeof *__spans);
+    size_t share = __nacl_page_limit() / SHARE_OF_LIMIT;
+    heap.most_kept = share < MOST_KEPT ? share : MOST_KEPT;
 }
 
 static page_number map(page_number hint, size_t length)
 {
     if (!__spans)
-        __spans = map_zeroes(NULL, PAGE_COUNT * sizeof *__spans);
+        start_heap();
     void *address = __spans ? map_zeroes(page_address(hint), length << PAGE_SHIFT) : NULL;
     if (address)
         heap.mapped += length;
@@ -105,12 +133,13 @@ static page_number map(page_number hint, size_t length)
 static page_number grow(size_t length)
 {
     size_t ahead = heap.mapped / 4 < LARGEST_GROWTH ? heap.mapped / 4 + 4 : LARGEST_GROWTH;
+    if (__spans && ahead > heap.most_kept)
+        ahead = heap.most_kept;
     page_number page = length < ahead ? map(0, ahead) : 0;
     if (page)
         return join_free(page, ahead, true);
     if (!(page = map(0, length))) {
-        while (heap.occupied_bins)
-            unmap_free(heap.bins[__builtin_ctzll(heap.occupied_bins)]);
+        unmap_all_free();
         page = map(0, length);
     }
     if (page)

@@ -1,4 +1,5 @@
 // Memory, and what a process may know of itself and its machine.
+#include "../memory_limit.h"
 #include "interfaces.h"
 
 #include <string.h>
@@ -9,14 +10,36 @@
 #include <system_calls.h>
 
 enum {
-    IRT_SYSCONF_PROCESSORS = 1
+    IRT_SYSCONF_PROCESSORS = 1,
+    IRT_SYSCONF_MEMORY_LIMIT = 1 << 25,
 };
+
+// A program that never allocates is linked without malloc.
+weak int __malloc_give_back(void)
+{
+    return 0;
+}
+
+unsigned long __nacl_page_limit(void)
+{
+    int pages;
+    return IRT(basic.sysconf, IRT_SYSCONF_MEMORY_LIMIT, &pages) ? -1UL : (unsigned long)pages;
+}
+
+long __nacl_mmap_once(void *address, unsigned long size, int protection, int flags, int number,
+                      long long offset)
+{
+    flags &= MAP_SHARED | MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS;
+    return IRT(memory.mmap, &address, size, protection, flags, number, offset) ?: (long)address;
+}
 
 long __nacl_mmap(void *address, unsigned long size, int protection, int flags, int number,
                  long long offset)
 {
-    flags &= MAP_SHARED | MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS;
-    return IRT(memory.mmap, &address, size, protection, flags, number, offset) ?: (long)address;
+    long result = __nacl_mmap_once(address, size, protection, flags, number, offset);
+    if (result == -ENOMEM && __malloc_give_back())
+        result = __nacl_mmap_once(address, size, protection, flags, number, offset);
+    return result;
 }
 
 long __nacl_munmap(void *address, unsigned long size)

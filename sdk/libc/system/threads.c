@@ -1,4 +1,5 @@
 // The start and end of a thread. musl holds the thread list's lock during each.
+#include "../memory_limit.h"
 #include "interfaces.h"
 #include "sdk/libc/outermost.h"
 
@@ -38,7 +39,10 @@ int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...
     struct launch *launch = (struct launch *)stack - 1;
     *launch = (struct launch){function, argument};
     thread->result = launch;
-    return IRT(thread.create, launch_thread, launch, thread) ?: last_id;
+    long result = IRT(thread.create, launch_thread, launch, thread);
+    if (result == -EAGAIN && __malloc_give_back())
+        result = IRT(thread.create, launch_thread, launch, thread);
+    return result ? result : last_id;
 }
 
 long __nacl_exit_thread(void)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 PNACL_IMPORT(double, host_mix, (int, int64_t, float, double), "d(ilfd)");
 PNACL_IMPORT(const char *, host_twice, (const char *), "s(s)");
@@ -114,6 +115,33 @@ static int count_on_threads(int times)
     return total;
 }
 PNACL_EXPORT(count_on_threads, "i(i)");
+
+static int borrow(int megabytes, const char *ignored)
+{
+    (void)ignored;
+    void *volatile block = malloc((size_t)megabytes << 20);
+    free(block);
+    return block != NULL;
+}
+PNACL_EXPORT(borrow, "i(is)");
+
+static int nap(int milliseconds)
+{
+    host_count();
+    return usleep((useconds_t)milliseconds * 1000) == 0;
+}
+PNACL_EXPORT(nap, "i(i)");
+
+// Returns how many bytes the host has marked.
+static int mark_own_buffer(int size)
+{
+    char *bytes = calloc((size_t)size + 1, 1);
+    host_mark(bytes, (size_t)size);
+    int marked = (int)strspn(bytes, "!");
+    free(bytes);
+    return marked;
+}
+PNACL_EXPORT(mark_own_buffer, "i(i)");
 
 static int try_import(const char *name, const char *signature)
 {
