@@ -5,7 +5,6 @@
 #include "loader/orders.h"
 #include "translator/llvm/compile.h"
 #include "translator/llvm/link/linker.h"
-#include "translator/llvm/lower/flow.h"
 #include "translator/llvm/plan.h"
 #include "translator/llvm/threads.h"
 
@@ -19,23 +18,6 @@ struct optimiser {
     const struct loader_request *request;
 };
 
-// The block comes from a sandbox. A function that calls setjmp has frames that longjmp looks for,
-// so nothing can take them over.
-static bool can_enter_loop(const struct program *program, uint32_t function, uint32_t block)
-{
-    struct pexe_body body;
-    pexe_decode_body(program->module, function, &body);
-    bool can_enter = false;
-    if (block < body.blocks.count && !body_calls_setjmp(program->module, &body)) {
-        struct flow flow;
-        flow_analyse(&flow, &body);
-        can_enter = flow.blocks[block].loop_size > 0;
-        flow_free(&flow);
-    }
-    pexe_free_body(&body);
-    return can_enter;
-}
-
 static struct unit plan_order(const struct optimiser *optimiser, const struct jit_order *order)
 {
     struct unit unit = {
@@ -44,8 +26,6 @@ static struct unit plan_order(const struct optimiser *optimiser, const struct ji
         .level = order->tier == IMAGE_MIDDLE ? MIDDLE_LEVEL : optimiser->request->level,
         .loop_block = order->loop_block,
     };
-    if (order->tier == IMAGE_BASELINE)
-        unit.level = 0;
     for (uint32_t i = 0; i < order->routine_count; i++)
         unit.level = plan_level(optimiser->program, order->routines[i], unit.level);
     return unit;
@@ -54,7 +34,7 @@ static struct unit plan_order(const struct optimiser *optimiser, const struct ji
 static bool should_decline(const struct program *program, const struct jit_order *order,
                            const struct unit *unit)
 {
-    if (order->loop_block && !can_enter_loop(program, order->routines[0], order->loop_block))
+    if (order->loop_block && !plan_can_enter_loop(program, order->routines[0], order->loop_block))
         return true;
     return order->may_decline && unit->level == 0;
 }

@@ -1,7 +1,13 @@
-# The loader process, and the translator in it.
+# The two loaders, and the compilers in them.
 
 LOADER := $(BUILD)/libexec/pnacl/pnacl-loader
-programs: $(LOADER)
+BASELINE := $(BUILD)/libexec/pnacl/pnacl-baseline
+programs: $(LOADER) $(BASELINE)
+
+$(BASELINE): LIBRARIES = $(STATIC_LINKING)
+$(BASELINE): $(BUILD)/objects/programs/pnacl-baseline.o \
+             $(call archives,loader translator pexe image confine protocol base)
+	$(link)
 
 # Loading libLLVM would take longer than all the rest of a small program's first run, so the
 # loader holds the parts that it uses. It is wholly static, so that it runs on any distribution.

@@ -1,5 +1,8 @@
-// Dominators by Lengauer and Tarjan's algorithm, with simple path compression.
+// One depth-first search numbers the blocks and gives their order. Dominators then come from
+// Lengauer and Tarjan's algorithm, with simple path compression.
 #include "pexe/flow.h"
+
+#include "pexe/query.h"
 
 // A reachable block. Vertices are numbered from 1 in depth-first order, and 0 stands for "none".
 struct vertex {
@@ -10,18 +13,12 @@ struct vertex {
     uint32_t free_position;
 };
 
-static const struct pexe_instruction *terminator(const struct pexe_body *body, uint32_t index)
-{
-    const struct pexe_block *block = &body->blocks.items[index];
-    return &body->instructions.items[block->first_instruction + block->instruction_count - 1];
-}
-
 static void find_predecessors(const struct pexe_body *body, struct pexe_flow *flow)
 {
     for (uint32_t block = 0; block < body->blocks.count; block++) {
-        const struct pexe_instruction *last = terminator(body, block);
+        const struct pexe_instruction *last = pexe_terminator(body, block);
         for (uint32_t i = 0; i < last->edge_count; i++)
-            flow->blocks[body->edges.items[last->first_edge + i].block].predecessor_count++;
+            flow->blocks[pexe_edge_block(body, last, i)].predecessor_count++;
     }
     uint32_t total = 0;
     for (uint32_t block = 0; block < body->blocks.count; block++) {
@@ -30,28 +27,50 @@ static void find_predecessors(const struct pexe_body *body, struct pexe_flow *fl
     }
     flow->predecessors = allocate(total, sizeof *flow->predecessors);
     for (uint32_t block = 0; block < body->blocks.count; block++) {
-        const struct pexe_instruction *last = terminator(body, block);
+        const struct pexe_instruction *last = pexe_terminator(body, block);
         for (uint32_t i = 0; i < last->edge_count; i++) {
-            uint32_t target = body->edges.items[last->first_edge + i].block;
+            uint32_t target = pexe_edge_block(body, last, i);
             flow->predecessors[--flow->blocks[target].first_predecessor] = block;
         }
     }
 }
 
-// Returns the number of vertices.
-static uint32_t number_blocks(const struct pexe_body *body, struct vertex *vertices,
-                              uint32_t *numbers)
+// The search follows the edges to later blocks first, because that keeps the reverse postorder
+// close to the file's order, which the compiler that made the file chose with care.
+static uint32_t successor_to_visit(const struct pexe_body *body,
+                                   const struct pexe_instruction *last, uint32_t visited_count)
 {
+    if (last->edge_count == 2 && pexe_edge_block(body, last, 0) > pexe_edge_block(body, last, 1))
+        return pexe_edge_block(body, last, visited_count);
+    return pexe_edge_block(body, last, last->edge_count - 1 - visited_count);
+}
+
+static void reverse(index_list list)
+{
+    for (size_t low = 0, high = list.count - 1; low < high; low++, high--) {
+        uint32_t item = list.items[low];
+        list.items[low] = list.items[high];
+        list.items[high] = item;
+    }
+}
+
+// Returns the number of vertices.
+static uint32_t number_blocks(const struct pexe_body *body, struct pexe_flow *flow,
+                              struct vertex *vertices, uint32_t *numbers)
+{
+    flow->order.capacity = body->blocks.count;
+    flow->order.items = allocate(flow->order.capacity, sizeof *flow->order.items);
     uint32_t count = numbers[0] = 1;
     vertices[1] = (struct vertex){.semidominator = 1, .best = 1};
     for (uint32_t current = 1; current;) {
         struct vertex *vertex = &vertices[current];
-        const struct pexe_instruction *last = terminator(body, vertex->block);
+        const struct pexe_instruction *last = pexe_terminator(body, vertex->block);
         if (vertex->next_edge == last->edge_count) {
+            ARRAY_PUSH(flow->order, vertex->block);
             current = vertex->parent;
             continue;
         }
-        uint32_t target = body->edges.items[last->first_edge + vertex->next_edge++].block;
+        uint32_t target = successor_to_visit(body, last, vertex->next_edge++);
         if (!numbers[target]) {
             numbers[target] = ++count;
             vertices[count] = (struct vertex){
@@ -59,6 +78,7 @@ static uint32_t number_blocks(const struct pexe_body *body, struct vertex *verti
             current = count;
         }
     }
+    reverse(flow->order);
     return count;
 }
 
@@ -120,9 +140,9 @@ static void assign_positions(struct pexe_flow *flow, struct vertex *vertices, ui
     for (uint32_t number = 1; number <= count; number++) {
         struct pexe_flow_block *block = &flow->blocks[vertices[number].block];
         struct vertex *dominator = &vertices[vertices[number].dominator];
-        block->position = dominator->free_position;
+        block->tree_position = dominator->free_position;
         dominator->free_position += block->dominated_count;
-        vertices[number].free_position = block->position + 1;
+        vertices[number].free_position = block->tree_position + 1;
     }
 }
 
@@ -132,7 +152,7 @@ struct pexe_flow pexe_analyze_flow(const struct pexe_body *body)
     AUTO_FREE struct vertex *vertices = allocate(body->blocks.count + 1, sizeof *vertices);
     AUTO_FREE uint32_t *numbers = allocate(body->blocks.count, sizeof *numbers);
     find_predecessors(body, &flow);
-    uint32_t count = number_blocks(body, vertices, numbers);
+    uint32_t count = number_blocks(body, &flow, vertices, numbers);
     find_dominators(&flow, vertices, count, numbers);
     assign_positions(&flow, vertices, count);
     return flow;
@@ -142,10 +162,12 @@ void pexe_free_flow(struct pexe_flow *flow)
 {
     free(flow->blocks);
     free(flow->predecessors);
+    free(flow->order.items);
 }
 
 bool pexe_dominates(const struct pexe_flow *flow, uint32_t dominator, uint32_t block)
 {
     const struct pexe_flow_block *above = &flow->blocks[dominator], *below = &flow->blocks[block];
-    return !below->dominated_count || below->position - above->position < above->dominated_count;
+    return !below->dominated_count ||
+           below->tree_position - above->tree_position < above->dominated_count;
 }

@@ -107,11 +107,26 @@ enum pexe_cast {
     PEXE_BITCAST = 11,
 };
 
-// Predicates are numbered as LLVM's are.
-enum {
+// Predicates are numbered as LLVM's are. One for floats is the set of relations that satisfy it.
+enum pexe_predicate {
+    PEXE_FLOAT_EQUAL = 1,
+    PEXE_FLOAT_GREATER = 2,
+    PEXE_FLOAT_LESS = 4,
+    PEXE_FLOAT_UNORDERED = 8,
     PEXE_LAST_FLOAT_PREDICATE = 15,
-    PEXE_FIRST_INTEGER_PREDICATE = 32,
-    PEXE_LAST_INTEGER_PREDICATE = 41
+
+    PEXE_EQ = 32,
+    PEXE_NE,
+    PEXE_UGT,
+    PEXE_UGE,
+    PEXE_ULT,
+    PEXE_ULE,
+    PEXE_SGT,
+    PEXE_SGE,
+    PEXE_SLT,
+    PEXE_SLE,
+    PEXE_FIRST_INTEGER_PREDICATE = PEXE_EQ,
+    PEXE_LAST_INTEGER_PREDICATE = PEXE_SLE
 };
 
 enum pexe_opcode {      // operands                 | detail

@@ -7,6 +7,22 @@
 enum pexe_type pexe_vector_type(enum pexe_type element, uint64_t lanes);
 enum pexe_type pexe_integer_type(uint64_t bits);
 
+static inline bool pexe_is_vector(enum pexe_type type)
+{
+    return pexe_types[type].lanes > 1;
+}
+
+// Whether it is i1, or a vector of that.
+static inline bool pexe_is_boolean(enum pexe_type type)
+{
+    return pexe_types[type].element == PEXE_I1;
+}
+
+static inline unsigned pexe_bits_of(enum pexe_type type)
+{
+    return pexe_types[type].lanes * pexe_types[type].element_bits;
+}
+
 // Both take a scalar type other than void.
 uint64_t pexe_truncate(enum pexe_type type, uint64_t bits);
 int64_t pexe_sign_extend(enum pexe_type type, uint64_t bits);

@@ -28,11 +28,6 @@ static bool expect_type(const struct subject *subject, uint32_t index, enum pexe
                                       pexe_types[expected].name, pexe_types[actual].name);
 }
 
-static bool is_boolean(enum pexe_type type)
-{
-    return pexe_types[type].element == PEXE_I1;
-}
-
 static bool verify_binary(const struct subject *subject)
 {
     enum pexe_type type = subject->instruction->type;
@@ -41,7 +36,7 @@ static bool verify_binary(const struct subject *subject)
     if (operation > PEXE_XOR || (pexe_types[type].is_float && !suits_floats))
         return FAIL(subject->error, "there is no binary operation %u on %s", operation,
                     pexe_types[type].name);
-    if (is_boolean(type) && operation < PEXE_AND)
+    if (pexe_is_boolean(type) && operation < PEXE_AND)
         return FAIL(subject->error, "arithmetic on %s is outside the ABI", pexe_types[type].name);
     return expect_type(subject, 1, type, "the second operand");
 }
@@ -86,7 +81,7 @@ static bool verify_compare(const struct subject *subject)
     if (pexe_types[type].is_float ? predicate > PEXE_LAST_FLOAT_PREDICATE : !suits_integers)
         return FAIL(subject->error, "there is no comparison %u on %s", predicate,
                     pexe_types[type].name);
-    if (is_boolean(type))
+    if (pexe_is_boolean(type))
         return FAIL(subject->error, "comparing %s is outside the ABI", pexe_types[type].name);
     return expect_type(subject, 1, type, "the second operand");
 }
@@ -124,7 +119,7 @@ static bool verify_phi(const struct subject *subject)
 static bool verify_access(const struct subject *subject, enum pexe_type type)
 {
     const struct pexe_type_facts *facts = &pexe_types[type];
-    if (is_boolean(type))
+    if (pexe_is_boolean(type))
         return FAIL(subject->error, "loading or storing %s is outside the ABI", facts->name);
     uint32_t alignment = subject->instruction->detail, element_size = facts->element_bits / 8;
     bool is_vector = facts->lanes > 1;

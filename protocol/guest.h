@@ -109,13 +109,8 @@ enum runtime_call {
     // Reached from a stub with the routine's number in %r11d or w17, and the arguments of a call
     // to it in place. Waits for the JIT, then jumps to the routine.
     RUNTIME_COMPILE,
-    // const void *(uint32_t function, uint32_t block, uint32_t *reports)
-    // Baseline code has used up its function's counter, at the entry (block 0) or at the top of a
-    // loop. Returns optimised code that takes over from that loop, if there is any yet. For a loop,
-    // `reports` counts those of the one call.
+    // Not in the C convention: see protocol/heat.h.
     RUNTIME_REPORT_HEAT,
-    // struct guest_thread_state *(void)
-    RUNTIME_THREAD_STATE,
     RUNTIME_ARMV7_HELPERS(RUNTIME_ENUMERATOR) RUNTIME_CALL_COUNT
 };
 
@@ -126,5 +121,8 @@ struct guest_thread_state {
     uint32_t stack_limit;    // moving the pointer below this traps
     uint32_t thread_pointer; // llvm.nacl.read.tp
     uint32_t callee;         // hands a function pointer to the routine that makes a RUNTIME_CALL
+    int32_t work_left;       // until the next report of heat: see protocol/heat.h
+    uint32_t reserved;
+    uint64_t hand_over; // the address of the struct hand_over that a loop entry reads
     uint64_t calls[RUNTIME_CALL_COUNT];
 };

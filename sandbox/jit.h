@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-// Sets the thread's RUNTIME_COMPILE. It is in processors/jit_entry.c.
+// Sets the thread's RUNTIME_COMPILE and RUNTIME_REPORT_HEAT. It is in processors/jit_entry.c.
 void jit_prepare(struct guest_thread_state *state);
 
 // Returns the routine's code, once it has any.

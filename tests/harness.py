@@ -61,8 +61,13 @@ def file_check(patterns, text, *options):
     execute(LLVM_BIN / "FileCheck", *options, patterns, stdin=text.encode()).expect_success()
 
 
+def level_flag(level):
+    """For pnacl-translate. A level is a number, or "baseline"."""
+    return "--baseline" if level == "baseline" else f"-O{level}"
+
+
 class Runner:
-    """Runs guests on this machine. With `level`, it translates ahead at that -O level."""
+    """Runs guests on this machine. With `level`, it translates ahead at that level."""
 
     images = {}  # each is made once, in the folder of the first test that wants it
 
@@ -70,7 +75,7 @@ class Runner:
         digest = hashlib.sha256(Path(pexe).read_bytes()).hexdigest()[:12]
         name = f"{Path(pexe).stem}.{digest}.O{level}.image"
         if name not in self.images or not self.images[name].exists():
-            tool("pnacl-translate", f"-O{level}", pexe, "-o", name).expect_success()
+            tool("pnacl-translate", level_flag(level), pexe, "-o", name).expect_success()
             self.images[name] = Path(name).resolve()
         return self.images[name]
 

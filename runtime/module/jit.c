@@ -79,7 +79,7 @@ static enum image_tier first_tier(const struct jit *jit)
 static bool start_supplier(struct jit *jit, struct failure *failure)
 {
     if (first_tier(jit) == IMAGE_BASELINE)
-        return start_loader(jit, &jit->supplier, LOADER_LLVM /*BASELINE*/, 1, failure);
+        return start_loader(jit, &jit->supplier, LOADER_BASELINE, 1, failure);
     unsigned threads = at_most(jit->module->processors, OPTIMISER_THREAD_LIMIT);
     return start_loader(jit, &jit->supplier, LOADER_LLVM, threads, failure);
 }

@@ -9,7 +9,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from harness import BUILD, PATIENCE, Result, tool
+from harness import BUILD, PATIENCE, Result, level_flag, tool
 
 
 def add_file(archive, name, data):
@@ -90,7 +90,7 @@ class EmulatedRunner:
         self.machine, self.target = machine, target
 
     def __call__(self, pexe, *arguments, options=(), level=None, stdin=b""):
-        flags = ["-arch", self.target, f"-O{2 if level is None else level}"]
+        flags = ["-arch", self.target, level_flag(2 if level is None else level)]
         digest = hashlib.sha256(Path(pexe).read_bytes()).hexdigest()
         image = self.machine.folder / (digest + "".join(flags))
         if not image.exists():

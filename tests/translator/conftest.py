@@ -7,9 +7,13 @@ from harness import Runner
 pytest.register_assert_rewrite("abi_guest")
 
 
-@pytest.fixture(params=["O0", "O2", "jit"])
+@pytest.fixture(params=["baseline", "O0", "O2", "jit"])
 def run_each_way(request, run):
     """Like `run`, once for each way to translate."""
+    if request.param == "baseline":
+        if getattr(run, "target", None) == "armv7":
+            pytest.skip("the baseline compiler does not make code for ARMv7")
+        return partial(run, level="baseline")
     if request.param != "jit":
         return partial(run, level=int(request.param[1]))
     if not isinstance(run, Runner):

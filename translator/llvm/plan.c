@@ -1,6 +1,7 @@
 #include "translator/llvm/plan.h"
 
-#include "translator/llvm/lower/flow.h"
+#include "translator/guest_frame.h"
+#include "translator/loops.h"
 
 // Large enough that setting LLVM up does not show, small enough to keep all cores busy.
 enum {
@@ -45,15 +46,28 @@ unsigned plan_level(const struct program *program, uint32_t routine, unsigned wa
         return wanted;
 
     struct pexe_body body;
-    struct flow flow;
     pexe_decode_body(program->module, routine, &body);
-    flow_analyse(&flow, &body);
-    uint64_t depth = flow.loop_depth, tangle = depth * flow.order.count;
-    flow_free(&flow);
+    struct loops loops = loops_find(&body);
+    uint64_t depth = loops.greatest_depth, tangle = depth * loops.reachable_count;
+    loops_free(&loops);
     pexe_free_body(&body);
     if (tangle > ANY_LEVEL_TANGLE)
         return 0;
     return size > FULL_LEVEL_SIZE || depth > FULL_LEVEL_DEPTH ? 1 : wanted;
+}
+
+bool plan_can_enter_loop(const struct program *program, uint32_t function, uint32_t block)
+{
+    struct pexe_body body;
+    pexe_decode_body(program->module, function, &body);
+    struct loops loops = loops_find(&body);
+    struct guest_frame frame = guest_frame_lay_out(program->module, &body);
+    bool can_enter =
+        block < body.blocks.count && loops_is_top(&loops, block) && !frame.calls_setjmp;
+    guest_frame_free(&frame);
+    loops_free(&loops);
+    pexe_free_body(&body);
+    return can_enter;
 }
 
 bool plan_allows_padding(const struct program *program)

@@ -13,6 +13,10 @@ unit_list plan_units(const struct program *program, unsigned level, bool is_whol
 // The highest level, up to `wanted`, that LLVM can reach for this routine in reasonable time.
 unsigned plan_level(const struct program *program, uint32_t routine, unsigned wanted);
 
+// Whether a unit can be a loop entry at this block, which may be any number. A function that calls
+// setjmp has frames that longjmp looks for, so nothing can take them over.
+bool plan_can_enter_loop(const struct program *program, uint32_t function, uint32_t block);
+
 // In instructions.
 uint32_t plan_size(const struct program *program, const struct unit *unit);
 

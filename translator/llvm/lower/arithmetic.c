@@ -78,7 +78,7 @@ LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instructi
     LLVMValueRef left = use_operand(lowering, instruction, 0),
                  right = use_operand(lowering, instruction, 1);
     enum pexe_binary_operation operation = instruction->detail;
-    if (left == right && (operation == PEXE_AND || operation == PEXE_OR)) // a branch's hint
+    if (pexe_hint_of(&lowering->body, instruction) != PEXE_NO_HINT)
         return left;
     if (type->is_float)
         return LLVMBuildBinOp(lowering->builder, binary_opcodes[operation].floating, left, right,

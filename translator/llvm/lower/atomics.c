@@ -20,7 +20,7 @@ static const LLVMAtomicRMWBinOp operations[] = {
 static uint64_t constant_operand(const struct lowering *lowering,
                                  const struct pexe_instruction *call, uint32_t index)
 {
-    return local_value(lowering, operand_id(lowering, call, index))->bits;
+    return pexe_literal_bits(&lowering->body, pexe_operand(&lowering->body, call, index));
 }
 
 static LLVMAtomicOrdering ordering_at(const struct lowering *lowering,
@@ -40,7 +40,7 @@ static LLVMValueRef aligned_address(struct lowering *lowering, const struct pexe
         trap_if(lowering, LLVMBuildIsNotNull(lowering->builder, low_bits, ""),
                 TRAP_MISALIGNED_ATOMIC);
     }
-    return lower_address(lowering, operand_id(lowering, call, index));
+    return lower_address(lowering, pexe_operand(&lowering->body, call, index));
 }
 
 static LLVMValueRef lower_atomic_load(struct lowering *lowering,
@@ -57,7 +57,7 @@ static LLVMValueRef lower_atomic_store(struct lowering *lowering,
                                        const struct pexe_instruction *call)
 {
     LLVMValueRef address =
-        aligned_address(lowering, call, 2, value_type(lowering, operand_id(lowering, call, 1)));
+        aligned_address(lowering, call, 2, pexe_operand_type(&lowering->body, call, 1));
     LLVMValueRef store = LLVMBuildStore(lowering->builder, use_operand(lowering, call, 1), address);
     LLVMSetOrdering(store, ordering_at(lowering, call, 3));
     return store;

@@ -1,14 +1,6 @@
 // Calls and returns.
 #include "translator/llvm/lower/lowering.h"
 
-enum pexe_intrinsic called_intrinsic(const struct pexe_module *module, const struct pexe_body *body,
-                                     const struct pexe_instruction *instruction)
-{
-    if (instruction->opcode != PEXE_CALL)
-        return PEXE_NOT_INTRINSIC;
-    return module->functions.items[body->operands.items[instruction->first_operand]].intrinsic;
-}
-
 static LLVMValueRef load_routine_field(struct lowering *lowering, LLVMValueRef index, size_t field)
 {
     struct emitter *emit = lowering->emit;
@@ -79,32 +71,30 @@ static LLVMValueRef resolve_pointer(struct lowering *lowering, LLVMValueRef poin
 LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call)
 {
     struct emitter *emit = lowering->emit;
-    enum pexe_intrinsic intrinsic = called_intrinsic(emit->program->module, &lowering->body, call);
+    enum pexe_intrinsic intrinsic =
+        pexe_called_intrinsic(emit->program->module, &lowering->body, call);
     if (intrinsic != PEXE_NOT_INTRINSIC)
         return lower_intrinsic(lowering, call, intrinsic);
 
     LLVMValueRef callee =
         call->opcode == PEXE_CALL
-            ? declare_routine(emit, operand_id(lowering, call, 0))
+            ? declare_routine(emit, pexe_operand(&lowering->body, call, 0))
             : resolve_pointer(lowering, use_operand(lowering, call, 0), call->detail);
     uint32_t count = call->operand_count - 1;
     AUTO_FREE LLVMValueRef *arguments = allocate(count, sizeof *arguments);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = use_operand(lowering, call, i + 1);
-    LLVMValueRef result =
-        emit_guest_call(emit, signature_type(emit, call->detail), callee, arguments);
     // A callee never sees the native frame, so the pexe's mark is safe to pass on.
-    LLVMSetTailCall(result, call->is_tail_call);
-    return result;
+    return emit_guest_call(emit, call->detail, callee, arguments, call->is_tail_call);
 }
 
-void emit_return(struct lowering *lowering, LLVMValueRef result)
+void lower_return(struct lowering *lowering, LLVMValueRef result)
 {
-    if (lowering->resume_switch) {
+    if (lowering->guest_frame.calls_setjmp) {
         emit_resumable_return(lowering, result);
         return;
     }
     if (lowering->stack_to_restore)
         emit_set_stack_pointer(lowering->emit, lowering->stack_to_restore);
-    LLVMBuildRet(lowering->builder, lowering->signature->result == PEXE_VOID ? NULL : result);
+    emit_guest_return(lowering->emit, lowering->signature->result, result);
 }

@@ -1,6 +1,8 @@
 // Pieces of IR that know nothing of the function they go into.
 #include "translator/llvm/lower/lowering.h"
 
+#include "translator/convention.h"
+
 #include <string.h>
 
 LLVMValueRef constant_i32(const struct emitter *emit, uint64_t value)
@@ -23,20 +25,16 @@ LLVMTypeRef signature_type(const struct emitter *emit, uint32_t index)
     const struct pexe_signature *signature = &emit->program->module->signatures.items[index];
     AUTO_FREE LLVMTypeRef *parameters = allocate(signature->parameter_count, sizeof *parameters);
     for (uint32_t i = 0; i < signature->parameter_count; i++)
-        parameters[i] = emit->types[signature->parameters[i]];
-    return LLVMFunctionType(emit->types[signature->result], parameters, signature->parameter_count,
-                            false);
-}
-
-static LLVMAttributeRef flag_named(const struct emitter *emit, const char *name)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    return LLVMCreateEnumAttribute(emit->context, kind, 0);
+        parameters[i] = emit->types[convention_passed_type(signature->parameters[i])];
+    return LLVMFunctionType(emit->types[convention_passed_type(signature->result)], parameters,
+                            signature->parameter_count, false);
 }
 
 static void add_flag(const struct emitter *emit, LLVMValueRef function, const char *name)
 {
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, flag_named(emit, name));
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
+                            LLVMCreateEnumAttribute(emit->context, kind, 0));
 }
 
 LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRef type)
@@ -79,27 +77,51 @@ LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64
     return offset ? LLVMBuildGEP2(emit->builder, emit->i8, pointer, &index, 1, "") : pointer;
 }
 
-// A call is the only way to the state that LLVM's quick instruction selector knows.
 LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset)
 {
-    LLVMValueRef state = emit->unit->counts_heat
-                             ? emit_runtime_call(emit, RUNTIME_THREAD_STATE, emit->pointer, NULL, 0)
-                             : emit->target->build_thread_state(emit->builder, emit->context);
-    return emit_offset(emit, state, (int64_t)offset);
+    return emit_offset(emit, emit->target->build_thread_state(emit->builder, emit->context),
+                       (int64_t)offset);
 }
 
-// With AVX-512, LLVM's quick instruction selector aborts on a call that gives a vector of booleans.
-// It leaves a call with this flag to the full selector, and the flag has no other effect here.
-LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
-                             LLVMValueRef *arguments)
+static LLVMValueRef to_passed_form(const struct emitter *emit, enum pexe_type type,
+                                   LLVMValueRef value)
 {
-    LLVMValueRef call =
-        LLVMBuildCall2(emit->builder, type, callee, arguments, LLVMCountParamTypes(type), "");
-    LLVMTypeRef result = LLVMGetReturnType(type);
-    if (LLVMGetTypeKind(result) == LLVMVectorTypeKind &&
-        LLVMGetElementType(result) == emit->types[PEXE_I1])
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, flag_named(emit, "nocf_check"));
-    return call;
+    enum pexe_type passed = convention_passed_type(type);
+    return passed == type ? value : LLVMBuildSExt(emit->builder, value, emit->types[passed], "");
+}
+
+static LLVMValueRef from_passed_form(const struct emitter *emit, enum pexe_type type,
+                                     LLVMValueRef value)
+{
+    if (convention_passed_type(type) == type)
+        return value;
+    return LLVMBuildICmp(emit->builder, LLVMIntSLT, value, LLVMConstNull(LLVMTypeOf(value)), "");
+}
+
+LLVMValueRef emit_parameter(const struct emitter *emit, LLVMValueRef function, uint32_t index,
+                            enum pexe_type type)
+{
+    return from_passed_form(emit, type, LLVMGetParam(function, index));
+}
+
+LLVMValueRef emit_guest_call(const struct emitter *emit, uint32_t signature, LLVMValueRef callee,
+                             LLVMValueRef *arguments, bool is_tail_call)
+{
+    const struct pexe_signature *types = &emit->program->module->signatures.items[signature];
+    for (uint32_t i = 0; i < types->parameter_count; i++)
+        arguments[i] = to_passed_form(emit, types->parameters[i], arguments[i]);
+    LLVMValueRef call = LLVMBuildCall2(emit->builder, signature_type(emit, signature), callee,
+                                       arguments, types->parameter_count, "");
+    LLVMSetTailCall(call, is_tail_call);
+    return from_passed_form(emit, types->result, call);
+}
+
+void emit_guest_return(const struct emitter *emit, enum pexe_type type, LLVMValueRef result)
+{
+    if (type == PEXE_VOID)
+        LLVMBuildRetVoid(emit->builder);
+    else
+        LLVMBuildRet(emit->builder, to_passed_form(emit, type, result));
 }
 
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,

@@ -4,11 +4,9 @@
 static LLVMBasicBlockRef edge_target(const struct lowering *lowering,
                                      const struct pexe_instruction *instruction, uint32_t index)
 {
-    return lowering->blocks[lowering->body.edges.items[instruction->first_edge + index].block]
-        .first;
+    return lowering->blocks[pexe_edge_block(&lowering->body, instruction, index)].first;
 }
 
-// pnacl-cc writes a likely condition as `c & c`, and an unlikely one as `c | c`.
 static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_instruction *branch)
 {
     LLVMBasicBlockRef if_true = edge_target(lowering, branch, 0);
@@ -16,10 +14,10 @@ static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_in
         return LLVMBuildBr(lowering->builder, if_true);
     LLVMValueRef result = emit_branch(lowering->emit, use_operand(lowering, branch, 0), if_true,
                                       edge_target(lowering, branch, 1));
-    const struct pexe_instruction *hint = definition_of(lowering, operand_id(lowering, branch, 0));
-    if (hint && hint->opcode == PEXE_BINARY &&
-        operand_id(lowering, hint, 0) == operand_id(lowering, hint, 1))
-        expect_branch(lowering->emit, result, hint->detail == PEXE_AND);
+    const struct pexe_body *body = &lowering->body;
+    enum pexe_hint hint = pexe_hint_of(body, pexe_definition(body, pexe_operand(body, branch, 0)));
+    if (hint != PEXE_NO_HINT)
+        expect_branch(lowering->emit, result, hint == PEXE_LIKELY);
     return result;
 }
 
@@ -69,8 +67,8 @@ static LLVMValueRef lower_instruction(struct lowering *lowering,
     case PEXE_CALL:
     case PEXE_CALL_INDIRECT: return lower_call(lowering, instruction);
     case PEXE_RETURN:
-        emit_return(lowering,
-                    instruction->operand_count ? use_operand(lowering, instruction, 0) : NULL);
+        lower_return(lowering,
+                     instruction->operand_count ? use_operand(lowering, instruction, 0) : NULL);
         return NULL;
     case PEXE_BRANCH: return lower_branch(lowering, instruction);
     case PEXE_SWITCH: return lower_switch(lowering, instruction);
@@ -84,10 +82,7 @@ static LLVMValueRef lower_instruction(struct lowering *lowering,
 static void lower_block(struct lowering *lowering, uint32_t number)
 {
     const struct pexe_body *body = &lowering->body;
-    const struct pexe_instruction *first =
-                                      &body->instructions
-                                           .items[body->blocks.items[number].first_instruction],
-                                  *next = first;
+    const struct pexe_instruction *first = pexe_block_start(body, number), *next = first;
     struct lowered_block *block = &lowering->blocks[number];
     LLVMPositionBuilderAtEnd(lowering->builder, block->first);
 
@@ -96,10 +91,12 @@ static void lower_block(struct lowering *lowering, uint32_t number)
     LLVMValueRef phi = LLVMGetFirstInstruction(block->first);
     for (; first < next; first++, phi = LLVMGetNextInstruction(phi))
         define_value(lowering, first->result - body->first_value_id, phi);
-    lower_loop_top(lowering, (uint32_t)(next - body->instructions.items));
+    lower_loop_top(lowering, pexe_index_of(body, next));
 
-    for (; next <= terminator_of(body, number); next++) {
-        if (is_in_frame(lowering, next))
+    for (; next <= pexe_terminator(body, number); next++) {
+        if (next->opcode == PEXE_ALLOCA &&
+            guest_frame_alloca(&lowering->guest_frame, body, next->result).kind !=
+                ALLOCA_NOT_IN_FRAME)
             continue;
         LLVMValueRef result = lower_instruction(lowering, next);
         if (next->type != PEXE_VOID)
@@ -114,7 +111,7 @@ static void connect_phi(struct lowering *lowering, const struct pexe_instruction
 {
     for (uint32_t i = 0; i < instruction->edge_count; i++) {
         struct lowered_block *source =
-            &lowering->blocks[lowering->body.edges.items[instruction->first_edge + i].block];
+            &lowering->blocks[pexe_edge_block(&lowering->body, instruction, i)];
         if (!source->last)
             continue;
         if (source->latest_phi != phi) {
@@ -139,9 +136,7 @@ static void keep_phi(struct lowering *lowering, const struct pexe_instruction *i
 
 static void connect_phis(struct lowering *lowering, uint32_t number)
 {
-    const struct pexe_body *body = &lowering->body;
-    const struct pexe_instruction *instruction =
-        &body->instructions.items[body->blocks.items[number].first_instruction];
+    const struct pexe_instruction *instruction = pexe_block_start(&lowering->body, number);
     LLVMValueRef phi = LLVMGetFirstInstruction(lowering->blocks[number].first);
     for (; instruction->opcode == PEXE_PHI; instruction++, phi = LLVMGetNextInstruction(phi)) {
         connect_phi(lowering, instruction, phi);
@@ -151,21 +146,19 @@ static void connect_phis(struct lowering *lowering, uint32_t number)
 }
 
 // The blocks keep the file's order, but are filled in an order that puts definitions first.
-static void lower_blocks(struct lowering *lowering)
+static void lower_blocks(struct lowering *lowering, const bool *is_reached)
 {
-    uint32_t start = lowering->emit->unit->loop_block;
-    AUTO_FREE bool *is_reached = flow_reachable_from(&lowering->flow, start);
     for (uint32_t block = (uint32_t)lowering->body.blocks.count; block-- > 1;)
         if (is_reached[block])
             lowering->blocks[block].first = insert_block(lowering);
-    if (start == 0)
+    if (is_reached[0])
         lowering->blocks[0].first = LLVMGetInsertBlock(lowering->builder);
     else
         lower_loop_entry_start(lowering);
-    ARRAY_FOR_EACH (block, lowering->flow.order)
+    ARRAY_FOR_EACH (block, lowering->loops.flow.order)
         if (is_reached[*block])
             lower_block(lowering, *block);
-    ARRAY_FOR_EACH (block, lowering->flow.order)
+    ARRAY_FOR_EACH (block, lowering->loops.flow.order)
         if (is_reached[*block])
             connect_phis(lowering, *block);
 }
@@ -174,15 +167,27 @@ static void begin_plain_function(struct lowering *lowering)
 {
     lowering->function = declare_routine(lowering->emit, lowering->routine);
     begin_definition(lowering->emit, lowering->function);
-    if (lowering->emit->unit->counts_heat)
-        begin_counted_function(lowering);
-    else
-        house_variables(lowering);
+    house_variables(lowering);
     for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
-        define_value(lowering, i, LLVMGetParam(lowering->function, i));
-    if (lowering->emit->unit->reports_first_call)
-        report_first_call(lowering);
+        define_value(lowering, i,
+                     emit_parameter(lowering->emit, lowering->function, i,
+                                    lowering->signature->parameters[i]));
     lower_frame(lowering);
+}
+
+// Returns a flag for each block, for free(): whether the code reaches it.
+static bool *begin_function(struct lowering *lowering)
+{
+    if (lowering->emit->unit->loop_block)
+        return begin_loop_entry(lowering);
+    if (lowering->guest_frame.calls_setjmp)
+        begin_resumable_function(lowering);
+    else
+        begin_plain_function(lowering);
+    bool *is_reached = allocate(lowering->body.blocks.count, sizeof *is_reached);
+    ARRAY_FOR_EACH (block, lowering->loops.flow.order)
+        is_reached[*block] = true;
+    return is_reached;
 }
 
 void lower_function(struct emitter *emit, uint32_t routine)
@@ -192,26 +197,22 @@ void lower_function(struct emitter *emit, uint32_t routine)
         .emit = emit,
         .builder = emit->builder,
         .routine = routine,
-        .signature = &module->signatures.items[module->functions.items[routine].signature],
+        .signature = pexe_signature_of(module, routine),
     };
     pexe_decode_body(module, routine, &lowering.body);
-    flow_analyse(&lowering.flow, &lowering.body);
+    lowering.loops = loops_find(&lowering.body);
+    lowering.guest_frame = guest_frame_lay_out(module, &lowering.body);
     lowering.values = allocate(lowering.body.values.count, sizeof *lowering.values);
     lowering.blocks = allocate(lowering.body.blocks.count, sizeof *lowering.blocks);
 
-    if (body_calls_setjmp(module, &lowering.body))
-        begin_resumable_function(&lowering);
-    else if (emit->unit->loop_block)
-        begin_loop_entry(&lowering);
-    else
-        begin_plain_function(&lowering);
-    lower_blocks(&lowering);
+    AUTO_FREE bool *is_reached = begin_function(&lowering);
+    lower_blocks(&lowering, is_reached);
 
-    ARRAY_FOR_EACH (point, lowering.points)
-        free(point->live.items);
-    free(lowering.points.items);
+    liveness_free(lowering.entered_loops);
+    resumable_free(&lowering.resumable);
     free(lowering.blocks);
     free(lowering.values);
-    flow_free(&lowering.flow);
+    guest_frame_free(&lowering.guest_frame);
+    loops_free(&lowering.loops);
     pexe_free_body(&lowering.body);
 }

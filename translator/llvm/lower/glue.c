@@ -28,7 +28,7 @@ void lower_adapter(struct emitter *emit, uint32_t routine)
             LLVMBuildSelect(emit->builder, is_given, emit_slot_address(emit, slots, i), zero, "");
         arguments[i] = emit_slot_load(emit, slot, signature->parameters[i]);
     }
-    LLVMValueRef result = emit_guest_call(emit, signature_type(emit, index), code, arguments);
+    LLVMValueRef result = emit_guest_call(emit, index, code, arguments, false);
     fill_slot(emit, result_slot, signature->result, result);
     LLVMBuildRetVoid(emit->builder);
 }
@@ -43,7 +43,7 @@ void lower_packer(struct emitter *emit, uint32_t routine)
     LLVMValueRef slots = emit_slots(emit, signature->parameter_count), result = emit_slots(emit, 1);
     for (uint32_t i = 0; i < signature->parameter_count; i++)
         fill_slot(emit, emit_slot_address(emit, slots, i), signature->parameters[i],
-                  LLVMGetParam(packer, i));
+                  emit_parameter(emit, packer, i, signature->parameters[i]));
     fill_slot(emit, result, PEXE_VOID, NULL);
     LLVMValueRef callee = LLVMBuildLoad2(emit->builder, emit->i32, THREAD_FIELD(emit, callee), "");
     LLVMValueRef arguments[] = {callee, slots, constant_i32(emit, signature->parameter_count),

@@ -8,8 +8,6 @@ const struct runtime_symbol runtime_symbols[] = {
     {"runtime_call", RUNTIME_CALL},
     {"runtime_run_resumable", RUNTIME_RUN_RESUMABLE},
     {"runtime_longjmp", RUNTIME_LONGJMP},
-    {"runtime_report_heat", RUNTIME_REPORT_HEAT},
-    {"runtime_thread_state", RUNTIME_THREAD_STATE},
     {"runtime_memmove", RUNTIME_MEMMOVE},
     {"memcpy", RUNTIME_MEMMOVE},
     {"memmove", RUNTIME_MEMMOVE},

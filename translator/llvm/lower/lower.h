@@ -19,12 +19,8 @@ struct unit {
     uint32_t first_routine, routine_count;
     const uint32_t *routines; // if this is not null, it lists them instead
     unsigned level;
-    bool counts_heat;        // baseline code for the JIT, which reports where its time goes
-    bool reports_first_call; // in each run, so that cached code is improved too
-    uint32_t loop_block;     // if not zero, the one function is entered at the top of this loop
+    uint32_t loop_block; // if not zero, the one function is entered at the top of this loop
 };
 
 void lower_unit(const struct program *program, const struct machine *machine,
                 const struct unit *unit, LLVMModuleRef module);
-
-bool body_calls_setjmp(const struct pexe_module *module, const struct pexe_body *body);

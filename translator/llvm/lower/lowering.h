@@ -1,8 +1,12 @@
-// What the files of this folder share.
+// What the files of this folder share. Each file uses only those that are listed before it.
 #pragma once
 
-#include "translator/llvm/lower/flow.h"
+#include "pexe/query.h"
+#include "pexe/types.h"
+#include "translator/guest_frame.h"
 #include "translator/llvm/lower/lower.h"
+#include "translator/loops.h"
+#include "translator/resumable.h"
 
 #define FUNCTION_ATTRIBUTE_LIMIT 10
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
@@ -25,12 +29,9 @@ struct emitter {
 
 struct lowered_value {
     LLVMValueRef value;
-    // A native alloca that holds the value instead, because code can resume where it is live.
+    // A native alloca that holds the value instead, because code can resume where it is live. For a
+    // variable of the guest frame, it holds what the variable does. LLVM turns homes into SSA.
     LLVMValueRef home;
-    // Set for a guest alloca that is only loaded and stored, as this type. Its home holds what it
-    // would have held, and it has no address.
-    enum pexe_type variable_type;
-    uint32_t slot; // through which baseline code hands it to a loop entry, or zero
 };
 
 struct lowered_block {
@@ -46,7 +47,8 @@ struct lowering {
     uint32_t routine;
     const struct pexe_signature *signature;
     struct pexe_body body;
-    struct flow flow;
+    struct loops loops;
+    struct guest_frame guest_frame;
     LLVMValueRef function;
     struct lowered_value *values;
     struct lowered_block *blocks;
@@ -54,13 +56,13 @@ struct lowering {
 
     LLVMValueRef stack_to_restore; // on return, if the function moves the guest stack pointer
 
-    // Where running code leaves or enters: each loop if it counts heat, the loops that a loop
-    // entry passes, or each setjmp.
-    ARRAY(struct flow_point) points;
-    LLVMValueRef frame;         // the slots that carry live values at those points
-    LLVMValueRef resume_switch; // in a function that calls setjmp
-    LLVMValueRef hand_over;     // a phi: the loop entry that baseline code leaves for
-    LLVMValueRef is_entering;   // an alloca: whether a loop entry has yet to reach its loop
+    // For a function that calls setjmp.
+    struct resumable resumable;
+    LLVMValueRef slots, resume_switch;
+
+    // For a loop entry.
+    point_list entered_loops; // the tops of its loop, and of those around that
+    LLVMValueRef is_entering; // an alloca: whether the code has yet to reach its loop
 };
 
 // emitter.c
@@ -73,8 +75,13 @@ LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function
 void begin_definition(struct emitter *emit, LLVMValueRef function);
 LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64_t offset);
 LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset);
-LLVMValueRef emit_guest_call(const struct emitter *emit, LLVMTypeRef type, LLVMValueRef callee,
-                             LLVMValueRef *arguments);
+// These three take and give values of the pexe's types, and pass them as translator/convention.h
+// says. The call changes the array.
+LLVMValueRef emit_parameter(const struct emitter *emit, LLVMValueRef function, uint32_t index,
+                            enum pexe_type type);
+LLVMValueRef emit_guest_call(const struct emitter *emit, uint32_t signature, LLVMValueRef callee,
+                             LLVMValueRef *arguments, bool is_tail_call);
+void emit_guest_return(const struct emitter *emit, enum pexe_type type, LLVMValueRef result);
 LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count);
 LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,
@@ -101,37 +108,20 @@ LLVMValueRef emit_slot_load(const struct emitter *emit, LLVMValueRef slot, enum 
 void emit_return_slot(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type);
 
 // values.c
-const struct pexe_value *local_value(const struct lowering *lowering,
-                                     uint32_t id); // null for a global
-const struct pexe_instruction *definition_of(const struct lowering *lowering, uint32_t id);
-uint32_t operand_id(const struct lowering *lowering, const struct pexe_instruction *instruction,
-                    uint32_t index);
-enum pexe_type value_type(const struct lowering *lowering, uint32_t id);
-bool is_constant(const struct lowering *lowering, uint32_t id, uint64_t *bits);
 LLVMValueRef use_value(struct lowering *lowering, uint32_t id);
 LLVMValueRef use_operand(struct lowering *lowering, const struct pexe_instruction *instruction,
                          uint32_t index);
 void define_value(struct lowering *lowering, uint32_t index, LLVMValueRef value);
 void give_home(struct lowering *lowering, uint32_t index);
-LLVMValueRef home_of(const struct lowering *lowering, uint32_t index); // null if it has none
-LLVMTypeRef held_type(const struct lowering *lowering, uint32_t index);
+enum pexe_type held_type(const struct lowering *lowering, uint32_t index);
 void save_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
 void restore_value(struct lowering *lowering, uint32_t index, LLVMValueRef slot);
-
-const struct flow_point *find_point(const struct lowering *lowering, uint32_t instruction);
 
 // traps.c
 LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind);
 void isolate_slow_instruction(struct lowering *lowering);
 void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind);
 LLVMBasicBlockRef insert_block(struct lowering *lowering);
-
-// function.c
-void lower_function(struct emitter *emit, uint32_t routine);
-
-// glue.c
-void lower_adapter(struct emitter *emit, uint32_t routine);
-void lower_packer(struct emitter *emit, uint32_t routine);
 
 // arithmetic.c
 LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction);
@@ -148,32 +138,34 @@ void lower_memory_set(struct lowering *lowering, const struct pexe_instruction *
 // stack.c
 void house_variables(struct lowering *lowering);
 void lower_frame(struct lowering *lowering);
-bool is_in_frame(const struct lowering *lowering, const struct pexe_instruction *alloca);
 LLVMValueRef lower_dynamic_alloca(struct lowering *lowering, const struct pexe_instruction *alloca);
 LLVMValueRef emit_stack_pointer(struct emitter *emit);
 void emit_set_stack_pointer(struct emitter *emit, LLVMValueRef value);
 void lower_stack_restore(struct lowering *lowering, LLVMValueRef value);
-
-// calls.c
-enum pexe_intrinsic called_intrinsic(const struct pexe_module *module, const struct pexe_body *body,
-                                     const struct pexe_instruction *instruction);
-LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
-void emit_return(struct lowering *lowering, LLVMValueRef result);
-
-// intrinsics.c, atomics.c
-LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
-                             enum pexe_intrinsic intrinsic);
-LLVMValueRef lower_atomic(struct lowering *lowering, const struct pexe_instruction *call,
-                          enum pexe_intrinsic intrinsic);
 
 // setjmp.c
 void begin_resumable_function(struct lowering *lowering);
 LLVMValueRef lower_setjmp(struct lowering *lowering, const struct pexe_instruction *call);
 void emit_resumable_return(struct lowering *lowering, LLVMValueRef result);
 
-// tiers.c
-void begin_counted_function(struct lowering *lowering);
-void report_first_call(struct lowering *lowering);
-void begin_loop_entry(struct lowering *lowering);
+// loop_entry.c. The first returns a flag for each block, for free(): whether the code reaches it.
+bool *begin_loop_entry(struct lowering *lowering);
 void lower_loop_entry_start(struct lowering *lowering);
 void lower_loop_top(struct lowering *lowering, uint32_t instruction);
+
+// atomics.c, intrinsics.c
+LLVMValueRef lower_atomic(struct lowering *lowering, const struct pexe_instruction *call,
+                          enum pexe_intrinsic intrinsic);
+LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
+                             enum pexe_intrinsic intrinsic);
+
+// calls.c
+LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
+void lower_return(struct lowering *lowering, LLVMValueRef result);
+
+// function.c
+void lower_function(struct emitter *emit, uint32_t routine);
+
+// glue.c
+void lower_adapter(struct emitter *emit, uint32_t routine);
+void lower_packer(struct emitter *emit, uint32_t routine);

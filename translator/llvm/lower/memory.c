@@ -4,13 +4,12 @@
 // Finds the constant in `base + constant`.
 static bool split_sum(const struct lowering *lowering, uint32_t id, uint32_t *base, int64_t *offset)
 {
-    const struct pexe_instruction *sum = definition_of(lowering, id);
-    uint64_t bits;
-    if (!sum || sum->opcode != PEXE_BINARY || sum->detail != PEXE_ADD ||
-        !is_constant(lowering, operand_id(lowering, sum, 1), &bits))
+    const struct pexe_instruction *sum = pexe_definition(&lowering->body, id);
+    if (!pexe_is_binary(sum, PEXE_ADD) ||
+        !pexe_is_literal(&lowering->body, pexe_operand(&lowering->body, sum, 1)))
         return false;
-    *base = operand_id(lowering, sum, 0);
-    *offset = (int32_t)bits;
+    *base = pexe_operand(&lowering->body, sum, 0);
+    *offset = (int32_t)pexe_literal_bits(&lowering->body, pexe_operand(&lowering->body, sum, 1));
     // Code that resumes at a point restores the sum, but not what it was made from.
     return !lowering->values[id - lowering->body.first_value_id].home;
 }
@@ -49,19 +48,12 @@ LLVMValueRef lower_address(struct lowering *lowering, uint32_t id)
                        point_at(lowering, widen_address(lowering, use_value(lowering, id))), total);
 }
 
-static LLVMValueRef variable_at(const struct lowering *lowering, uint32_t id)
-{
-    if (!local_value(lowering, id))
-        return NULL;
-    uint32_t index = id - lowering->body.first_value_id;
-    return lowering->values[index].variable_type != PEXE_VOID ? home_of(lowering, index) : NULL;
-}
-
 static LLVMValueRef locate(struct lowering *lowering, const struct pexe_instruction *access)
 {
-    uint32_t id = operand_id(lowering, access, 0);
-    LLVMValueRef variable = variable_at(lowering, id);
-    return variable ? variable : lower_address(lowering, id);
+    uint32_t id = pexe_operand(&lowering->body, access, 0);
+    if (guest_frame_alloca(&lowering->guest_frame, &lowering->body, id).kind == ALLOCA_VARIABLE)
+        return lowering->values[id - lowering->body.first_value_id].home;
+    return lower_address(lowering, id);
 }
 
 LLVMValueRef lower_load(struct lowering *lowering, const struct pexe_instruction *instruction)
@@ -101,8 +93,9 @@ static LLVMValueRef lower_length(struct lowering *lowering, const struct pexe_in
 void lower_memory_move(struct lowering *lowering, const struct pexe_instruction *call)
 {
     LLVMValueRef length = lower_length(lowering, call);
-    LLVMValueRef destination = lower_range(lowering, operand_id(lowering, call, 1), length);
-    LLVMValueRef source = lower_range(lowering, operand_id(lowering, call, 2), length);
+    LLVMValueRef destination =
+        lower_range(lowering, pexe_operand(&lowering->body, call, 1), length);
+    LLVMValueRef source = lower_range(lowering, pexe_operand(&lowering->body, call, 2), length);
     if (lowering->emit->unit->level > 0)
         LLVMBuildMemMove(lowering->builder, destination, 1, source, 1, length);
     else // a plain call is quicker to compile
@@ -113,6 +106,7 @@ void lower_memory_move(struct lowering *lowering, const struct pexe_instruction 
 void lower_memory_set(struct lowering *lowering, const struct pexe_instruction *call)
 {
     LLVMValueRef length = lower_length(lowering, call);
-    LLVMValueRef destination = lower_range(lowering, operand_id(lowering, call, 1), length);
+    LLVMValueRef destination =
+        lower_range(lowering, pexe_operand(&lowering->body, call, 1), length);
     LLVMBuildMemSet(lowering->builder, destination, use_operand(lowering, call, 2), length, 1);
 }

@@ -1,17 +1,6 @@
 // Values in a union guest_slot, where code of another type or tier can find them.
 #include "translator/llvm/lower/lowering.h"
 
-static unsigned bits_of(enum pexe_type type)
-{
-    return pexe_types[type].lanes * pexe_types[type].element_bits;
-}
-
-// LLVM leaves the rest of the byte undefined when it stores one-bit values.
-static bool is_boolean(enum pexe_type type)
-{
-    return pexe_types[type].element == PEXE_I1;
-}
-
 LLVMValueRef emit_slots(const struct emitter *emit, size_t count)
 {
     LLVMValueRef slots = LLVMBuildAlloca(
@@ -32,12 +21,13 @@ void emit_slot_clear(const struct emitter *emit, LLVMValueRef slot)
                        emit_offset(emit, slot, (int64_t)offset));
 }
 
+// Booleans are widened, because LLVM leaves the rest of a byte undefined when it stores fewer bits.
 void emit_slot_store(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type,
                      LLVMValueRef value)
 {
-    if (is_boolean(type)) {
+    if (pexe_is_boolean(type)) {
         value = LLVMBuildBitCast(emit->builder, value,
-                                 LLVMIntTypeInContext(emit->context, bits_of(type)), "");
+                                 LLVMIntTypeInContext(emit->context, pexe_bits_of(type)), "");
         value = LLVMBuildZExt(emit->builder, value, emit->i32, "");
     }
     LLVMBuildStore(emit->builder, value, slot);
@@ -47,15 +37,15 @@ LLVMValueRef emit_slot_load(const struct emitter *emit, LLVMValueRef slot, enum 
 {
     if (type == PEXE_VOID)
         return NULL;
-    if (!is_boolean(type))
+    if (!pexe_is_boolean(type))
         return LLVMBuildLoad2(emit->builder, emit->types[type], slot, "");
     LLVMValueRef word = LLVMBuildLoad2(emit->builder, emit->i32, slot, "");
-    LLVMValueRef bits =
-        LLVMBuildTrunc(emit->builder, word, LLVMIntTypeInContext(emit->context, bits_of(type)), "");
+    LLVMValueRef bits = LLVMBuildTrunc(emit->builder, word,
+                                       LLVMIntTypeInContext(emit->context, pexe_bits_of(type)), "");
     return LLVMBuildBitCast(emit->builder, bits, emit->types[type], "");
 }
 
 void emit_return_slot(const struct emitter *emit, LLVMValueRef slot, enum pexe_type type)
 {
-    LLVMBuildRet(emit->builder, emit_slot_load(emit, slot, type));
+    emit_guest_return(emit, type, emit_slot_load(emit, slot, type));
 }

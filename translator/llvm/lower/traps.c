@@ -16,7 +16,7 @@ LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind)
     return lowering->traps[kind];
 }
 
-// Baseline code keeps its blocks in this order, so the usual path falls through.
+// At -O0 the blocks stay in this order, so the usual path falls through.
 LLVMBasicBlockRef insert_block(struct lowering *lowering)
 {
     LLVMBasicBlockRef block = LLVMCreateBasicBlockInContext(lowering->emit->context, "");
@@ -24,8 +24,9 @@ LLVMBasicBlockRef insert_block(struct lowering *lowering)
     return block;
 }
 
-// When LLVM's quick instruction selector meets one that it does not know, it leaves all that
-// comes before it in the block to the slow one.
+// Gives the next instruction a block of its own. When FastISel, LLVM's instruction selector at -O0
+// and -O1, meets one that it does not know, it leaves all that comes before it in the block to the
+// slow selector, and translation takes longer.
 void isolate_slow_instruction(struct lowering *lowering)
 {
     if (lowering->emit->unit->level > 1)

@@ -1,5 +1,7 @@
 // Finds each value's live range by walking back from its uses to its definition.
-#include "translator/llvm/lower/flow.h"
+#include "translator/liveness.h"
+
+#include "pexe/query.h"
 
 #define AT_END UINT32_MAX
 
@@ -20,8 +22,9 @@ struct block_facts {
 };
 
 struct liveness {
-    const struct flow *flow;
-    struct flow_point *points;
+    const struct pexe_body *body;
+    const struct pexe_flow *flow;
+    struct live_point *points;
     struct value_facts *values;
     struct block_facts *blocks;
     index_list range; // the blocks in which the current value is live
@@ -29,15 +32,14 @@ struct liveness {
 
 static void note_uses(struct liveness *liveness, uint32_t block, uint32_t index)
 {
-    const struct pexe_body *body = liveness->flow->body;
+    const struct pexe_body *body = liveness->body;
     const struct pexe_instruction *instruction = &body->instructions.items[index];
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        uint32_t id = body->operands.items[instruction->first_operand + i];
+        uint32_t id = pexe_operand(body, instruction, i);
         struct use use = {block, index};
         if (instruction->opcode == PEXE_PHI)
-            use = (struct use){body->edges.items[instruction->first_edge + i].block, AT_END};
-        if (id >= body->first_value_id &&
-            liveness->flow->blocks[use.block].position != FLOW_UNREACHED)
+            use = (struct use){pexe_edge_block(body, instruction, i), AT_END};
+        if (pexe_is_computed(body, id) && pexe_is_reachable(liveness->flow, use.block))
             ARRAY_PUSH(liveness->values[id - body->first_value_id].uses, use);
     }
     if (instruction->type != PEXE_VOID) {
@@ -57,24 +59,30 @@ static void extend_range(struct liveness *liveness, struct use use)
     block->is_in_range = true;
 }
 
+static void extend_to_predecessors(struct liveness *liveness, uint32_t block)
+{
+    for (uint32_t i = 0; i < liveness->flow->blocks[block].predecessor_count; i++) {
+        uint32_t source = pexe_predecessor(liveness->flow, block, i);
+        if (pexe_is_reachable(liveness->flow, source))
+            extend_range(liveness, (struct use){source, AT_END});
+    }
+}
+
 static void trace_value(struct liveness *liveness, uint32_t index)
 {
     const struct value_facts *value = &liveness->values[index];
     liveness->range.count = 0;
     ARRAY_FOR_EACH (use, value->uses)
         extend_range(liveness, *use);
-    for (size_t i = 0; i < liveness->range.count; i++) {
-        uint32_t block = liveness->range.items[i];
-        if (block != value->block)
-            ARRAY_FOR_EACH (predecessor, liveness->flow->blocks[block].predecessors)
-                extend_range(liveness, (struct use){*predecessor, AT_END});
-    }
+    for (size_t i = 0; i < liveness->range.count; i++)
+        if (liveness->range.items[i] != value->block)
+            extend_to_predecessors(liveness, liveness->range.items[i]);
 
     ARRAY_FOR_EACH (number, liveness->range) {
         struct block_facts *block = &liveness->blocks[*number];
         uint32_t start = *number == value->block ? value->available_from : 0;
         for (size_t i = 0; i < block->point_count; i++) {
-            struct flow_point *point = &liveness->points[block->first_point + i];
+            struct live_point *point = &liveness->points[block->first_point + i];
             if (start <= point->instruction && point->instruction <= block->last_use)
                 ARRAY_PUSH(point->live, index);
         }
@@ -82,18 +90,16 @@ static void trace_value(struct liveness *liveness, uint32_t index)
     }
 }
 
-void flow_find_live_values(const struct flow *flow, struct flow_point *points, size_t count)
+void liveness_find(const struct pexe_body *body, const struct pexe_flow *flow, point_list points)
 {
-    if (count == 0)
-        return;
-    const struct pexe_body *body = flow->body;
     AUTO_FREE struct value_facts *values = allocate(body->values.count, sizeof *values);
     AUTO_FREE struct block_facts *blocks = allocate(body->blocks.count, sizeof *blocks);
-    struct liveness liveness = {.flow = flow, .points = points, .values = values, .blocks = blocks};
+    struct liveness liveness = {
+        .body = body, .flow = flow, .points = points.items, .values = values, .blocks = blocks};
 
-    for (size_t i = count; i-- > 0;) {
-        blocks[points[i].block].first_point = i;
-        blocks[points[i].block].point_count++;
+    for (size_t i = points.count; i-- > 0;) {
+        blocks[points.items[i].block].first_point = i;
+        blocks[points.items[i].block].point_count++;
     }
     ARRAY_FOR_EACH (number, flow->order) {
         const struct pexe_block *block = &body->blocks.items[*number];
@@ -101,10 +107,30 @@ void flow_find_live_values(const struct flow *flow, struct flow_point *points, s
             note_uses(&liveness, *number, block->first_instruction + i);
     }
     for (uint32_t i = 0; i < body->values.count; i++) {
-        enum pexe_value_kind kind = body->values.items[i].kind;
-        if (kind == PEXE_ARGUMENT || kind == PEXE_RESULT)
-            trace_value(&liveness, i);
+        trace_value(&liveness, i);
         free(values[i].uses.items);
     }
     free(liveness.range.items);
+}
+
+static int compare_with_point(const void *key, const void *element)
+{
+    uint32_t wanted = *(const uint32_t *)key;
+    uint32_t found = ((const struct live_point *)element)->instruction;
+    return (wanted > found) - (wanted < found);
+}
+
+const struct live_point *liveness_point_at(point_list points, uint32_t instruction)
+{
+    if (points.count == 0)
+        return NULL;
+    return bsearch(&instruction, points.items, points.count, sizeof *points.items,
+                   compare_with_point);
+}
+
+void liveness_free(point_list points)
+{
+    ARRAY_FOR_EACH (point, points)
+        free(point->live.items);
+    free(points.items);
 }
