@@ -2,9 +2,9 @@
 
 #include "driver/archive.h"
 #include "driver/symbols.h"
+#include "pexe/finalize.h"
 #include "simplify/passes.h"
 
-#include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <search.h>
@@ -118,14 +118,10 @@ static bool parse(struct linker *linker, struct object *object, struct error *er
         return false;
     if (object->bytes.size < 4 || memcmp(object->bytes.data, "BC\xc0\xde", 4) != 0)
         return FAIL(error, "%s: is not an object or archive made with pnacl-cc", object->name);
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
-        (const char *)object->bytes.data, object->bytes.size, object->name, false);
-    bool has_failed = LLVMParseBitcodeInContext2(linker->context, buffer, &object->module);
-    LLVMDisposeMemoryBuffer(buffer);
-    if (has_failed)
-        return FAIL(error, "%s: %s", object->name, linker->llvm_error.message);
-    if (!passes_check_data_layout(object->module, error))
+    if (!pexe_parse_bitcode(linker->context, object->bytes, &object->module, error) ||
+        !passes_check_data_layout(object->module, error))
         return FAIL_WITHIN(error, "%s", object->name);
+    LLVMSetModuleIdentifier(object->module, object->name, strlen(object->name));
     adjust_names(linker, object->module);
     return true;
 }

@@ -25,6 +25,7 @@ $(FUZZ_RUNS): fuzz-%: fuzz-programs
 
 # The other targets read their input as a list of choices, and start from nothing.
 fuzz-reader: $(patsubst tests/pexe/%.ll,$(FUZZ)/reader.seeds/%.pexe,$(wildcard tests/pexe/*.ll))
+fuzz-old_bitcode: $(FUZZ)/old_bitcode.seeds/program.bc
 fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code
 fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
 fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
@@ -32,6 +33,10 @@ fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
 $(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
 	@mkdir -p $(@D)
 	$(BUILD)/bin/pnacl-finalize --keep-names $< -o $@
+
+$(FUZZ)/old_bitcode.seeds/program.bc: tests/pexe/old_bitcode.py
+	@mkdir -p $(@D)
+	$(PYTHON) $< >$@
 
 $(FUZZ)/image.seeds/%.image: $(FUZZ)/reader.seeds/%.pexe programs
 	@mkdir -p $(@D)
@@ -56,7 +61,7 @@ $(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call f
                                         $(call objects,base image protocol)
 	$(link)
 
-$(BUILD)/reader: $(call objects,pexe)
+$(BUILD)/reader $(BUILD)/old_bitcode: $(call objects,pexe)
 $(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,forked_sandbox)
 $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
 $(BUILD)/irt: $(call fuzz_support,application arguments folders)

@@ -46,7 +46,7 @@ struct bit_reader {
     bool saw_overlong_number;
     unsigned depth;
     struct open_block blocks[4]; // the file, the module, a function, its constants
-    ARRAY(uint64_t) values;
+    ARRAY(uint64_t) values;      // of the last record: its code, then its operands
 };
 
 struct bit_reader bit_reader_at(struct bytes file, uint64_t offset, const struct block_info *info,

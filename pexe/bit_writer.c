@@ -1,10 +1,12 @@
 #include "pexe/bit_writer.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <string.h>
 
 void bit_writer_put(struct bit_writer *writer, uint64_t value, unsigned width)
 {
+    assert(width <= WORD_BITS && value >> width == 0);
     writer->pending |= value << writer->pending_bits;
     writer->pending_bits += width;
     if (writer->pending_bits >= WORD_BITS) {
@@ -37,6 +39,7 @@ static void put_id(struct bit_writer *writer, uint64_t id)
 
 void bit_writer_enter(struct bit_writer *writer, const struct block_format *format)
 {
+    assert(writer->depth < COUNT_OF(writer->blocks));
     unsigned id_width = FIXED_TOP_LEVEL_ID_WIDTH;
     while (1U << id_width < ABBREVIATION_FIRST_DEFINED + format->abbreviation_count)
         id_width++;
@@ -110,9 +113,13 @@ static bool field_fits(const struct field *field, uint64_t value)
 static bool abbreviation_fits(const struct field *fields, const uint64_t *values, size_t count)
 {
     const struct field *field = fields;
-    for (size_t i = 0; i < count; i++)
-        if (!field_fits(field->encoding == FIELD_ARRAY ? field + 1 : field++, values[i]))
+    for (size_t i = 0; i < count; i++) {
+        bool is_array = field->encoding == FIELD_ARRAY;
+        if (!field_fits(is_array ? field + 1 : field, values[i]))
             return false;
+        if (!is_array)
+            field++;
+    }
     return field->encoding == FIELD_END ||
            (field->encoding == FIELD_ARRAY && count > (size_t)(field - fields));
 }
@@ -146,4 +153,12 @@ void bit_writer_record(struct bit_writer *writer, const uint64_t *values, size_t
         put_variable(writer, count - next, OPERAND_WIDTH);
     while (next < count)
         put_field(writer, field + 1, values[next++]);
+}
+
+struct contents bit_writer_finish(struct bit_writer *writer)
+{
+    assert(writer->depth == 0 && writer->pending_bits == 0);
+    size_t size = writer->words.count * sizeof(uint32_t);
+    ARRAY_PUSH(writer->words, 0); // contents end with a zero byte
+    return (struct contents){(uint8_t *)writer->words.items, size};
 }

@@ -1,7 +1,7 @@
 // Writes the bitstream container. Each record takes the first abbreviation that fits it.
 #pragma once
 
-#include "base/common.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "pexe/abbreviation.h"
 #include "pexe/wire.h"
@@ -23,7 +23,7 @@ struct written_block {
     size_t first_word;
 };
 
-// It starts as {0}. `words` holds the little-endian result whenever no block is open.
+// It starts as {0}.
 struct bit_writer {
     ARRAY(uint32_t) words;
     uint64_t pending;
@@ -43,6 +43,9 @@ void bit_writer_share(struct bit_writer *writer, const struct block_format *cons
 
 // The first value is the record's code.
 void bit_writer_record(struct bit_writer *writer, const uint64_t *values, size_t count);
+
+// Hands over what has been written. No block may be open.
+struct contents bit_writer_finish(struct bit_writer *writer);
 
 #define WRITE_RECORD(writer, ...)                                                                  \
     bit_writer_record(writer, (const uint64_t[]){__VA_ARGS__},                                     \

@@ -11,6 +11,10 @@
 bool pexe_parse_llvm(LLVMContextRef context, struct bytes file, LLVMModuleRef *module,
                      struct error *error);
 
+// Parses bitcode alone, and does not verify it. That of Google's SDK loses its metadata.
+bool pexe_parse_bitcode(LLVMContextRef context, struct bytes file, LLVMModuleRef *module,
+                        struct error *error);
+
 struct pexe_finalize_options {
     bool keep_names; // by default only _start and the intrinsics have one
 };

@@ -140,8 +140,6 @@ struct contents pexe_write(const struct pexe_module *module, const struct pexe_b
             write_body(&writer, &bodies[i]);
     bit_writer_leave(&writer.bits);
 
-    size_t size = writer.bits.words.count * sizeof(uint32_t);
-    ARRAY_PUSH(writer.bits.words, 0); // contents end with a zero byte
     free(writer.record.items);
-    return (struct contents){(uint8_t *)writer.bits.words.items, size};
+    return bit_writer_finish(&writer.bits);
 }

@@ -142,14 +142,14 @@ static bool import_branch(struct body_importer *state, LLVMValueRef source)
     return !LLVMIsConditional(source) || add_operand(state, LLVMGetCondition(source));
 }
 
-// The operands are the value and the default, then a number and a block for each case.
 static bool import_switch(struct body_importer *state, LLVMValueRef source)
 {
     if (!add_operand(state, LLVMGetOperand(source, 0)))
         return false;
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(source); i++)
+    add_edge(state, LLVMGetSwitchDefaultDest(source), 0);
+    for (unsigned i = 1; i < LLVMGetNumSuccessors(source); i++)
         add_edge(state, LLVMGetSuccessor(source, i),
-                 i ? LLVMConstIntGetZExtValue(LLVMGetOperand(source, 2 * i)) : 0);
+                 LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(source, i)));
     return true;
 }
 

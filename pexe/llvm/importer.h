@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/pointer_map.h"
+#include "pexe/llvm/versions.h"
 #include "pexe/module.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
 struct importer {
