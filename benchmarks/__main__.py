@@ -15,7 +15,7 @@ from .engines import ENGINES, Engine
 from .measuring import Session, build, measure_all, plan
 from .options import parse_options
 from .products import Failure, Products
-from .scaling import generate_pexe, measure_scaling, scaling_table
+from .scaling import generate_pexe, generate_shaped_pexe, measure_scaling, scaling_table
 from .tables import Table
 from .workloads import Workload
 
@@ -84,7 +84,11 @@ def compare_engines(options: Namespace, products: Products) -> None:
 
 
 def show_scaling(options: Namespace, products: Products) -> None:
-    pexes = options.scaling or [generate_pexe(products, size) for size in options.sizes]
+    if options.shape:
+        pexes = [generate_shaped_pexe(products, options.shape, round(count))
+                 for count in options.counts]
+    else:
+        pexes = options.scaling or [generate_pexe(products, size) for size in options.sizes]
     costs = measure_scaling(products, pexes, options.repetitions)
     report(options, {"scaling": scaling_table(pexes, costs)}, [
         {"pexe": pexe.name, "bytes": pexe.stat().st_size, "translations": list(map(asdict, turns))}

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from .engines import ENGINES
 from .products import ROOT
+from .shapes import SHAPES
 from .workloads import WORKLOADS
 
 Item = TypeVar("Item")
@@ -74,6 +75,9 @@ def describe() -> argparse.ArgumentParser:
         help="measure only translation, of these files or of generated ones")
     add("--sizes", type=positive_numbers, default="0.4,1,2,4", metavar="LIST",
         help="the generated files' sizes in MB; by default 0.4,1,2,4")
+    add("--shape", choices=SHAPES, help="generate one large function of this shape instead")
+    add("--counts", type=positive_numbers, default="1000,2000,4000", metavar="LIST",
+        help="how many cases, blocks or the like it has; by default 1000,2000,4000")
     return parser
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .estimates import Estimate, estimate, growth_exponent
 from .products import Cost, Failure, Products
+from .shapes import generate_shape
 from .synthetic import generate
 from .tables import Table
 
@@ -12,10 +13,19 @@ FUNCTIONS_PER_MEGABYTE = 1260
 
 
 def generate_pexe(products: Products, megabytes: float) -> Path:
-    pexe = products.folder / "generated" / f"generated-{megabytes:g}.pexe"
+    function_count = max(1, round(megabytes * FUNCTIONS_PER_MEGABYTE))
+    return finalize(products, f"generated-{megabytes:g}", generate(function_count))
+
+
+def generate_shaped_pexe(products: Products, shape: str, count: int) -> Path:
+    return finalize(products, f"{shape}-{count}", generate_shape(shape, count))
+
+
+def finalize(products: Products, name: str, assembly: str) -> Path:
+    pexe = products.folder / "generated" / f"{name}.pexe"
     pexe.parent.mkdir(parents=True, exist_ok=True)
     source = pexe.with_suffix(".ll")
-    source.write_text(generate(max(1, round(megabytes * FUNCTIONS_PER_MEGABYTE))))
+    source.write_text(assembly)
     if subprocess.run([products.build / "bin" / "pnacl-finalize", source, "-o", pexe]).returncode:
         raise Failure(f"cannot finalize {source}")
     source.unlink()

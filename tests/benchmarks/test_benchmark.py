@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from harness import BUILD, ROOT, compile_c, execute
 
 
@@ -40,6 +42,15 @@ def test_a_given_pexe_must_print_what_its_native_build_prints():
     assert result.status == 1
     assert "guest on jit: its output differs from that of native" in result.stderr
     assert report["tables"]["total"]["rows"]["guest"]["jit"] == "failed"
+
+
+@pytest.mark.parametrize("shape", ["switch", "early-exits", "loop-variables", "loops"])
+def test_scaling_grows_one_function(shape):
+    result, report = benchmark("--scaling", "--shape", shape, "--counts", "20,80",
+                               "--repetitions", "1")
+    result.expect_success()
+    small, large = (pexe["bytes"] for pexe in report["samples"])
+    assert large > 2 * small
 
 
 def test_scaling_generates_pexes_of_about_the_sizes_asked_for():

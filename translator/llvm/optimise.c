@@ -3,12 +3,16 @@
 #include "translator/llvm/addressing.h"
 #include "translator/llvm/llvm_error.h"
 #include "translator/llvm/lower/lower.h"
+#include "translator/llvm/reshape.h"
 
+#include <assert.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 // A pexe has been through link-time optimisation, so each function is taken by itself. What is
 // left to do is to clean up after the lowering, and to fit loops to the real processor. LLVM's
 // tail call elimination stays out: it would turn runaway recursion into a loop that never traps.
+//
+// Without no-verify-fixpoint, instcombine ends the process if one round of it leaves work undone.
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define TIDY "sroa,early-cse,simplifycfg," COMBINE
 #define LOOPS                                                                                      \
@@ -39,6 +43,8 @@ static bool run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef generator, c
     return check_llvm(failure, "optimising", error);
 }
 
+// Guest memory starts at address zero. While it optimises, LLVM must see a symbol there instead, or
+// it would take an access through a null pointer for one that cannot happen, and delete it.
 static void place_guest_memory(LLVMModuleRef module)
 {
     LLVMValueRef memory = LLVMGetNamedGlobal(module, SYMBOL_GUEST_MEMORY);
@@ -49,12 +55,17 @@ static void place_guest_memory(LLVMModuleRef module)
 bool optimise_module(LLVMModuleRef module, const struct target *target,
                      LLVMTargetMachineRef generator, unsigned level, struct error *error)
 {
-    if (pipelines[level] && !run_pipeline(module, generator, pipelines[level], error))
-        return false;
-    if (level > 0 && target->address_bits == 64) {
-        fold_addresses(module, target);
-        if (!run_pipeline(module, generator, "adce", error))
+    assert(level < COUNT_OF(pipelines));
+    if (level > 0) {
+        reshape_for_optimiser(module);
+        if (!run_pipeline(module, generator, pipelines[level], error))
             return false;
+        if (target->address_bits == 64) {
+            fold_addresses(module, target);
+            if (!run_pipeline(module, generator, "adce", error))
+                return false;
+        }
+        reshape_for_code_generator(module);
     }
     place_guest_memory(module);
     return true;
