@@ -1,3 +1,6 @@
+// An archive is a magic line and then members, each after a header of text fields. Two members are
+// special: "/" is the index of symbols, and "//" holds the names that do not fit in a header. A
+// thin archive stores only those two, and names the other members by path.
 #include "driver/archive.h"
 
 #include <ar.h>

@@ -1,3 +1,6 @@
+// Build systems pass pnacl-cc whatever they would pass to cc, so this follows cc's grammar and not
+// getopt's. Each word is matched against lists of shell patterns. It is then an input, an option of
+// our own, an option for the link, one that means nothing for a pexe, or else one for clang.
 #include "driver/command_line.h"
 
 #include "base/common.h"
@@ -62,8 +65,14 @@ static bool take_value(struct parser *parser, const char *option, const char **v
 static bool take_joined_value(struct parser *parser, const char *option, const char **value)
 {
     const char *equals = strchr(option, '=');
-    *value = option[1] != '-' ? (option[2] ? option + 2 : NULL) : equals ? equals + 1 : NULL;
-    return *value || take_value(parser, option, value);
+    bool is_long = option[1] == '-';
+    if (is_long && equals)
+        *value = equals + 1;
+    else if (!is_long && option[2])
+        *value = option + 2;
+    else
+        return take_value(parser, option, value);
+    return true;
 }
 
 static bool take_into(struct parser *parser, const char *option, word_list *list)
@@ -163,10 +172,12 @@ static int level_of(const char *option)
 {
     if (matches(option, "-O[0-2] "))
         return option[2] - '0';
-    return matches(option, "-O -Og ") ? 1 : matches(option, "-O[sz] ") ? 2 : 3;
+    if (matches(option, "-O -Og "))
+        return 1;
+    return matches(option, "-O[sz] ") ? 2 : 3;
 }
 
-// Options that clang never sees.
+// Takes the options that clang never sees. Returns false for any other.
 static bool parse_own_flag(struct command_line *line, const char *word)
 {
     if (matches(word, "--help "))
@@ -189,10 +200,13 @@ static bool parse_own_flag(struct command_line *line, const char *word)
         line->has_debug_option = !matches(word, "-g0 -ggdb0 ");
     else if (matches(word, "-nostdlib++ "))
         line->omits_cxx_library = true;
-    else if (matches(word, "-nostdlib -nostartfiles -nodefaultlibs ")) {
-        line->omits_start |= !matches(word, "-nodefaultlibs ");
-        line->omits_libraries |= !matches(word, "-nostartfiles ");
-    } else
+    else if (matches(word, "-nostartfiles "))
+        line->omits_start = true;
+    else if (matches(word, "-nodefaultlibs "))
+        line->omits_libraries = true;
+    else if (matches(word, "-nostdlib "))
+        line->omits_start = line->omits_libraries = true;
+    else
         return matches(word, pointless_options);
     return true;
 }

@@ -106,5 +106,5 @@ bool compile_source(const struct command_line *line, const char *sysroot,
         return FAIL_ERRNO(error, "cannot wait for " CLANG);
     if (WIFSIGNALED(status))
         return FAIL(error, CLANG " ended: %s", strsignal(WTERMSIG(status)));
-    return status == 0 || FAIL(error, "%s", "");
+    return status == 0 || FAIL(error, "%s", ""); // clang has printed its own messages
 }

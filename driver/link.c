@@ -1,3 +1,6 @@
+// A link compiles the sources, gathers them with the objects and libraries into one module,
+// optimises that as a whole between the two lists of passes, and writes it as a pexe. The process
+// ends afterwards, so little is freed.
 #include "driver/link.h"
 
 #include "driver/archive.h"
@@ -25,7 +28,8 @@ static bool add_file(struct link *link, const char *path, enum membership member
                      struct error *error)
 {
     struct bytes file;
-    return map_file(path, &file, error) && linker_add(link->linker, path, file, membership, error);
+    return map_file(path, &file, error) &&
+           linker_add_file(link->linker, path, file, membership, error);
 }
 
 static char *find_library(const char *folder, const char *name)
@@ -54,8 +58,8 @@ static bool add_input(struct link *link, const struct input *input, struct error
     if (input->kind == INPUT_SOURCE) {
         struct contents object;
         return compile_source(link->line, link->sysroot, input, &object, error) &&
-               linker_add(link->linker, input->name, (struct bytes){object.data, object.size},
-                          membership, error);
+               linker_add_file(link->linker, input->name, (struct bytes){object.data, object.size},
+                               membership, error);
     }
     ARRAY_FOR_EACH (folder, link->line->library_folders) {
         char *path = find_library(*folder, input->name);
@@ -76,7 +80,7 @@ static bool add_inputs(struct link *link, struct error *error)
     return true;
 }
 
-static bool add_runtime(struct link *link, struct error *error)
+static bool add_standard_libraries(struct link *link, struct error *error)
 {
     const struct command_line *line = link->line;
     if (!line->omits_start && !linker_require(link->linker, "main", error))
@@ -190,6 +194,8 @@ bool link_program(const struct command_line *line, const char *sysroot, struct e
     if (line->product == PRODUCT_OBJECT)
         return linker_join(link.linker, &link.program, error) && write_module(&link, error);
 
-    return add_runtime(&link, error) && join_program(&link, error) && transform(&link, error) &&
-           (line->product == PRODUCT_PEXE ? write_pexe(&link, error) : write_module(&link, error));
+    if (!add_standard_libraries(&link, error) || !join_program(&link, error) ||
+        !transform(&link, error))
+        return false;
+    return line->product == PRODUCT_PEXE ? write_pexe(&link, error) : write_module(&link, error);
 }

@@ -1,3 +1,7 @@
+// The linker keeps one table of symbols. An object that is taken defines some and requires others;
+// an archive offers the symbols in its index. When a symbol is required and offered but not
+// defined, the member that offers it is taken too. Only then does LLVM see anything: it joins the
+// modules of the objects that were taken.
 #include "driver/linker.h"
 
 #include "driver/archive.h"
@@ -16,7 +20,8 @@ struct object {
     struct bytes bytes;
     const char *path;     // to read the bytes from, for a member of a thin archive
     LLVMModuleRef module; // once parsed
-    bool is_taken, gives_way;
+    bool is_taken;
+    bool gives_way; // to an earlier definition of the same symbol, with no error
 };
 
 struct symbol {
@@ -180,7 +185,7 @@ static bool define(struct linker *linker, const struct object *object, LLVMValue
 
 static void require_references(struct linker *linker, LLVMModuleRef module)
 {
-    FOR_EACH_GLOBAL (global, module)
+    FOR_EACH_SYMBOL (global, module)
         if (is_shared_symbol(global) && is_reference(global) &&
             LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
             require(linker, symbol_name(global));
@@ -197,7 +202,7 @@ static bool scan_taken(struct linker *linker, struct error *error)
             LLVMGetNamedMetadataNumOperands(object->module, "llvm.dbg.cu") > 0;
         if (linker->line->product != PRODUCT_OBJECT)
             LLVMStripModuleDebugInfo(object->module);
-        FOR_EACH_GLOBAL (global, object->module)
+        FOR_EACH_SYMBOL (global, object->module)
             if (is_shared_symbol(global) && !is_reference(global) &&
                 !define(linker, object, global, error))
                 return false;
@@ -227,7 +232,7 @@ static bool offer_definitions(struct linker *linker, struct object *member, stru
 {
     if (!parse(linker, member, error))
         return false;
-    FOR_EACH_GLOBAL (global, member->module)
+    FOR_EACH_SYMBOL (global, member->module)
         if (is_shared_symbol(global) && !is_reference(global))
             offer(linker, symbol_name(global), member);
     return true;
@@ -256,8 +261,8 @@ static bool add_archive(struct linker *linker, const char *path, struct bytes fi
     return true;
 }
 
-bool linker_add(struct linker *linker, const char *path, struct bytes file,
-                enum membership membership, struct error *error)
+bool linker_add_file(struct linker *linker, const char *path, struct bytes file,
+                     enum membership membership, struct error *error)
 {
     if (is_archive(file))
         return add_archive(linker, path, file, membership, error);
@@ -279,14 +284,17 @@ static bool link_into(struct linker *linker, LLVMModuleRef module, LLVMModuleRef
     return !LLVMLinkModules2(module, other) || FAIL(error, "%s", linker->llvm_error.message);
 }
 
-// Each link walks the whole of its destination, so joining one by one would take quadratic time.
+// Joins all into the first, by halves. LLVM walks the whole of the destination at each link, so
+// joining them one by one would take quadratic time.
 static bool join_range(struct linker *linker, struct object **objects, size_t count,
                        struct error *error)
 {
+    if (count <= 1)
+        return true;
     size_t half = count / 2;
-    return count == 1 || (join_range(linker, objects, half, error) &&
-                          join_range(linker, objects + half, count - half, error) &&
-                          link_into(linker, objects[0]->module, objects[half]->module, error));
+    return join_range(linker, objects, half, error) &&
+           join_range(linker, objects + half, count - half, error) &&
+           link_into(linker, objects[0]->module, objects[half]->module, error);
 }
 
 bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *error)
@@ -300,7 +308,7 @@ bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *er
     size_t count = linker->taken.count - linker->joined;
     struct object **objects = linker->taken.items + linker->joined;
     linker->joined += count;
-    if (count && !join_range(linker, objects, count, error))
+    if (!join_range(linker, objects, count, error))
         return false;
     if (!linker->program)
         linker->program = objects[0]->module;

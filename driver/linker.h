@@ -20,8 +20,8 @@ enum membership {
 struct linker *linker_create(LLVMContextRef context, const struct command_line *line);
 
 // Adds an object or an archive.
-bool linker_add(struct linker *linker, const char *path, struct bytes file,
-                enum membership membership, struct error *error);
+bool linker_add_file(struct linker *linker, const char *path, struct bytes file,
+                     enum membership membership, struct error *error);
 
 // Takes the symbol from an archive, now or when one that has it is added.
 bool linker_require(struct linker *linker, const char *name, struct error *error);

@@ -13,11 +13,11 @@ static const struct optional_pass {
     bool is_for_coroutines;
 } optional_passes[] = {
     {"NoExitRuntime", "LowerInvoke", BEFORE_PREOPT, false},
-    // The runtime's own setjmp would not outlive a yield.
+    // The ABI's setjmp records a native frame, which is gone once the coroutine has yielded.
     {"LowerEmSetjmp", "LowerInvoke", BEFORE_PREOPT, true},
     {"LowerEmAsyncify", NULL, AFTER_PREOPT, true},
     {"ExpandInsertExtractElement", NULL, AFTER_OPTIMISING, false},
-    // The list makes i64 operations of its own.
+    // That list makes i64 operations of its own, so it must have run.
     {"ExpandI64", "PNaClABISimplifyPostOpt", AFTER_OPTIMISING, false},
 };
 
@@ -64,7 +64,7 @@ bool run_optional_passes(LLVMModuleRef *program, const struct command_line *line
                          enum link_stage stage, struct error *error)
 {
     bool has_coroutines = uses(*program, "pnacl_coroutine_yield");
-    // That scheme has one chain of handlers for each thread.
+    // That scheme has one chain of handlers for each thread, which coroutines would interleave.
     if (has_coroutines && line->exceptions == EXCEPTIONS_BY_SETJMP)
         return FAIL(error, "coroutines cannot be used with --pnacl-exceptions=sjlj");
     for (size_t i = 0; i < COUNT_OF(optional_passes); i++) {
@@ -73,8 +73,9 @@ bool run_optional_passes(LLVMModuleRef *program, const struct command_line *line
             (line->optional_passes & 1U << i) || (has_coroutines && pass->is_for_coroutines);
         if (pass->stage != stage || !is_wanted)
             continue;
-        if ((pass->prerequisite && !passes_run_named(program, pass->prerequisite, NULL, error)) ||
-            !passes_run_named(program, pass->name, NULL, error))
+        if (pass->prerequisite && !passes_run_named(program, pass->prerequisite, NULL, error))
+            return false;
+        if (!passes_run_named(program, pass->name, NULL, error))
             return false;
     }
     return true;

@@ -53,8 +53,9 @@ static LLVMValueRef find_user(LLVMValueRef value)
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAInstruction(user))
             return LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
-        if (LLVMIsAGlobalValue(user) || (user = find_user(user)))
-            return user;
+        LLVMValueRef found = LLVMIsAGlobalValue(user) ? user : find_user(user);
+        if (found)
+            return found;
     }
     return NULL;
 }
@@ -118,11 +119,11 @@ bool check_portable(LLVMModuleRef program, struct error *error)
         return FAIL(error, "assembly \"%.*s\" outside any function cannot be part of a pexe",
                     first_line_length(assembly), assembly);
     unsigned count = 0;
-    FOR_EACH_GLOBAL (global, program) {
-        if (LLVMIsDeclaration(global))
-            count += report_undefined(global);
-        else if (LLVMIsAFunction(global))
-            count += report_assembly(global);
+    FOR_EACH_SYMBOL (global, program) {
+        if (LLVMIsDeclaration(global) && report_undefined(global))
+            count++;
+        if (LLVMIsAFunction(global) && report_assembly(global))
+            count++;
         if (count == MOST_ERRORS)
             return FAIL(error, "stopping after %d errors", MOST_ERRORS);
     }

@@ -6,16 +6,19 @@
 
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
-LLVMValueRef next_global(LLVMModuleRef module, LLVMValueRef global)
+LLVMValueRef next_symbol(LLVMModuleRef module, LLVMValueRef global)
 {
-    if (global && LLVMIsAGlobalAlias(global))
+    if (LLVMIsAGlobalAlias(global))
         return LLVMGetNextGlobalAlias(global);
-    LLVMValueRef next;
-    if (global && LLVMIsAGlobalVariable(global))
-        next = LLVMGetNextGlobal(global);
-    else if (!(next = global ? LLVMGetNextFunction(global) : LLVMGetFirstFunction(module)))
-        next = LLVMGetFirstGlobal(module);
-    return next ? next : LLVMGetFirstGlobalAlias(module);
+    LLVMValueRef variable = LLVMGetFirstGlobal(module);
+    if (LLVMIsAGlobalVariable(global)) {
+        variable = LLVMGetNextGlobal(global);
+    } else {
+        LLVMValueRef function = global ? LLVMGetNextFunction(global) : LLVMGetFirstFunction(module);
+        if (function)
+            return function;
+    }
+    return variable ? variable : LLVMGetFirstGlobalAlias(module);
 }
 
 LLVMValueRef find_global(LLVMModuleRef module, const char *name)

@@ -4,11 +4,12 @@
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 
-// Gives the first for a null `global`, and null after the last.
-LLVMValueRef next_global(LLVMModuleRef module, LLVMValueRef global);
+// Walks the functions, the variables, then the aliases. Gives the first for a null `global`, and
+// null after the last.
+LLVMValueRef next_symbol(LLVMModuleRef module, LLVMValueRef global);
 
-#define FOR_EACH_GLOBAL(global, module)                                                            \
-    for (LLVMValueRef global = NULL; ((global) = next_global(module, global));)
+#define FOR_EACH_SYMBOL(global, module)                                                            \
+    for (LLVMValueRef global = NULL; ((global) = next_symbol(module, global));)
 
 LLVMValueRef find_global(LLVMModuleRef module, const char *name);
 const char *symbol_name(LLVMValueRef value);

@@ -1,9 +1,15 @@
+// A bitstream is a sequence of entries that are not aligned to bytes. Each starts with a small id,
+// which says whether it opens a block, ends one, defines an abbreviation, or is a record. A record
+// is a code and a list of numbers. An abbreviation is a template that gives the width of each
+// number, or fixes its value, and a record that uses one has that template's id.
+//
 // Reading past the end of the file gives zeroes, and each entry is checked against the end of its
 // block once it has been read. Only a length needs a check before it is used.
 #include "pexe/bit_reader.h"
 
 #include "pexe/limits.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
@@ -21,7 +27,8 @@ uint64_t bit_reader_bits_left(const struct bit_reader *reader)
     return reader->offset < end ? end - reader->offset : 0;
 }
 
-// Apart from read_fixed, so that its window can stay in a register.
+// This is a function of its own so that read_fixed, which is hot, need not keep its window in
+// memory.
 __attribute__((cold, noinline)) static uint64_t load_tail(struct bytes file, uint64_t byte)
 {
     uint64_t window = 0;
@@ -208,6 +215,7 @@ bool bit_reader_next(struct bit_reader *reader, struct entry *entry)
 
 bool bit_reader_enter(struct bit_reader *reader, enum wire_block id)
 {
+    assert(id < BLOCK_ID_COUNT);
     uint64_t id_width = read_variable(reader, ID_WIDTH_WIDTH);
     reader->offset = align_up(reader->offset, WORD_BITS);
     uint64_t length = read_fixed(reader, WORD_BITS) * WORD_BITS;

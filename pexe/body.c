@@ -18,7 +18,7 @@ void pexe_append_instruction(struct pexe_body *body, struct pexe_instruction ins
     instruction.operand_count = (uint32_t)body->operands.count - instruction.first_operand;
     instruction.edge_count = (uint32_t)body->edges.count - instruction.first_edge;
     ARRAY_PUSH(body->instructions, instruction);
-    if (instruction.opcode < PEXE_RETURN)
+    if (instruction.opcode < PEXE_RETURN) // it is no terminator
         return;
     uint32_t first = 0;
     if (body->blocks.count) {

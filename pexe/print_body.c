@@ -264,7 +264,8 @@ void print_body(const struct pexe_module *module, uint32_t function, FILE *out)
     pexe_decode_body(module, function, &body);
     struct printer printer = {module, &body, out, .first_result = body.first_value_id};
     ARRAY_FOR_EACH (value, body.values)
-        printer.first_result += value->kind != PEXE_RESULT;
+        if (value->kind != PEXE_RESULT)
+            printer.first_result++;
     for (size_t block = 0; block < body.blocks.count; block++) {
         fprintf(out, "b%zu:\n", block);
         for (uint32_t i = 0; i < body.blocks.items[block].instruction_count; i++) {

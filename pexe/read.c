@@ -1,4 +1,7 @@
-// The header and the module's block. Each body is verified as it goes by, and then forgotten.
+// A pexe is a header and one block, the module. That holds the types, the declarations of the
+// functions, the globals, the names, and then a block for the body of each function. Each body is
+// decoded, verified and forgotten, so that a large program takes little memory; the module records
+// where it starts, for pexe_decode_body.
 #include "base/text.h"
 #include "pexe/identify.h"
 #include "pexe/limits.h"
@@ -134,7 +137,8 @@ static bool verify_declarations(struct module_reader *reader)
 static void note_addresses_taken(struct pexe_module *module, struct pexe_body *body)
 {
     ARRAY_FOR_EACH (instruction, body->instructions) {
-        for (uint32_t i = instruction->opcode == PEXE_CALL; i < instruction->operand_count; i++) {
+        uint32_t first = instruction->opcode == PEXE_CALL ? 1 : 0; // not a direct call's callee
+        for (uint32_t i = first; i < instruction->operand_count; i++) {
             uint32_t id = body->operands.items[instruction->first_operand + i];
             if (id < module->functions.count)
                 module->functions.items[id].is_address_taken = true;
@@ -153,8 +157,10 @@ static bool find_next_body(struct module_reader *reader)
 
 static bool read_next_body(struct module_reader *reader)
 {
-    if (reader->part != PART_BODIES &&
-        !(begin_part(reader, PART_BODIES) && verify_declarations(reader)))
+    bool is_first = reader->part != PART_BODIES;
+    if (!begin_part(reader, PART_BODIES))
+        return false;
+    if (is_first && !verify_declarations(reader))
         return false;
     if (!find_next_body(reader))
         return FAIL(reader->error, "there are more bodies than defined functions");
@@ -223,8 +229,9 @@ static bool read_module(struct module_reader *reader)
     while (bit_reader_next(&reader->bits, &entry)) {
         if (entry.kind == ENTRY_END)
             return finish_module(reader);
-        if (!(entry.kind == ENTRY_BLOCK ? read_block(reader, entry.code)
-                                        : read_record(reader, &entry)))
+        bool is_read = entry.kind == ENTRY_BLOCK ? read_block(reader, entry.code)
+                                                 : read_record(reader, &entry);
+        if (!is_read)
             return false;
     }
     return false;

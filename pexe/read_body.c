@@ -1,4 +1,7 @@
-// A function's block: the number of its basic blocks, its constants, then its instructions.
+// A function's block holds the number of its basic blocks, its constants, and then its
+// instructions. Values are not named: each constant, and each instruction with a result, takes the
+// next id. An instruction may use a value that is defined later, and a record then declares its
+// type in advance.
 #include "pexe/body.h"
 #include "pexe/body_reader.h"
 #include "pexe/limits.h"

@@ -17,7 +17,7 @@ bool decode_alignment(uint64_t stored, uint32_t *bytes, struct error *error)
 {
     if (stored > wire_encode_alignment(PEXE_MAX_ALIGNMENT))
         return FAIL(error, "an alignment is over %d bytes", PEXE_MAX_ALIGNMENT);
-    *bytes = 1U << stored >> 1;
+    *bytes = stored == 0 ? 0 : 1U << (stored - 1);
     return true;
 }
 

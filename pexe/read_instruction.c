@@ -7,8 +7,9 @@
 
 bool decode_value_type(const struct body_reader *reader, uint64_t id, enum pexe_type *type)
 {
-    return decode_type(reader->module, id, type, reader->error) &&
-           (*type != PEXE_VOID || FAIL(reader->error, "a value cannot be void"));
+    if (!decode_type(reader->module, id, type, reader->error))
+        return false;
+    return *type != PEXE_VOID || FAIL(reader->error, "a value cannot be void");
 }
 
 // Operands count back from the next id, modulo 2^32.

@@ -2,6 +2,7 @@
 
 #include "pexe/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 const struct pexe_type_facts pexe_types[PEXE_TYPE_COUNT] = {
@@ -40,7 +41,8 @@ enum pexe_type pexe_integer_type(uint64_t bits)
 
 uint64_t pexe_truncate(enum pexe_type type, uint64_t bits)
 {
-    return bits & UINT64_MAX >> (64 - pexe_types[type].element_bits);
+    assert(type != PEXE_VOID);
+    return bits & (UINT64_MAX >> (64 - pexe_types[type].element_bits));
 }
 
 int64_t pexe_sign_extend(enum pexe_type type, uint64_t bits)
@@ -49,11 +51,11 @@ int64_t pexe_sign_extend(enum pexe_type type, uint64_t bits)
     return (int64_t)(bits << spare) >> spare;
 }
 
-// The path to a node spells a result and parameters. Unlike a hash table, a trie has no worst case
-// for a hostile file to aim at. Zero stands for "none" in both fields.
+// Signatures are found in a trie, where the path to a node spells a result and then parameters. A
+// crafted file could make all its signatures collide in a hash table, but cannot slow a trie down.
 struct pexe_signature_node {
-    uint32_t children[PEXE_TYPE_COUNT];
-    uint32_t signature_count; // when this one had just been added
+    uint32_t children[PEXE_TYPE_COUNT]; // zero for none
+    uint32_t signature_count;           // one more than the signature's index, or zero for none
 };
 
 static uint32_t descend(struct pexe_module *module, uint32_t node, enum pexe_type type)

@@ -21,7 +21,7 @@ bool pexe_verify_call(const struct pexe_module *module, const struct pexe_body *
 bool pexe_verify_signature(const struct pexe_signature *signature, struct error *error);
 bool pexe_verify_flow(const struct pexe_body *body, uint32_t *culprit, struct error *error);
 
-// The verifier's view of an operand: whether it is a constant, and which.
+// Whether an operand is a constant, and which.
 bool pexe_get_constant(const struct pexe_body *body, uint32_t id, uint64_t *bits);
 
 bool pexe_is_reserved_name(const char *name);

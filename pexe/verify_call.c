@@ -46,10 +46,11 @@ static bool verify_constants(const struct pexe_body *body, enum pexe_intrinsic i
 {
     for (size_t i = 0; i < COUNT_OF(constant_rules); i++) {
         const struct constant_rule *rule = &constant_rules[i];
+        if (rule->intrinsic != intrinsic)
+            continue;
         uint64_t value;
-        if (rule->intrinsic == intrinsic &&
-            !(pexe_get_constant(body, arguments[rule->argument], &value) && value < 32 &&
-              rule->allowed & BIT(value)))
+        if (!pexe_get_constant(body, arguments[rule->argument], &value) || value >= 32 ||
+            !(rule->allowed & BIT(value)))
             return FAIL(error, "%s must be the constant %s", rule->what, rule->values);
     }
     if (intrinsic == PEXE_ATOMIC_CMPXCHG &&

@@ -90,8 +90,9 @@ static bool verify_select(const struct subject *subject)
 {
     enum pexe_type type = subject->instruction->type;
     enum pexe_type mask = pexe_vector_type(PEXE_I1, pexe_types[type].lanes);
-    return (operand_type(subject, 0) == PEXE_I1 || expect_type(subject, 0, mask, "a condition")) &&
-           expect_type(subject, 2, type, "the second choice of a select");
+    if (operand_type(subject, 0) != PEXE_I1 && !expect_type(subject, 0, mask, "a condition"))
+        return false;
+    return expect_type(subject, 2, type, "the second choice of a select");
 }
 
 static bool verify_lane_access(const struct subject *subject)
@@ -103,9 +104,10 @@ static bool verify_lane_access(const struct subject *subject)
         return FAIL(subject->error, "%s has no lanes", vector->name);
     if (!pexe_get_constant(subject->body, operand(subject, last), &lane) || lane >= vector->lanes)
         return FAIL(subject->error, "a lane index must be a constant below %u", vector->lanes);
-    return expect_type(subject, last, PEXE_I32, "a lane index") &&
-           (subject->instruction->opcode == PEXE_EXTRACT ||
-            expect_type(subject, 1, vector->element, "the new element"));
+    if (!expect_type(subject, last, PEXE_I32, "a lane index"))
+        return false;
+    return subject->instruction->opcode == PEXE_EXTRACT ||
+           expect_type(subject, 1, vector->element, "the new element");
 }
 
 static bool verify_phi(const struct subject *subject)
@@ -123,8 +125,10 @@ static bool verify_access(const struct subject *subject, enum pexe_type type)
         return FAIL(subject->error, "loading or storing %s is outside the ABI", facts->name);
     uint32_t alignment = subject->instruction->detail, element_size = facts->element_bits / 8;
     bool is_vector = facts->lanes > 1;
-    if (!(alignment == 1 && !is_vector) &&
-        !(alignment == element_size && (is_vector || facts->is_float)))
+    bool may_be_unaligned = !is_vector, may_be_aligned = is_vector || facts->is_float;
+    bool is_allowed =
+        (alignment == 1 && may_be_unaligned) || (alignment == element_size && may_be_aligned);
+    if (!is_allowed)
         return FAIL(subject->error, "an access to %s cannot have alignment %u", facts->name,
                     alignment);
     return expect_type(subject, 0, PEXE_I32, "an address");
@@ -164,7 +168,8 @@ static bool verify_no_intrinsic_escapes(const struct pexe_module *module,
                                         const struct subject *subject)
 {
     const struct pexe_instruction *instruction = subject->instruction;
-    for (uint32_t i = instruction->opcode == PEXE_CALL; i < instruction->operand_count; i++) {
+    uint32_t first = instruction->opcode == PEXE_CALL ? 1 : 0; // not a direct call's callee
+    for (uint32_t i = first; i < instruction->operand_count; i++) {
         uint32_t id = operand(subject, i);
         if (id < module->functions.count && module->functions.items[id].intrinsic)
             return FAIL(subject->error, "the intrinsic %s can only be called directly",

@@ -10,8 +10,8 @@ struct body_writer {
     uint32_t next_id;
 };
 
-// By type, to set each type once. The smallest numbers are used most, so they go last, where they
-// are nearest to the instructions.
+// Constants are sorted by type, so that each type is written once. An operand is written as its
+// distance back from the instruction, so those that are used most, the small i32s, go last.
 static int compare_constants(const void *left, const void *right)
 {
     const struct pexe_value *first = *(const struct pexe_value *const *)left;
@@ -182,7 +182,8 @@ void write_body(struct writer *writer, const struct pexe_body *body)
         add_value(writer, records[instruction->opcode].code);
         records[instruction->opcode].add(&state, instruction);
         end_record(writer);
-        state.next_id += instruction->type != PEXE_VOID;
+        if (instruction->type != PEXE_VOID)
+            state.next_id++;
     }
     bit_writer_leave(&writer->bits);
 }

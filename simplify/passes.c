@@ -70,8 +70,9 @@ bool passes_declare_library_functions(LLVMModuleRef module)
 bool passes_check_data_layout(LLVMModuleRef module, struct error *error)
 {
     static const char *const layouts[] = {
-        // clang for wasm32, our front end
+        // Our front end, which is clang for wasm32: versions 19 and 22
         "e-m:e-p:32:32-p10:8:8-p20:8:8-i64:64-n32:64-S128-ni:1:10:20",
+        "e-m:e-p:32:32-p10:8:8-p20:8:8-i64:64-i128:128-n32:64-S128-ni:1:10:20",
         // The old SDK, as it changed over the years
         PEXE_DATA_LAYOUT,
         "e-p:32:32-i64:64-n32",
@@ -90,8 +91,9 @@ bool passes_check_data_layout(LLVMModuleRef module, struct error *error)
                 LLVMGetTarget(module));
 }
 
-// The link is over, so the optimiser must not bring in a library function. The same attributes on
-// every function also let it inline the C library, which was built freestanding, into the program.
+// Without no-builtins, the optimiser could turn printf into a call to puts, which was never linked.
+// It also refuses to inline between functions that differ in these attributes, and would then keep
+// the C library, which is built freestanding, out of the program's functions.
 static void unify_function_attributes(LLVMModuleRef module)
 {
     static const char *const targets[] = {"target-cpu", "target-features"};

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-// What the optimiser should see through, or must not see at all.
+// Before optimising: the passes whose result the optimiser can improve, such as ExpandVarArgs, and
+// those that remove what it would mistreat, such as a memcpy that is still a function.
 static const char *const preopt[] = {
     "StripDanglingDISubprograms",
     "LowerInvoke",
@@ -31,7 +32,8 @@ static const char *const preopt[] = {
     NULL,
 };
 
-// A pass may make what a later one removes, but not what an earlier one did.
+// After optimising. A pass may produce constructs that a later one removes, and must produce none
+// that an earlier one has removed.
 static const char *const postopt[] = {
     "StripDanglingDISubprograms",
     "SwitchOnTableIndex",

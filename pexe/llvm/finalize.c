@@ -63,9 +63,9 @@ static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, boo
         ARRAY_PUSH(module->functions, (struct pexe_function){0});
         pointer_map_set_number(&importer->ids, source, id);
         struct pexe_function *function = &module->functions.items[id];
-        if (!(facts ? declare_intrinsic(importer, facts, function)
-                    : declare_definition(importer, source, keep_names, function)) ||
-            !pexe_verify_function(module, id, has_body, importer->error))
+        bool is_declared = facts ? declare_intrinsic(importer, facts, function)
+                                 : declare_definition(importer, source, keep_names, function);
+        if (!is_declared || !pexe_verify_function(module, id, has_body, importer->error))
             return fail_in(importer->error, "function", source, id);
     }
     return true;

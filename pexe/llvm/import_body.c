@@ -3,6 +3,8 @@
 #include "pexe/llvm/importer.h"
 #include "pexe/verify.h"
 
+#include <assert.h>
+
 // Doing these first puts their instructions at the top of the entry block, above all their uses.
 static bool import_expressions(struct body_importer *state, LLVMValueRef source)
 {
@@ -56,8 +58,10 @@ bool import_body(struct importer *importer, LLVMValueRef function, uint32_t inde
 
     bool ok = for_each_instruction(&state, function, import_expressions) &&
               for_each_instruction(&state, function, import_unless_copy);
-    if (ok && !pexe_verify_body(&importer->module, index, body, &culprit, state.error))
-        ok = state.sources.items && fail_at(state.error, state.sources.items[culprit]);
+    if (ok && !pexe_verify_body(&importer->module, index, body, &culprit, state.error)) {
+        assert(state.sources.items && culprit < state.sources.count);
+        ok = fail_at(state.error, state.sources.items[culprit]);
+    }
     free(state.ids.entries);
     free(state.sources.items);
     return ok;

@@ -88,8 +88,9 @@ static bool import_access(struct body_importer *state, LLVMValueRef source)
     bool is_store = state->instruction.opcode == PEXE_STORE;
     if (LLVMGetVolatile(source) || LLVMGetOrdering(source) != LLVMAtomicOrderingNotAtomic)
         return FAIL(state->error, "a volatile or atomic access must use llvm.nacl.atomic");
-    if ((is_store && !add_operand(state, LLVMGetOperand(source, 1))) ||
-        !add_operand(state, LLVMGetOperand(source, 0)))
+    if (is_store && !add_operand(state, LLVMGetOperand(source, 1))) // a pexe has the address first
+        return false;
+    if (!add_operand(state, LLVMGetOperand(source, 0)))
         return false;
     const struct pexe_type_facts *type =
         &pexe_types[is_store ? last_operand_type(state) : state->instruction.type];

@@ -60,7 +60,8 @@ void add_constant_operand(struct body_importer *state, uint32_t number)
     ARRAY_PUSH(state->body->operands, id);
 }
 
-// An address with an offset takes an instruction, so no other may be under way.
+// An address with an offset becomes an addition. That must not happen in the middle of importing
+// another instruction, so import_body imports all constant expressions first.
 static bool import_constant(struct body_importer *state, LLVMValueRef constant, enum pexe_type type,
                             uint32_t *id)
 {

@@ -68,27 +68,27 @@ bool import_signature(struct importer *importer, LLVMTypeRef llvm_type, uint32_t
            pexe_intern_signature(&importer->module, &signature, index, importer->error);
 }
 
-struct folder {
+struct evaluator {
     const struct importer *importer;
     unsigned terms_left; // bounds the recursion, and the time that shared terms take
 };
 
-static bool fold(struct folder *folder, LLVMValueRef constant, struct folded *folded);
+static bool fold(struct evaluator *evaluator, LLVMValueRef constant, struct folded *folded);
 
-static bool refuse_expression(const struct folder *folder)
+static bool refuse_expression(const struct evaluator *evaluator)
 {
-    return FAIL(folder->importer->error, "a constant must be a number, or an address plus one");
+    return FAIL(evaluator->importer->error, "a constant must be a number, or an address plus one");
 }
 
-static bool fold_element_address(struct folder *folder, LLVMValueRef constant,
+static bool fold_element_address(struct evaluator *evaluator, LLVMValueRef constant,
                                  struct folded *folded)
 {
-    LLVMTargetDataRef layout = folder->importer->layout;
+    LLVMTargetDataRef layout = evaluator->importer->layout;
     LLVMTypeRef type = LLVMGetGEPSourceElementType(constant);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(constant); i++) {
         LLVMValueRef operand = LLVMGetOperand(constant, i);
         if (!LLVMIsAConstantInt(operand) || LLVMGetIntTypeWidth(LLVMTypeOf(operand)) > 64)
-            return refuse_expression(folder);
+            return refuse_expression(evaluator);
         uint64_t index = (uint64_t)LLVMConstIntGetSExtValue(operand);
         if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             folded->bits += LLVMOffsetOfElement(layout, type, (unsigned)index);
@@ -101,25 +101,28 @@ static bool fold_element_address(struct folder *folder, LLVMValueRef constant,
     return true;
 }
 
-static bool fold_sum(struct folder *folder, LLVMValueRef constant, struct folded *folded)
+static bool fold_sum(struct evaluator *evaluator, LLVMValueRef constant, struct folded *folded)
 {
     bool subtracts = LLVMGetConstOpcode(constant) == LLVMSub;
     struct folded right;
-    if (!fold(folder, LLVMGetOperand(constant, 1), &right))
+    if (!fold(evaluator, LLVMGetOperand(constant, 1), &right))
         return false;
     folded->bits += subtracts ? -right.bits : right.bits;
     if (!right.has_base)
         return true;
-    if (subtracts ? !folded->has_base || folded->base != right.base : folded->has_base)
-        return refuse_expression(folder);
+    // An address may be added to a number, or subtracted from an address with the same base.
+    bool has_same_base = folded->has_base && folded->base == right.base;
+    if (subtracts ? !has_same_base : folded->has_base)
+        return refuse_expression(evaluator);
     folded->has_base = !subtracts;
     folded->base = right.base;
     return true;
 }
 
-static bool fold_expression(struct folder *folder, LLVMValueRef constant, struct folded *folded)
+static bool fold_expression(struct evaluator *evaluator, LLVMValueRef constant,
+                            struct folded *folded)
 {
-    if (!fold(folder, LLVMGetOperand(constant, 0), folded))
+    if (!fold(evaluator, LLVMGetOperand(constant, 0), folded))
         return false;
     switch (LLVMGetConstOpcode(constant)) {
     case LLVMPtrToInt:
@@ -127,16 +130,16 @@ static bool fold_expression(struct folder *folder, LLVMValueRef constant, struct
     case LLVMBitCast:
     case LLVMTrunc: return true;
     case LLVMAdd:
-    case LLVMSub: return fold_sum(folder, constant, folded);
-    case LLVMGetElementPtr: return fold_element_address(folder, constant, folded);
-    default: return refuse_expression(folder);
+    case LLVMSub: return fold_sum(evaluator, constant, folded);
+    case LLVMGetElementPtr: return fold_element_address(evaluator, constant, folded);
+    default: return refuse_expression(evaluator);
     }
 }
 
-static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_type type,
+static bool fold_term(struct evaluator *evaluator, LLVMValueRef constant, enum pexe_type type,
                       struct folded *folded)
 {
-    const struct importer *importer = folder->importer;
+    const struct importer *importer = evaluator->importer;
     switch (LLVMGetValueKind(constant)) {
     case LLVMConstantIntValueKind: folded->bits = LLVMConstIntGetZExtValue(constant); return true;
     case LLVMConstantFPValueKind: // a conversion to double would change a signalling NaN
@@ -146,8 +149,8 @@ static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_ty
     case LLVMConstantPointerNullValueKind:
     case LLVMUndefValueValueKind:
     case LLVMPoisonValueValueKind: return true;
-    case LLVMGlobalAliasValueKind: return fold(folder, LLVMAliasGetAliasee(constant), folded);
-    case LLVMConstantExprValueKind: return fold_expression(folder, constant, folded);
+    case LLVMGlobalAliasValueKind: return fold(evaluator, LLVMAliasGetAliasee(constant), folded);
+    case LLVMConstantExprValueKind: return fold_expression(evaluator, constant, folded);
     case LLVMFunctionValueKind:
     case LLVMGlobalVariableValueKind:
         folded->has_base = true;
@@ -156,22 +159,23 @@ static bool fold_term(struct folder *folder, LLVMValueRef constant, enum pexe_ty
                     pexe_is_reserved_name(import_name(constant)) ? "the ABI has no"
                                                                  : "undefined symbol",
                     text_excerpt(import_name(constant)).text);
-    default: return refuse_expression(folder);
+    default: return refuse_expression(evaluator);
     }
 }
 
-static bool fold(struct folder *folder, LLVMValueRef constant, struct folded *folded)
+static bool fold(struct evaluator *evaluator, LLVMValueRef constant, struct folded *folded)
 {
-    struct error *error = folder->importer->error;
+    struct error *error = evaluator->importer->error;
     enum pexe_type type;
     *folded = (struct folded){0};
-    if (!folder->terms_left--)
+    if (evaluator->terms_left == 0)
         return FAIL(error, "a constant has more than %d terms", MAX_EXPRESSION_TERMS);
+    evaluator->terms_left--;
     if (!import_type(LLVMTypeOf(constant), &type, error))
         return false;
     if (pexe_types[type].lanes > 1)
         return FAIL(error, "the only vector constant in the ABI is undef");
-    if (!fold_term(folder, constant, type, folded))
+    if (!fold_term(evaluator, constant, type, folded))
         return false;
     if (folded->has_base && type != PEXE_I32)
         return FAIL(error, "a constant address must be a pointer or an i32");
@@ -181,5 +185,5 @@ static bool fold(struct folder *folder, LLVMValueRef constant, struct folded *fo
 
 bool fold_constant(const struct importer *importer, LLVMValueRef constant, struct folded *folded)
 {
-    return fold(&(struct folder){importer, MAX_EXPRESSION_TERMS}, constant, folded);
+    return fold(&(struct evaluator){importer, MAX_EXPRESSION_TERMS}, constant, folded);
 }

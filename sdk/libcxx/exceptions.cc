@@ -17,7 +17,7 @@ namespace __cxxabiv1
 namespace
 {
 
-// A pad's clauses follow one another, as simplify/exceptions.c writes them.
+// A pad's clauses follow one another, as simplify/control/exceptions.c writes them.
 struct clause {
     enum : int32_t {
         CATCH = -1,

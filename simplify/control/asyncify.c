@@ -1,10 +1,10 @@
 // LowerEmAsyncify: lets the functions that can reach pnacl_coroutine_yield stop there and go on
-// later. The runtime is sdk/libc/coroutine.c.
+// later. Its support code is sdk/libc/coroutine.c.
 //
 // In a coroutine, such a function keeps its allocas in a frame on the coroutine's stack. After a
 // call that has yielded, it saves its live values there too, parks the frame, and returns. The
-// runtime continues only the innermost parked frame, and its parent once that has returned, so a
-// switch costs the same at any depth.
+// support code continues only the innermost parked frame, and its parent once that has returned, so
+// a switch costs the same at any depth.
 #include "simplify/control/control.h"
 #include "simplify/control/reentry.h"
 #include "simplify/control/unwinding.h"
@@ -13,9 +13,10 @@
 
 #include <string.h>
 
-#define RUNTIME(name) "__pnacl_async_" name
+#define SUPPORT(name) "__pnacl_async_" name
 
-// A frame holds the runtime's header, the function's result, its allocas, and the saved values.
+// A frame holds the support code's header, the function's result, its allocas, and the saved
+// values.
 enum {
     HEADER_SIZE = 16,
     HEADER_ALIGNMENT = 4
@@ -30,17 +31,18 @@ struct frame {
     unsigned alignment;
 };
 
-static bool is_runtime(LLVMValueRef function)
+static bool is_support(LLVMValueRef function)
 {
     return strcmp(ir_name(function), "pnacl_coroutine_resume") == 0 ||
-           strncmp(ir_name(function), RUNTIME(""), strlen(RUNTIME(""))) == 0;
+           strncmp(ir_name(function), SUPPORT(""), strlen(SUPPORT(""))) == 0;
 }
 
-// A function is continued by a call with no real arguments, and it saves pointers where it likes.
-static void withdraw_all_promises(LLVMValueRef holder, unsigned parameter_count)
+// A function is continued by a call whose arguments are undefined, and it stores its pointers in
+// the frame. Attributes such as noundef and nocapture would let LLVM assume that neither happens.
+static void withdraw_all_promises(LLVMValueRef holder)
 {
     withdraw_promises(holder);
-    for (unsigned i = 0; i < parameter_count; i++) {
+    for (unsigned i = 0; i < ir_parameter_count(holder); i++) {
         bool is_signed = ir_attribute(holder, PARAMETER_ATTRIBUTES(i), "signext");
         ir_clear_attributes(holder, PARAMETER_ATTRIBUTES(i));
         if (is_signed)
@@ -61,7 +63,7 @@ static LLVMValueRef reserve(struct frame *frame, LLVMValueRef base, LLVMValueRef
     unsigned alignment = LLVMGetAlignment(alloca);
     if (alignment > frame->alignment)
         frame->alignment = alignment;
-    uint64_t offset = (frame->size + alignment - 1) / alignment * alignment;
+    uint64_t offset = align_up(frame->size, alignment);
     frame->size = offset + size_of(frame->rewriter, LLVMGetAllocatedType(alloca)) *
                                LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0));
     return ir_offset_address(frame->rewriter, base, (int64_t)offset);
@@ -72,7 +74,7 @@ static LLVMValueRef is_present(struct rewriter *rewriter, LLVMValueRef pointer)
     return LLVMBuildIsNotNull(rewriter->builder, pointer, "");
 }
 
-// Outside a coroutine the runtime gives no memory, and the thread's stack serves.
+// Outside a coroutine the support code gives no memory, and the thread's stack serves.
 static LLVMValueRef or_thread_stack(struct rewriter *rewriter, LLVMValueRef own, LLVMValueRef size,
                                     unsigned alignment)
 {
@@ -89,7 +91,7 @@ static LLVMValueRef move_dynamic_alloca(struct rewriter *rewriter, LLVMValueRef 
     LLVMValueRef size = ir_binary_constant(
         rewriter, LLVMMul, count, (int64_t)size_of(rewriter, LLVMGetAllocatedType(alloca)));
     unsigned alignment = LLVMGetAlignment(alloca);
-    LLVMValueRef own = IR_CALL(rewriter, RUNTIME("allocate"), rewriter->pointer, size,
+    LLVMValueRef own = IR_CALL(rewriter, SUPPORT("allocate"), rewriter->pointer, size,
                                ir_integer(rewriter->i32, alignment));
     return or_thread_stack(rewriter, own, size, alignment);
 }
@@ -99,7 +101,7 @@ static LLVMValueRef save_thread_stack(struct rewriter *rewriter)
     return IR_CALL(rewriter, "llvm.stacksave.p0", rewriter->pointer);
 }
 
-// As an instruction_rule, for all that uses the stack once the function has begun.
+// An instruction_rule for dynamic allocas, and whatever else uses the stack after the prologue.
 static LLVMValueRef move_stack_use(struct rewriter *rewriter, LLVMValueRef instruction)
 {
     if (LLVMIsAAllocaInst(instruction) && !ir_is_static_alloca(instruction))
@@ -110,11 +112,11 @@ static LLVMValueRef move_stack_use(struct rewriter *rewriter, LLVMValueRef instr
     if (ir_is_intrinsic(callee, "llvm.lifetime"))
         return instruction;
     if (ir_is_intrinsic(callee, "llvm.stacksave"))
-        return IR_CALL(rewriter, RUNTIME("save_stack"), rewriter->pointer,
+        return IR_CALL(rewriter, SUPPORT("save_stack"), rewriter->pointer,
                        save_thread_stack(rewriter));
     if (ir_is_intrinsic(callee, "llvm.stackrestore"))
         LLVMSetOperand(instruction, 0,
-                       IR_CALL(rewriter, RUNTIME("restore_stack"), rewriter->pointer,
+                       IR_CALL(rewriter, SUPPORT("restore_stack"), rewriter->pointer,
                                LLVMGetOperand(instruction, 0), save_thread_stack(rewriter)));
     else if (ir_attribute(instruction, FUNCTION_ATTRIBUTES, "returns_twice"))
         ir_reject(rewriter, instruction,
@@ -134,15 +136,12 @@ static void move_stack_uses(struct rewriter *rewriter, LLVMValueRef function)
     }
 }
 
-// The runtime calls this with a parked frame, which the function's prologue then takes back.
+// The support code calls this with a parked frame, which the function's prologue then takes back.
 static LLVMValueRef define_restart(struct rewriter *rewriter, LLVMValueRef function)
 {
     AUTO_FREE char *name = allocate_text("%s.restart", ir_name(function));
-    LLVMValueRef restart = LLVMAddFunction(
-        rewriter->module, name, LLVMFunctionType(rewriter->void_type, &rewriter->pointer, 1, 0));
-    LLVMSetLinkage(restart, LLVMInternalLinkage);
-    LLVMAppendBasicBlockInContext(rewriter->context, restart, "");
-    ir_position_at_entry(rewriter, restart);
+    LLVMValueRef restart =
+        ir_begin_function(rewriter, name, rewriter->void_type, &rewriter->pointer, 1);
 
     unsigned count = LLVMCountParams(function);
     AUTO_FREE LLVMValueRef *arguments = allocate(count + 1, sizeof *arguments);
@@ -159,7 +158,7 @@ static LLVMValueRef define_restart(struct rewriter *rewriter, LLVMValueRef funct
     return restart;
 }
 
-// The values saved at different calls share their room.
+// Returns the size that the frame needs for them. Those of different calls share their room.
 static uint64_t copy_live_values(struct frame *frame, const struct reentry *point, bool is_saving)
 {
     LLVMBuilderRef builder = frame->rewriter->builder;
@@ -180,7 +179,7 @@ static uint64_t copy_live_values(struct frame *frame, const struct reentry *poin
 static LLVMValueRef is_unwinding(struct rewriter *rewriter)
 {
     return compare_constant(rewriter, LLVMIntNE,
-                            IR_CALL(rewriter, RUNTIME("is_unwinding"), rewriter->i32), 0);
+                            IR_CALL(rewriter, SUPPORT("is_unwinding"), rewriter->i32), 0);
 }
 
 // Returns the size that the frame needs for it.
@@ -189,7 +188,7 @@ static uint64_t build_parking(struct frame *frame, const struct reentry *point, 
     struct rewriter *rewriter = frame->rewriter;
     LLVMBasicBlockRef park = ir_begin_block(rewriter, "park");
     uint64_t size = copy_live_values(frame, point, true);
-    IR_CALL(rewriter, RUNTIME("park"), rewriter->void_type, frame->own, frame->restart, number);
+    IR_CALL(rewriter, SUPPORT("park"), rewriter->void_type, frame->own, frame->restart, number);
     return_nothing(rewriter);
 
     LLVMValueRef branch = LLVMGetLastInstruction(LLVMGetInstructionParent(point->call));
@@ -204,7 +203,7 @@ static LLVMBasicBlockRef build_continuation(struct frame *frame, const struct re
     LLVMBasicBlockRef block = ir_begin_block(rewriter, "continue");
     copy_live_values(frame, point, false);
     if (ir_result_slot(point)) {
-        LLVMValueRef address = IR_CALL(rewriter, RUNTIME("result"), rewriter->pointer);
+        LLVMValueRef address = IR_CALL(rewriter, SUPPORT("result"), rewriter->pointer);
         LLVMValueRef result =
             LLVMBuildLoad2(rewriter->builder, LLVMTypeOf(point->call), address, "");
         LLVMSetAlignment(result, 1);
@@ -222,7 +221,7 @@ static void leave_at_returns(struct frame *frame)
         if (!end || !LLVMIsAReturnInst(end))
             continue;
         LLVMPositionBuilderBefore(rewriter->builder, end);
-        IR_CALL(rewriter, RUNTIME("leave"), rewriter->void_type, frame->own);
+        IR_CALL(rewriter, SUPPORT("leave"), rewriter->void_type, frame->own);
     }
 }
 
@@ -248,10 +247,10 @@ static void build_frame(struct frame *frame, const value_list *allocas, const re
     LLVMValueRef branch = LLVMGetLastInstruction(LLVMGetEntryBasicBlock(frame->function));
     LLVMPositionBuilderBefore(rewriter->builder, branch);
     LLVMValueRef unknown = LLVMGetUndef(rewriter->i32);
-    frame->own = IR_CALL(rewriter, RUNTIME("enter"), rewriter->pointer, unknown, unknown);
+    frame->own = IR_CALL(rewriter, SUPPORT("enter"), rewriter->pointer, unknown, unknown);
     move_static_allocas(frame, allocas);
     LLVMValueRef choice = LLVMBuildSwitch(
-        rewriter->builder, IR_CALL(rewriter, RUNTIME("point"), rewriter->i32, frame->own),
+        rewriter->builder, IR_CALL(rewriter, SUPPORT("point"), rewriter->i32, frame->own),
         LLVMGetSuccessor(branch, 0), (unsigned)points->count);
     LLVMInstructionEraseFromParent(branch);
     leave_at_returns(frame);
@@ -272,11 +271,11 @@ static void build_frame(struct frame *frame, const value_list *allocas, const re
 static void make_resumable(struct rewriter *rewriter, LLVMValueRef function,
                            const value_list *calls)
 {
-    // Frames reuse memory with other types, which alias analysis must not get to see.
+    // Frames reuse memory with other types. Once inlined, LLVM could reorder those accesses.
     ir_add_attribute(function, FUNCTION_ATTRIBUTES, "noinline", 0);
-    withdraw_all_promises(function, LLVMCountParams(function));
+    withdraw_all_promises(function);
     ARRAY_FOR_EACH (call, *calls)
-        withdraw_all_promises(*call, LLVMGetNumArgOperands(*call));
+        withdraw_all_promises(*call);
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
     struct frame frame = {
         .rewriter = rewriter,
@@ -297,7 +296,6 @@ static void make_resumable(struct rewriter *rewriter, LLVMValueRef function,
     free(allocas.items);
 }
 
-// A call through a pointer of the wrong type may yield although we took it not to.
 static void lower_function(struct rewriter *rewriter, const struct unwinding *unwinding,
                            LLVMValueRef function)
 {
@@ -307,8 +305,9 @@ static void lower_function(struct rewriter *rewriter, const struct unwinding *un
         if (call_can_unwind(unwinding, *call)) {
             ARRAY_PUSH(yielding, *call);
         } else if (!LLVMIsAFunction(LLVMGetCalledValue(*call))) {
+            // Its type says that it cannot yield, but the program may have cast the pointer.
             LLVMPositionBuilderBefore(rewriter->builder, LLVMGetNextInstruction(*call));
-            IR_CALL(rewriter, RUNTIME("expect_no_yield"), rewriter->void_type);
+            IR_CALL(rewriter, SUPPORT("expect_no_yield"), rewriter->void_type);
         }
     }
     if (yielding.count)
@@ -321,7 +320,7 @@ void lower_em_asyncify(struct rewriter *rewriter)
 {
     struct unwinding unwinding = {
         .source = LLVMGetNamedFunction(rewriter->module, "pnacl_coroutine_yield"),
-        .is_barrier = is_runtime,
+        .is_barrier = is_support,
         .is_target = is_outermost,
         .trusts_types = true,
     };
@@ -334,7 +333,7 @@ void lower_em_asyncify(struct rewriter *rewriter)
 
     unwinding_search(rewriter, &unwinding);
     FOR_EACH_FUNCTION (function, rewriter->module)
-        if (pointer_map_get(&unwinding.exposed, function) && function != unwinding.source)
+        if (pointer_map_has(&unwinding.exposed, function) && function != unwinding.source)
             lower_function(rewriter, &unwinding, function);
     unwinding_free(&unwinding);
     if (!rewriter->failed)

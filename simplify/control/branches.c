@@ -3,12 +3,12 @@
 #include "simplify/control/control.h"
 
 enum {
-    DECISIVE_RATIO = 100,
-    TABLE_LIMIT = 4096
+    DECISIVE_RATIO = 100, // of the weights of a branch's two edges
+    TABLE_LIMIT = 4096    // entries
 };
 
 // A pexe has no metadata, so a condition that is almost always true becomes `c & c`, and one that
-// is almost always false `c | c`. Our translator reads that as a hint, and any other is unharmed.
+// is almost always false `c | c`. Our translator reads that as a hint; others compute the same.
 static LLVMValueRef keep_hint(struct rewriter *rewriter, LLVMValueRef branch)
 {
     LLVMValueRef profile =
@@ -53,10 +53,9 @@ static LLVMValueRef find_table(struct rewriter *rewriter, LLVMValueRef value, LL
     if (!is_kind(type, LLVMArrayTypeKind) || LLVMGetElementType(type) != LLVMTypeOf(load) ||
         LLVMGetArrayLength2(type) > TABLE_LIMIT || LLVMTypeOf(*index) != rewriter->i32)
         return NULL;
-    bool steps_by_entry =
-        count == 2 ? stepped == LLVMTypeOf(load)
-                   : count == 3 && stepped == type && LLVMIsNull(LLVMGetOperand(address, 1));
-    return steps_by_entry ? LLVMGetInitializer(table) : NULL;
+    bool steps_by_words = count == 2 && LLVMABISizeOfType(rewriter->layout, stepped) == 4;
+    bool indexes_array = count == 3 && stepped == type && LLVMIsNull(LLVMGetOperand(address, 1));
+    return steps_by_words || indexes_array ? LLVMGetInitializer(table) : NULL;
 }
 
 // Returns null unless the entry is a plain number.
@@ -84,30 +83,38 @@ static void add_case_like(LLVMValueRef dispatch, LLVMValueRef value, LLVMBasicBl
     }
 }
 
+static bool holds_only_numbers(struct rewriter *rewriter, LLVMValueRef table)
+{
+    for (unsigned position = 0; position < ir_field_count(LLVMTypeOf(table)); position++)
+        if (!number_at(rewriter, table, position))
+            return false;
+    return true;
+}
+
 // An interpreter's `goto *labels[opcode]` has become a switch on a number from a table, and would
-// look up a second table to jump. It can switch on the opcode itself. A case keeps its edge, so
-// that the phis stay right; one that the table lacks gets a value past the table's end.
+// look up a second table to jump. It can switch on the opcode itself.
 static LLVMValueRef skip_table(struct rewriter *rewriter, LLVMValueRef dispatch)
 {
     LLVMValueRef index, table = find_table(rewriter, LLVMGetOperand(dispatch, 0), &index);
-    unsigned length = table ? (unsigned)LLVMGetArrayLength2(LLVMTypeOf(table)) : 0, known = 0;
-    while (known < length && number_at(rewriter, table, known))
-        known++;
-    if (length == 0 || known < length)
+    if (!table || !holds_only_numbers(rewriter, table))
         return NULL;
+    unsigned length = ir_field_count(LLVMTypeOf(table));
 
+    // Every case keeps its edge, so that the phis stay right. Until a position in the table claims
+    // it, its value is past the table's end.
     struct pointer_map edges = {0};
     for (unsigned edge = 1; edge < LLVMGetNumSuccessors(dispatch); edge++) {
-        pointer_map_set(&edges, LLVMGetOperand(dispatch, 2 * edge), (void *)(uintptr_t)edge);
-        LLVMSetOperand(dispatch, 2 * edge, ir_integer(rewriter->i32, (int64_t)length + edge));
+        pointer_map_set_number(&edges, LLVMGetSwitchCaseValue(dispatch, edge), edge);
+        LLVMSetSwitchCaseValue(dispatch, edge, ir_integer(rewriter->i32, (int64_t)length + edge));
     }
     for (unsigned position = 0; position < length; position++) {
-        unsigned edge =
-            (unsigned)(uintptr_t)pointer_map_get(&edges, number_at(rewriter, table, position));
+        uint32_t edge;
+        if (!pointer_map_get_number(&edges, number_at(rewriter, table, position), &edge))
+            continue;
         LLVMValueRef value = ir_integer(rewriter->i32, position);
-        if (edge && LLVMConstIntGetZExtValue(LLVMGetOperand(dispatch, 2 * edge)) >= length)
-            LLVMSetOperand(dispatch, 2 * edge, value);
-        else if (edge)
+        if (LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(dispatch, edge)) >= length)
+            LLVMSetSwitchCaseValue(dispatch, edge, value);
+        else
             add_case_like(dispatch, value, LLVMGetSuccessor(dispatch, edge));
     }
     free(edges.entries);

@@ -1,20 +1,20 @@
+// LLVM writes `try` as an invoke, which is a call with a second successor for exceptions, the
+// landing pad. A pexe has neither. Here an invoke becomes a call and a test of the flag; a pad
+// clears the flag, and loads the exception; and a resume, which passes an exception on, raises it
+// again. A search of the call graph first finds the functions that can throw, so that other calls
+// cost nothing.
 #include "simplify/control/exceptions.h"
 #include "simplify/control/control.h"
 #include "simplify/ir/attributes.h"
 
 #include <math.h>
 
-// See sdk/libcxx/exceptions.cc.
+// What sdk/libcxx/exceptions.cc expects in a table of clauses, and gives for `catch (...)`.
 enum {
     CLAUSE_CATCH = -1,
     CLAUSE_END = -2,
     SELECTS_ANYTHING = 1
 };
-
-static LLVMValueRef function_of(LLVMValueRef instruction)
-{
-    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
 
 // A known callee is judged by its body, not by `nounwind`: as on a native target, an exception
 // passes through code that was compiled without exceptions.
@@ -24,7 +24,7 @@ bool call_can_throw(const struct exceptions *exceptions, LLVMValueRef call)
     while (LLVMIsAGlobalAlias(callee))
         callee = LLVMAliasGetAliasee(callee);
     if (LLVMIsAFunction(callee))
-        return pointer_map_get(&exceptions->throwers, callee);
+        return pointer_map_has(&exceptions->throwers, callee);
     return !LLVMIsAInlineAsm(callee) && !ir_attribute(call, FUNCTION_ATTRIBUTES, "nounwind");
 }
 
@@ -36,23 +36,23 @@ struct search {
 
 static void consider_call(struct search *search, LLVMValueRef call)
 {
-    LLVMValueRef function = function_of(call);
-    if (pointer_map_get(&search->exceptions->throwers, function) ||
-        (LLVMIsAInvokeInst(call) && !pointer_map_get(&search->resumers, function)) ||
-        !call_can_throw(search->exceptions, call))
+    LLVMValueRef function = ir_function_of(call);
+    bool is_always_caught =
+        LLVMIsAInvokeInst(call) && !pointer_map_has(&search->resumers, function);
+    if (is_always_caught || !call_can_throw(search->exceptions, call))
         return;
-    pointer_map_set(&search->exceptions->throwers, function, function);
-    ARRAY_PUSH(search->pending, function);
+    if (pointer_map_add(&search->exceptions->throwers, function))
+        ARRAY_PUSH(search->pending, function);
 }
 
 static void find_throwers(struct exceptions *exceptions)
 {
     struct search search = {.exceptions = exceptions};
-    pointer_map_set(&exceptions->throwers, exceptions->raise, exceptions->raise);
+    pointer_map_add(&exceptions->throwers, exceptions->raise);
     FOR_EACH_FUNCTION (function, exceptions->rewriter->module) {
         FOR_EACH_BLOCK (block, function)
             if (LLVMIsAResumeInst(LLVMGetLastInstruction(block)))
-                pointer_map_set(&search.resumers, function, function);
+                pointer_map_add(&search.resumers, function);
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
                 if (ir_is_call(instruction))
@@ -72,8 +72,9 @@ static void find_throwers(struct exceptions *exceptions)
     free(search.resumers.entries);
 }
 
-// The flag is a float that is set by being NaN. A pexe cannot hold branch weights, but every LLVM
-// takes a test for NaN to be all but never true, and so keeps the unwinding out of the hot code.
+// The flag is a float that is set by being NaN. A pexe cannot hold branch weights, but LLVM takes
+// a test for NaN to be almost never true. With an integer, it would mix unwinding into the hot
+// code.
 static void set_flag(struct exceptions *exceptions, bool is_set)
 {
     LLVMValueRef value = LLVMConstReal(LLVMGlobalGetValueType(exceptions->flag), is_set ? NAN : 0);
@@ -90,23 +91,14 @@ void branch_on_flag(struct exceptions *exceptions, LLVMBasicBlockRef unwinding,
     LLVMBuildCondBr(rewriter->builder, is_set, unwinding, normal);
 }
 
-static LLVMValueRef *operands_of(LLVMValueRef call)
-{
-    unsigned count = LLVMGetNumArgOperands(call);
-    LLVMValueRef *operands = allocate(count + 1, sizeof *operands);
-    for (unsigned i = 0; i < count; i++)
-        operands[i] = LLVMGetOperand(call, i);
-    operands[count] = LLVMGetCalledValue(call);
-    return operands;
-}
-
 LLVMValueRef call_like(struct rewriter *rewriter, LLVMValueRef invoke, LLVMValueRef *operands)
 {
     unsigned count = LLVMGetNumArgOperands(invoke);
     LLVMValueRef call = LLVMBuildCall2(rewriter->builder, LLVMGetCalledFunctionType(invoke),
                                        operands[count], operands, count, "");
     LLVMSetInstructionCallConv(call, LLVMGetInstructionCallConv(invoke));
-    for (unsigned index = FUNCTION_ATTRIBUTES; index != PARAMETER_ATTRIBUTES(count); index++)
+    ir_copy_attributes(call, FUNCTION_ATTRIBUTES, invoke, FUNCTION_ATTRIBUTES);
+    for (unsigned index = RESULT_ATTRIBUTES; index <= count; index++)
         ir_copy_attributes(call, index, invoke, index);
     return call;
 }
@@ -116,7 +108,8 @@ static void lower_one_invoke(struct exceptions *exceptions, const struct excepti
 {
     struct rewriter *rewriter = exceptions->rewriter;
     LLVMPositionBuilderBefore(rewriter->builder, invoke);
-    AUTO_FREE LLVMValueRef *operands = operands_of(invoke);
+    AUTO_FREE LLVMValueRef *operands = ir_operands(invoke);
+    operands[LLVMGetNumArgOperands(invoke)] = LLVMGetCalledValue(invoke);
     LLVMValueRef result;
     if (call_can_throw(exceptions, invoke)) {
         result = scheme->build_invoke(exceptions, invoke, operands);
@@ -215,12 +208,9 @@ static void define_raise(struct exceptions *exceptions, LLVMValueRef library_rai
     exceptions->flag =
         add_thread_local(rewriter, LLVMFloatTypeInContext(rewriter->context), "__pnacl_eh_flag");
     exceptions->exception = add_thread_local(rewriter, rewriter->pointer, "__pnacl_eh_exception");
-    exceptions->raise = LLVMAddFunction(rewriter->module, "__pnacl_eh_raise",
-                                        LLVMFunctionType(rewriter->i32, &rewriter->pointer, 1, 0));
-    LLVMSetLinkage(exceptions->raise, LLVMInternalLinkage);
+    exceptions->raise =
+        ir_begin_function(rewriter, "__pnacl_eh_raise", rewriter->i32, &rewriter->pointer, 1);
     LLVMReplaceAllUsesWith(library_raise, exceptions->raise);
-    LLVMPositionBuilderAtEnd(
-        rewriter->builder, LLVMAppendBasicBlockInContext(rewriter->context, exceptions->raise, ""));
     LLVMBuildStore(rewriter->builder, LLVMGetParam(exceptions->raise, 0), exceptions->exception);
     set_flag(exceptions, true);
 }
@@ -238,7 +228,7 @@ void lower_exceptions(struct rewriter *rewriter, const struct exception_scheme *
     ir_rewrite_intrinsic(rewriter, "llvm.eh.typeid.for", lower_type_id);
     FOR_EACH_FUNCTION (function, rewriter->module) {
         if (function == exceptions.raise)
-            break; // the rest are our own
+            break; // the functions from here on were added by this pass
         lower_function(&exceptions, scheme, function);
     }
     free(exceptions.throwers.entries);

@@ -1,6 +1,6 @@
 // What the two ways of lowering C++ exceptions share. They differ only in how control gets from a
 // throw back to the nearest invoke; that invoke then sees a thread-local flag and goes to its
-// landing pad, which asks the runtime (sdk/libcxx/exceptions.cc) for its selector.
+// landing pad, which asks sdk/libcxx/exceptions.cc which of its clauses matches.
 //
 // The module must be the whole program.
 #pragma once

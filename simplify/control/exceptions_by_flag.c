@@ -20,7 +20,7 @@ static void test_after_calls(struct exceptions *exceptions, LLVMValueRef functio
                              const value_list *calls)
 {
     struct rewriter *rewriter = exceptions->rewriter;
-    if (pointer_map_get(&exceptions->throwers, function))
+    if (pointer_map_has(&exceptions->throwers, function))
         withdraw_promises(function);
     LLVMBasicBlockRef unwind = NULL;
     ARRAY_FOR_EACH (call, *calls) {

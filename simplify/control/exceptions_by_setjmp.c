@@ -35,15 +35,13 @@ static void finish_raise(struct exceptions *exceptions)
     LLVMBuildUnreachable(rewriter->builder);
 }
 
-// The helper's parameters are the invoke's operands.
+// Starts in the helper's first block. Its parameters are the invoke's operands.
 static void define_helper(struct rewriter *rewriter, LLVMValueRef helper, LLVMValueRef invoke)
 {
     LLVMBuilderRef builder = rewriter->builder;
-    LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(rewriter->context, helper, "");
     LLVMBasicBlockRef attempt = LLVMAppendBasicBlockInContext(rewriter->context, helper, "attempt");
     LLVMBasicBlockRef thrown = LLVMAppendBasicBlockInContext(rewriter->context, helper, "thrown");
 
-    LLVMPositionBuilderAtEnd(builder, entry);
     LLVMValueRef buffer =
         LLVMBuildAlloca(builder, LLVMArrayType2(rewriter->i8, JUMP_BUFFER_SIZE), "buffer");
     LLVMSetAlignment(buffer, JUMP_BUFFER_ALIGNMENT);
@@ -76,13 +74,12 @@ static LLVMValueRef build_invoke(struct exceptions *exceptions, LLVMValueRef inv
     AUTO_FREE LLVMTypeRef *types = allocate(count, sizeof *types);
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(operands[i]);
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(invoke), types, count, false);
-    LLVMValueRef helper = LLVMAddFunction(rewriter->module, "invoke", type);
-    LLVMSetLinkage(helper, LLVMInternalLinkage);
+    LLVMValueRef helper = ir_begin_function(rewriter, "invoke", LLVMTypeOf(invoke), types, count);
     ir_add_attribute(helper, FUNCTION_ATTRIBUTES, "noinline", 0);
     define_helper(rewriter, helper, invoke);
     LLVMPositionBuilderBefore(rewriter->builder, invoke);
-    return LLVMBuildCall2(rewriter->builder, type, helper, operands, count, "");
+    return LLVMBuildCall2(rewriter->builder, LLVMGlobalGetValueType(helper), helper, operands,
+                          count, "");
 }
 
 // The program's own longjmp can leave invokes behind too.

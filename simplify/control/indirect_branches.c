@@ -39,9 +39,9 @@ static void expand_branch(struct rewriter *rewriter, struct labels *labels, LLVM
         LLVMBasicBlockRef target = LLVMGetSuccessor(branch, edge);
         LLVMValueRef block = LLVMBasicBlockAsValue(target);
         LLVMValueRef number = pointer_map_get(&labels->numbers, block);
-        if (!number || pointer_map_get(&seen, block))
+        bool is_first_edge = pointer_map_add(&seen, block);
+        if (!number || !is_first_edge)
             number = new_number(rewriter, labels);
-        pointer_map_set(&seen, block, block);
         LLVMAddCase(dispatch, number, target);
     }
     free(seen.entries);

@@ -1,3 +1,7 @@
+// A jump into the middle of a function would bypass the definitions of the values that are used
+// after it, which LLVM forbids. So each such value is demoted: stored to a stack slot where it is
+// defined, and loaded where it is used. The pass that adds the jump can then fill the slots in its
+// own way.
 #include "simplify/control/reentry.h"
 #include "base/pointer_map.h"
 

@@ -43,7 +43,7 @@ static bool calls_setjmp(LLVMValueRef function)
 {
     value_list calls = find_setjmps(function);
     free(calls.items);
-    return calls.count;
+    return calls.count > 0;
 }
 
 static void copy_from_buffer(struct rewriter *rewriter, LLVMValueRef variable, LLVMValueRef buffer,
@@ -59,14 +59,10 @@ static LLVMValueRef define_longjmp(struct jumps *jumps)
     struct rewriter *rewriter = jumps->rewriter;
     LLVMTypeRef parameters[] = {rewriter->pointer, rewriter->i32};
     LLVMValueRef function =
-        LLVMAddFunction(rewriter->module, "__pnacl_longjmp",
-                        LLVMFunctionType(rewriter->void_type, parameters, 2, 0));
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    LLVMAppendBasicBlockInContext(rewriter->context, function, "");
-    ir_position_at_entry(rewriter, function);
+        ir_begin_function(rewriter, "__pnacl_longjmp", rewriter->void_type, parameters, 2);
     copy_from_buffer(rewriter, jumps->ticket, LLVMGetParam(function, 0), TICKET_OFFSET);
     copy_from_buffer(rewriter, jumps->site, LLVMGetParam(function, 0), SITE_OFFSET);
-    LLVMValueRef one = ir_integer(rewriter->i32, 1);
+    LLVMValueRef one = ir_integer(rewriter->i32, 1); // C turns a value of 0 into 1
     LLVMBuildStore(rewriter->builder, extreme(rewriter, LLVMIntUGT, LLVMGetParam(function, 1), one),
                    jumps->value);
     return_nothing(rewriter);
@@ -170,7 +166,7 @@ static void lower_function(struct jumps *jumps, LLVMValueRef function)
     struct rewriter *rewriter = jumps->rewriter;
     value_list setjmps = find_setjmps(function);
     if (setjmps.count || is_outermost(function) ||
-        pointer_map_get(&jumps->unwinding.unwinders, function)) {
+        pointer_map_has(&jumps->unwinding.unwinders, function)) {
         withdraw_promises(function);
         LLVMBasicBlockRef handler = build_handler(jumps, function, &setjmps);
         value_list calls = ir_ordinary_calls(function);

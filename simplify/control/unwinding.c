@@ -1,3 +1,7 @@
+// Only the calls that an unwinding can come out of need a test after them, and this finds them in
+// two walks of the call graph. The first goes down from the places where an unwinding may end, and
+// marks what they can call as exposed. The second goes up from the source, through exposed callers
+// only.
 #include "simplify/control/unwinding.h"
 #include "simplify/ir/attributes.h"
 #include "simplify/ir/signatures.h"
@@ -39,10 +43,8 @@ struct search {
 
 static void visit(struct search *search, struct pointer_map *set, LLVMValueRef function)
 {
-    if (pointer_map_get(set, function) || search->unwinding->is_barrier(function))
-        return;
-    pointer_map_set(set, function, function);
-    ARRAY_PUSH(search->pending, function);
+    if (!search->unwinding->is_barrier(function) && pointer_map_add(set, function))
+        ARRAY_PUSH(search->pending, function);
 }
 
 // A call through an alias counts as indirect, and the alias as taking the address.
@@ -50,8 +52,7 @@ static void find_exposed(struct search *search, LLVMModuleRef module)
 {
     struct unwinding *unwinding = search->unwinding;
     FOR_EACH_FUNCTION (function, module)
-        if (ir_has_address_taken(function) ||
-            (unwinding->is_target && unwinding->is_target(function)))
+        if (ir_has_address_taken(function) || unwinding->is_target(function))
             visit(search, &unwinding->exposed, function);
     while (search->pending.count) {
         value_list calls = ir_ordinary_calls(search->pending.items[--search->pending.count]);
@@ -77,15 +78,15 @@ bool call_can_unwind(const struct unwinding *unwinding, LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     return LLVMIsAFunction(callee)
-               ? pointer_map_get(&unwinding->unwinders, callee) != NULL
+               ? pointer_map_has(&unwinding->unwinders, callee)
                : can_unwind_indirectly(unwinding, LLVMGetCalledFunctionType(call));
 }
 
 static void consider_call(struct search *search, LLVMValueRef call)
 {
     struct unwinding *unwinding = search->unwinding;
-    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    if (pointer_map_get(&unwinding->exposed, caller) && call_can_unwind(unwinding, call))
+    LLVMValueRef caller = ir_function_of(call);
+    if (pointer_map_has(&unwinding->exposed, caller) && call_can_unwind(unwinding, call))
         visit(search, &unwinding->unwinders, caller);
 }
 
@@ -106,7 +107,7 @@ void unwinding_search(struct rewriter *rewriter, struct unwinding *unwinding)
 {
     struct search search = {.unwinding = unwinding};
     find_exposed(&search, rewriter->module);
-    pointer_map_set(&unwinding->unwinders, unwinding->source, unwinding->source);
+    pointer_map_add(&unwinding->unwinders, unwinding->source);
     consider_callers(&search, unwinding->source);
     while (search.pending.count)
         consider_callers(&search, search.pending.items[--search.pending.count]);
@@ -130,6 +131,9 @@ void withdraw_promises(LLVMValueRef function_or_call)
         ir_remove_attribute(function_or_call, FUNCTION_ATTRIBUTES, of_function[i]);
     for (size_t i = 0; i < COUNT_OF(of_result); i++)
         ir_remove_attribute(function_or_call, RESULT_ATTRIBUTES, of_result[i]);
+    // With this one, LLVM would delete a store before the call, which a handler may still read.
+    for (unsigned i = 0; i < ir_parameter_count(function_or_call); i++)
+        ir_remove_attribute(function_or_call, PARAMETER_ATTRIBUTES(i), "initializes");
 }
 
 LLVMValueRef branch_rarely(struct rewriter *rewriter, LLVMValueRef condition,

@@ -10,11 +10,12 @@
 struct unwinding {
     LLVMValueRef source;                       // the function that starts it
     bool (*is_barrier)(LLVMValueRef function); // whether it ends there
-    bool (*is_target)(LLVMValueRef function);  // whether it may end there; null for none
+    bool (*is_target)(LLVMValueRef function);  // whether it may end there
     bool trusts_types; // take an indirect call to reach only functions of its own type
 
-    // What a target, or a function whose address is taken, can call, but no barrier. That leaves
-    // out the start-up code, which runs before there are thread-local variables.
+    // The targets, the functions whose address is taken, and all that those can call, except for
+    // the barriers. That leaves out the start-up code, which must not test a flag because it runs
+    // before there are thread-local variables.
     struct pointer_map exposed;
     struct pointer_map unwinders; // the source, and the exposed functions that it can come out of
     ARRAY(LLVMTypeRef) indirect_types; // of the unwinders whose address is taken
@@ -34,10 +35,12 @@ bool ir_require_no_invokes(struct rewriter *rewriter);
 // The calls in a function, other than of intrinsics.
 value_list ir_ordinary_calls(LLVMValueRef function);
 
-// A function that unwinds returns even if it is noreturn, with no value, having written the flag.
+// Removes the attributes that unwinding makes untrue: the function writes the flag, and returns
+// with no value even if it is noreturn. LLVM would otherwise delete the test of the flag after the
+// call.
 void withdraw_promises(LLVMValueRef function_or_call);
 
-// A conditional branch that is all but never taken.
+// A conditional branch that is almost never taken.
 LLVMValueRef branch_rarely(struct rewriter *rewriter, LLVMValueRef condition,
                            LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
 

@@ -4,8 +4,8 @@
 
 typedef bool constant_filter(LLVMValueRef value);
 
-// The builder would fold an operation on constants, so it is given a freeze of the first operand,
-// which is then taken out again.
+// Given constant operands, LLVM's builder would return the very constant expression that we are
+// trying to replace. So it is given a freeze of the first operand, which is then taken out again.
 static LLVMValueRef disguise(struct rewriter *rewriter, LLVMValueRef constant)
 {
     return LLVMBuildFreeze(rewriter->builder, constant, "");
@@ -24,11 +24,13 @@ static LLVMValueRef build_expression(struct rewriter *rewriter, LLVMValueRef exp
     LLVMBuilderRef builder = rewriter->builder;
     LLVMOpcode opcode = LLVMGetConstOpcode(expression);
     if (opcode == LLVMShuffleVector)
-        return NULL; // the C API cannot read its mask
+        return NULL; // the C API cannot read its mask, so it stays for the finalizer to refuse
     unsigned count = ir_operand_count(expression);
-    AUTO_FREE LLVMValueRef *operands = allocate(count + 2, sizeof *operands);
-    for (unsigned i = 0; i < count; i++)
-        operands[i] = LLVMGetOperand(expression, i);
+#if LLVM_VERSION_MAJOR >= 22
+    if (opcode == LLVMPtrToAddr)
+        opcode = LLVMPtrToInt;
+#endif
+    AUTO_FREE LLVMValueRef *operands = ir_operands(expression);
     LLVMValueRef first = disguise(rewriter, operands[0]);
     if (ir_is_cast(opcode))
         return unmask(cast(rewriter, opcode, first, LLVMTypeOf(expression)));

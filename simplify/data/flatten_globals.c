@@ -1,5 +1,6 @@
-// A flat initializer is an array of bytes, the address of a symbol plus an addend, or a packed
-// struct of those.
+// A pexe's variables have no types. An initializer must be flat: an array of bytes, the address of
+// a symbol plus a number, or a packed struct of such pieces. This walks each initializer in the
+// order of its offsets, and gathers the bytes between the addresses.
 #include "simplify/data/data.h"
 
 enum {
@@ -91,14 +92,16 @@ static bool evaluate_sum(struct rewriter *rewriter, LLVMValueRef expression, str
     if (!evaluate(rewriter, LLVMGetOperand(expression, 1), &right))
         return false;
     if (LLVMGetConstOpcode(expression) == LLVMAdd) {
-        bool has_two_symbols = left->symbol && right.symbol;
+        if (left->symbol && right.symbol)
+            return false;
         *left = (struct address){left->symbol ? left->symbol : right.symbol,
                                  left->addend + right.addend};
-        return !has_two_symbols;
+        return true;
     }
-    bool cancels = right.symbol == left->symbol;
-    *left = (struct address){cancels ? NULL : left->symbol, left->addend - right.addend};
-    return cancels || !right.symbol;
+    if (right.symbol && right.symbol != left->symbol)
+        return false;
+    *left = (struct address){right.symbol ? NULL : left->symbol, left->addend - right.addend};
+    return true;
 }
 
 static bool evaluate(struct rewriter *rewriter, LLVMValueRef constant, struct address *address)
@@ -111,6 +114,9 @@ static bool evaluate(struct rewriter *rewriter, LLVMValueRef constant, struct ad
     if (!evaluate(rewriter, LLVMGetOperand(constant, 0), address))
         return false;
     switch (LLVMGetConstOpcode(constant)) {
+#if LLVM_VERSION_MAJOR >= 22
+    case LLVMPtrToAddr:
+#endif
     case LLVMPtrToInt:
     case LLVMIntToPtr: address->addend &= UINT32_MAX; return true;
     case LLVMBitCast:

@@ -1,3 +1,6 @@
+// The work that a native linker would do: resolving aliases and weak symbols, and gathering
+// constructors into the arrays that the C library runs. LLVM keeps its lists of constructors, and
+// of symbols that must survive, in variables with reserved names such as llvm.used.
 #include "simplify/data/data.h"
 
 #include <llvm-c/Comdat.h>
@@ -121,7 +124,7 @@ void resolve_aliases(struct rewriter *rewriter)
         }
         internalize(alias);
     }
-    ir_run_stock(rewriter, "globaldce"); // the C API cannot erase an alias
+    ir_run_stock(rewriter, "globaldce"); // deletes the aliases, which the C API cannot
 }
 
 struct constructor {

@@ -39,7 +39,8 @@ static void lay_out(struct rewriter *rewriter, struct tls_layout *layout, bool z
 
 static LLVMValueRef read_thread_pointer(struct rewriter *rewriter)
 {
-    // LLVM's encoding of memory(inaccessiblemem: read): only a call can change the pointer.
+    // LLVM's encoding of memory(inaccessiblemem: read): only a call can change the pointer. Without
+    // it, LLVM would read the pointer again for each access, and take that to change all memory.
     const uint64_t reads_hidden_state = 1 << 2;
     LLVMValueRef call = IR_CALL(rewriter, "llvm.nacl.read.tp", rewriter->pointer);
     ir_add_attribute(call, FUNCTION_ATTRIBUTES, "memory", reads_hidden_state);
@@ -92,11 +93,7 @@ static void define_layout_function(struct rewriter *rewriter, const char *name, 
 {
     if (!is_symbol_wanted(rewriter, name))
         return;
-    LLVMTypeRef type = LLVMFunctionType(rewriter->i32, &rewriter->i32, 1, false);
-    LLVMValueRef function = LLVMAddFunction(rewriter->module, "", type);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    LLVMAppendBasicBlockInContext(rewriter->context, function, "");
-    ir_position_at_entry(rewriter, function);
+    LLVMValueRef function = ir_begin_function(rewriter, "", rewriter->i32, &rewriter->i32, 1);
     LLVMBuildRet(rewriter->builder,
                  ir_binary_constant(rewriter, LLVMMul, LLVMGetParam(function, 0), factor));
     provide_symbol(rewriter, name, function);

@@ -1,4 +1,4 @@
-// Attributes, read and written alike on a function and on a call.
+// Attributes, read and written alike on a function and on a call. Either is called their holder.
 #pragma once
 
 #include <llvm-c/Core.h>
@@ -6,6 +6,11 @@
 #define FUNCTION_ATTRIBUTES ((unsigned)LLVMAttributeFunctionIndex)
 #define RESULT_ATTRIBUTES 0U
 #define PARAMETER_ATTRIBUTES(number) ((number) + 1U)
+
+static inline unsigned ir_parameter_count(LLVMValueRef holder)
+{
+    return LLVMIsAFunction(holder) ? LLVMCountParams(holder) : LLVMGetNumArgOperands(holder);
+}
 
 // Returns null if it is absent. A call also has those of the function that it names.
 LLVMAttributeRef ir_attribute(LLVMValueRef holder, unsigned index, const char *name);

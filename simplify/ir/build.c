@@ -63,6 +63,7 @@ LLVMValueRef ir_integer(LLVMTypeRef type, int64_t value)
 
 LLVMValueRef ir_low_bits(LLVMTypeRef type, unsigned count)
 {
+    assert(count <= ir_lane_bits(type));
     unsigned word_count = count / 64 + 1;
     AUTO_FREE uint64_t *words = allocate(word_count, sizeof *words);
     for (unsigned word = 0; word < count / 64; word++)
@@ -81,11 +82,23 @@ LLVMValueRef ir_real(LLVMTypeRef type, double value)
     return splat(type, LLVMConstReal(lane_type(type), value));
 }
 
+static bool is_identity(LLVMOpcode opcode, int64_t right)
+{
+    switch (opcode) {
+    case LLVMURem:
+    case LLVMSRem: return false;
+    case LLVMMul:
+    case LLVMUDiv:
+    case LLVMSDiv: return right == 1;
+    case LLVMAnd: return right == -1;
+    default: return right == 0;
+    }
+}
+
 LLVMValueRef ir_binary_constant(struct rewriter *rewriter, LLVMOpcode opcode, LLVMValueRef left,
                                 int64_t right)
 {
-    int64_t identity = opcode == LLVMAnd ? -1 : opcode >= LLVMMul && opcode <= LLVMSDiv;
-    if (right == identity && opcode != LLVMURem && opcode != LLVMSRem)
+    if (is_identity(opcode, right))
         return left;
     return binary(rewriter, opcode, left, ir_integer(LLVMTypeOf(left), right));
 }
@@ -93,6 +106,7 @@ LLVMValueRef ir_binary_constant(struct rewriter *rewriter, LLVMOpcode opcode, LL
 LLVMValueRef ir_combine(struct rewriter *rewriter, LLVMOpcode add_or_or, LLVMValueRef left,
                         LLVMValueRef right)
 {
+    assert(add_or_or == LLVMAdd || add_or_or == LLVMOr);
     if (LLVMIsNull(left))
         return right;
     return LLVMIsNull(right) ? left : binary(rewriter, add_or_or, left, right);
@@ -213,8 +227,10 @@ LLVMValueRef ir_offset_address(struct rewriter *rewriter, LLVMValueRef address, 
 
 static LLVMValueRef make_like(LLVMValueRef access, LLVMValueRef original, uint64_t offset)
 {
-    uint64_t bits = LLVMGetAlignment(original) | offset;
-    LLVMSetAlignment(access, (unsigned)(bits & -bits));
+    unsigned alignment = LLVMGetAlignment(original);
+    while (offset % alignment != 0)
+        alignment /= 2;
+    LLVMSetAlignment(access, alignment);
     LLVMSetVolatile(access, LLVMGetVolatile(original));
     LLVMSetOrdering(access, LLVMGetOrdering(original));
     return access;

@@ -195,6 +195,7 @@ LLVMValueRef ir_store_part(struct rewriter *rewriter, LLVMValueRef store, uint64
 // Calls a function by name, and declares it from the arguments' types if it is new.
 LLVMValueRef ir_call(struct rewriter *rewriter, const char *name, LLVMTypeRef result,
                      LLVMValueRef *arguments, unsigned count);
+// The leading null lets the list of arguments be empty.
 #define IR_CALL(rewriter, name, result, ...)                                                       \
     ir_call(rewriter, name, result, (LLVMValueRef[]){NULL, __VA_ARGS__} + 1,                       \
             sizeof((LLVMValueRef[]){NULL, __VA_ARGS__}) / sizeof(LLVMValueRef) - 1)

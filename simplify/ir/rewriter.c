@@ -43,7 +43,7 @@ void ir_reject(struct rewriter *rewriter, LLVMValueRef where, const char *format
     va_end(arguments);
     error_set(rewriter->error, "%s", reason);
     if (where && LLVMIsAInstruction(where))
-        where = LLVMGetBasicBlockParent(LLVMGetInstructionParent(where));
+        where = ir_function_of(where);
     if (where)
         error_add_context(rewriter->error, "%s %s",
                           LLVMIsAFunction(where) ? "function" : "variable", ir_name(where));
@@ -66,7 +66,7 @@ void ir_optimize(struct rewriter *rewriter, const char *pipeline)
 
 void ir_run_stock(struct rewriter *rewriter, const char *pipeline)
 {
-    // The mark stays on the function, since the pipeline may delete any that we remembered.
+    // Each optnone is swapped for a mark. A list of them would dangle if the pipeline deleted one.
     static const char mark[] = "pnacl-optnone";
     FOR_EACH_FUNCTION (function, rewriter->module) {
         if (ir_attribute(function, FUNCTION_ATTRIBUTES, "optnone")) {
@@ -122,7 +122,9 @@ void ir_rewrite_intrinsic(struct rewriter *rewriter, const char *name, instructi
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     FOR_EACH_FUNCTION (function, rewriter->module) {
-        if (id ? LLVMGetIntrinsicID(function) != id : !ir_is_intrinsic(function, name))
+        // LLVM's number tells llvm.memcpy from llvm.memcpy.inline. It has none for llvm.nacl.*.
+        bool matches = id ? LLVMGetIntrinsicID(function) == id : ir_is_intrinsic(function, name);
+        if (!matches)
             continue;
         ir_rewrite_calls_to(rewriter, function, rule);
         if (!LLVMGetFirstUse(function))
@@ -160,6 +162,7 @@ void ir_rename_static(LLVMValueRef global)
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement)
 {
     if (LLVMGetFirstUse(instruction)) {
+        assert(LLVMTypeOf(replacement) == LLVMTypeOf(instruction));
         if (replacement == instruction)
             replacement = LLVMGetUndef(LLVMTypeOf(instruction));
         LLVMReplaceAllUsesWith(instruction, replacement);
@@ -204,6 +207,17 @@ void ir_position_at_entry(struct rewriter *rewriter, LLVMValueRef function)
     LLVMPositionBuilder(rewriter->builder, entry, LLVMGetFirstInstruction(entry));
 }
 
+LLVMValueRef ir_begin_function(struct rewriter *rewriter, const char *name, LLVMTypeRef result,
+                               LLVMTypeRef *parameters, unsigned count)
+{
+    LLVMValueRef function =
+        LLVMAddFunction(rewriter->module, name, LLVMFunctionType(result, parameters, count, false));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMAppendBasicBlockInContext(rewriter->context, function, "");
+    ir_position_at_entry(rewriter, function);
+    return function;
+}
+
 LLVMValueRef ir_current_function(struct rewriter *rewriter)
 {
     return LLVMGetBasicBlockParent(LLVMGetInsertBlock(rewriter->builder));
@@ -225,6 +239,7 @@ static void redirect_predecessors(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
 
 LLVMBasicBlockRef ir_split_before(struct rewriter *rewriter, LLVMValueRef instruction)
 {
+    assert(!LLVMIsAPHINode(instruction));
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(rewriter->context, tail, "");
     ir_take_name(LLVMBasicBlockAsValue(head), LLVMBasicBlockAsValue(tail));
@@ -260,6 +275,14 @@ void ir_end_loop(struct rewriter *rewriter, const struct ir_loop *loop, LLVMValu
 {
     LLVMBuildCondBr(rewriter->builder, is_done, LLVMGetInstructionParent(loop->after), loop->body);
     LLVMPositionBuilderBefore(rewriter->builder, loop->after);
+}
+
+LLVMValueRef *ir_operands(LLVMValueRef user)
+{
+    LLVMValueRef *operands = allocate(ir_operand_count(user) + 2, sizeof *operands);
+    for (unsigned i = 0; i < ir_operand_count(user); i++)
+        operands[i] = LLVMGetOperand(user, i);
+    return operands;
 }
 
 const char *ir_name(LLVMValueRef value)

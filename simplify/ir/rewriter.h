@@ -3,8 +3,9 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "pexe/llvm/versions.h"
 
-#include <llvm-c/Core.h>
+#include <assert.h>
 #include <llvm-c/Target.h>
 
 struct rewriter {
@@ -43,7 +44,8 @@ void rewriter_close(struct rewriter *rewriter);
 PRINTF_LIKE(3)
 void ir_reject(struct rewriter *rewriter, LLVMValueRef where, const char *format, ...);
 
-// Runs a pipeline of LLVM's own passes. The first form spares functions that are marked optnone.
+// These run a pipeline of LLVM's own passes. LLVM skips functions that were compiled with -O0,
+// which suits an optimisation. The second form is for passes that the ABI needs, and skips nothing.
 void ir_optimize(struct rewriter *rewriter, const char *pipeline);
 void ir_run_stock(struct rewriter *rewriter, const char *pipeline);
 
@@ -71,6 +73,9 @@ void ir_position_for_operand(struct rewriter *rewriter, LLVMValueRef user, unsig
 // A phi must have one value for all its edges from one block, so this sets them all.
 void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value);
 
+// Adds an internal function with one empty block, and leaves the builder there.
+LLVMValueRef ir_begin_function(struct rewriter *rewriter, const char *name, LLVMTypeRef result,
+                               LLVMTypeRef *parameters, unsigned count);
 void ir_position_at_entry(struct rewriter *rewriter, LLVMValueRef function);
 LLVMValueRef ir_current_function(struct rewriter *rewriter);
 
@@ -95,6 +100,14 @@ bool ir_is_intrinsic(LLVMValueRef function, const char *name);
 bool ir_is_local(LLVMValueRef global);
 bool ir_is_call(LLVMValueRef instruction);          // or an invoke
 bool ir_is_ordinary_call(LLVMValueRef instruction); // not of an intrinsic or inline assembly
+
+// Returns an array for free(), with two nulls after the operands.
+LLVMValueRef *ir_operands(LLVMValueRef user);
+
+static inline LLVMValueRef ir_function_of(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
 
 static inline unsigned ir_operand_count(LLVMValueRef user)
 {

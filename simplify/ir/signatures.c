@@ -1,3 +1,7 @@
+// LLVM cannot change the type of a function or a call, so each is replaced by a new one. A value
+// that may not cross a call as it is gets packed before the call (widened, or stored in a stack
+// slot), and unpacked on entry; a result goes the other way. The bodies go on using the old types,
+// and another pass removes those.
 #include "simplify/ir/signatures.h"
 #include "simplify/ir/attributes.h"
 
@@ -84,17 +88,18 @@ static LLVMTypeRef passed_as(const struct conversion *conversion, LLVMTypeRef ty
     return conversion->rule(conversion->rewriter, type);
 }
 
+// Works out the new type, and returns whether it differs.
 static bool plan(struct conversion *conversion, LLVMTypeRef old_type)
 {
     struct rewriter *rewriter = conversion->rewriter;
     conversion->old_result = LLVMGetReturnType(old_type);
     LLVMTypeRef result = passed_as(conversion, conversion->old_result);
-    conversion->shift = !result;
+    conversion->shift = result ? 0 : 1;
     AUTO_FREE LLVMTypeRef *parameters = ir_parameter_types(old_type);
     unsigned count = LLVMCountParamTypes(old_type);
-    for (unsigned i = count; i--;) {
-        LLVMTypeRef type = passed_as(conversion, parameters[i]);
-        parameters[i + conversion->shift] = type ? type : rewriter->pointer;
+    for (unsigned i = count; i > 0; i--) { // backwards, since they may move up by one
+        LLVMTypeRef type = passed_as(conversion, parameters[i - 1]);
+        parameters[i - 1 + conversion->shift] = type ? type : rewriter->pointer;
     }
     if (!result)
         parameters[0] = rewriter->pointer;
@@ -207,7 +212,7 @@ static void convert_call(const struct conversion *conversion, LLVMValueRef old_c
             pack(conversion, LLVMGetOperand(old_call, i), old_call, PARAMETER_ATTRIBUTES(i));
 
     LLVMValueRef call = ir_retype_call(rewriter, old_call, conversion->type, arguments);
-    bool uses_frame = conversion->shift;
+    bool uses_frame = conversion->shift > 0; // then it cannot be a tail call
     for (unsigned i = 0; i < count; i++) {
         convert_parameter_attributes(conversion, call, old_call, i, operand_type(old_call, i));
         uses_frame |= !passed_as(conversion, operand_type(old_call, i));

@@ -1,3 +1,7 @@
+// A function is split in three steps. Its instructions are visited so that each comes after the
+// definitions of its operands, and the parts of each result are recorded. Then the phis, which may
+// use later values, get their operands. Last, the old instructions are deleted; until then they
+// serve as the keys under which their parts are found.
 #include "simplify/ir/split.h"
 #include "base/pointer_map.h"
 
@@ -40,14 +44,15 @@ static LLVMValueRef *take_apart(struct splitter *splitter, LLVMValueRef whole)
     return parts;
 }
 
-static LLVMValueRef *parts_of(struct splitter *splitter, LLVMValueRef value)
+LLVMValueRef *split_parts(struct splitter *splitter, LLVMValueRef value)
 {
+    assert(split_is_unwanted(splitter, LLVMTypeOf(value)));
     LLVMValueRef *parts = pointer_map_get(&splitter->parts, value);
     if (parts)
         return parts;
     // Only unreachable code can use an instruction that we have not met.
     if (LLVMIsAInstruction(value))
-        return parts_of(splitter, LLVMGetUndef(LLVMTypeOf(value)));
+        return split_parts(splitter, LLVMGetUndef(LLVMTypeOf(value)));
     // Arguments and constants are taken apart once, where that serves every use.
     struct rewriter *rewriter = splitter->rewriter;
     ir_position_at_entry(rewriter, splitter->function);
@@ -60,7 +65,7 @@ LLVMValueRef *split_operand(struct splitter *splitter, LLVMValueRef instruction,
 {
     LLVMValueRef operand = LLVMGetOperand(instruction, index);
     if (split_is_unwanted(splitter, LLVMTypeOf(operand)))
-        return parts_of(splitter, operand);
+        return split_parts(splitter, operand);
     LLVMValueRef *itself = new_list(splitter, LLVMTypeOf(operand));
     *itself = operand;
     return itself;
@@ -77,7 +82,7 @@ LLVMValueRef *split_result(struct splitter *splitter)
 static void split_phi(struct splitter *splitter, LLVMValueRef phi)
 {
     LLVMTypeRef type = LLVMTypeOf(phi);
-    LLVMValueRef *models = parts_of(splitter, LLVMGetUndef(type));
+    LLVMValueRef *models = split_parts(splitter, LLVMGetUndef(type));
     LLVMValueRef *result = split_result(splitter);
     for (unsigned part = 0; models[part]; part++)
         result[part] = LLVMBuildPhi(splitter->rewriter->builder, LLVMTypeOf(models[part]), "");
@@ -85,7 +90,7 @@ static void split_phi(struct splitter *splitter, LLVMValueRef phi)
 
 static void fill_phi(struct splitter *splitter, LLVMValueRef phi)
 {
-    LLVMValueRef *phis = parts_of(splitter, phi);
+    LLVMValueRef *phis = split_parts(splitter, phi);
     for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++) {
         LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, edge);
         LLVMValueRef *values = split_operand(splitter, phi, edge);
@@ -117,9 +122,9 @@ static void restore_operands(struct splitter *splitter, LLVMValueRef user)
     struct rewriter *rewriter = splitter->rewriter;
     for (unsigned index = 0; index < ir_operand_count(user); index++) {
         LLVMValueRef operand = LLVMGetOperand(user, index);
-        if (!pointer_map_get(&splitter->replaced, operand))
+        if (!pointer_map_has(&splitter->replaced, operand))
             continue;
-        LLVMValueRef *parts = parts_of(splitter, operand);
+        LLVMValueRef *parts = split_parts(splitter, operand);
         LLVMPositionBuilderBefore(rewriter->builder, user);
         LLVMSetOperand(user, index,
                        splitter->rules->put_together(rewriter, LLVMTypeOf(operand), parts));
@@ -149,7 +154,7 @@ static void retire(struct splitter *splitter, LLVMValueRef instruction)
         LLVMReplaceAllUsesWith(instruction, *result);
     if (*result && !result[1] && LLVMIsAInstruction(*result) && !*ir_name(*result))
         ir_take_name(*result, instruction);
-    pointer_map_set(&splitter->replaced, instruction, instruction);
+    pointer_map_add(&splitter->replaced, instruction);
     ARRAY_PUSH(splitter->dead, instruction);
 }
 
@@ -186,9 +191,8 @@ static value_list order_blocks(LLVMValueRef function)
         ARRAY_PUSH(pending, LLVMBasicBlockAsValue(root));
         while (pending.count) {
             LLVMValueRef block = pending.items[--pending.count];
-            if (pointer_map_get(&seen, block))
+            if (!pointer_map_add(&seen, block))
                 continue;
-            pointer_map_set(&seen, block, block);
             ARRAY_PUSH(order, block);
             LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(block));
             for (unsigned edge = 0; edge < LLVMGetNumSuccessors(end); edge++)
@@ -202,7 +206,7 @@ static value_list order_blocks(LLVMValueRef function)
 
 static bool is_affected(const struct split_rules *rules, LLVMValueRef instruction)
 {
-    for (unsigned index = ir_operand_count(instruction); index--;)
+    for (unsigned index = 0; index < ir_operand_count(instruction); index++)
         if (rules->is_unwanted(operand_type(instruction, index)))
             return true;
     return rules->is_unwanted(LLVMTypeOf(instruction));

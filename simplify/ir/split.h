@@ -24,7 +24,9 @@ void split_values(struct rewriter *rewriter, const struct split_rules *rules);
 
 bool split_is_unwanted(const struct splitter *splitter, LLVMTypeRef type);
 
-// An operand of any other type is its own single part.
+// The parts of a value of an unwanted type, ending with null.
+LLVMValueRef *split_parts(struct splitter *splitter, LLVMValueRef value);
+// Likewise, but an operand of any other type is its own single part.
 LLVMValueRef *split_operand(struct splitter *splitter, LLVMValueRef instruction, unsigned index);
 
 // Returns the parts of the current instruction's result, to be filled in. If it has no result, or

@@ -1,4 +1,6 @@
-// An empty asm statement only restrains the optimiser, so it can go once that has run.
+// An empty asm statement only restrains the optimiser, so it can go once that has run. It may still
+// have outputs. Its constraints are a list such as "=r,=*m,0,~{memory}": the outputs start with
+// "=", those with "*" are in memory, a digit ties an input to an output, and "~" marks a clobber.
 #include "simplify/operations/operations.h"
 
 #include <ctype.h>

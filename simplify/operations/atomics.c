@@ -1,4 +1,6 @@
-// Atomic and volatile accesses become the llvm.nacl.atomic intrinsics, which work on integers.
+// Atomic and volatile accesses become calls to the llvm.nacl.atomic intrinsics. Those work only on
+// aligned integers of 1, 2, 4 or 8 bytes, so floats and pointers go through them as bits. An update
+// that they lack, such as a minimum, becomes a loop around a compare-exchange.
 #include "pexe/module.h"
 #include "simplify/operations/operations.h"
 
@@ -103,7 +105,7 @@ static LLVMValueRef rewrite_access(struct rewriter *rewriter, LLVMValueRef acces
         return NULL;
     bool is_store = LLVMIsAStoreInst(access);
     LLVMTypeRef type = is_store ? operand_type(access, 0) : LLVMTypeOf(access);
-    LLVMValueRef address = LLVMGetOperand(access, is_store);
+    LLVMValueRef address = LLVMGetOperand(access, is_store ? 1 : 0);
     LLVMTypeRef bits = atomic_type(rewriter, access, type);
     if (!bits)
         return access_in_pieces(rewriter, access, type, address);
@@ -128,8 +130,8 @@ static LLVMValueRef rewrite_compare_exchange(struct rewriter *rewriter, LLVMValu
     return ir_pair(rewriter, LLVMTypeOf(instruction), ir_from_bits(rewriter, old, type), succeeded);
 }
 
-static LLVMValueRef float_extreme(struct rewriter *rewriter, const char *name, LLVMValueRef left,
-                                  LLVMValueRef right)
+static LLVMValueRef call_binary(struct rewriter *rewriter, const char *name, LLVMValueRef left,
+                                LLVMValueRef right)
 {
     LLVMTypeRef type = LLVMTypeOf(left);
     return IR_CALL(rewriter, ir_overload(name, type).name, type, left, right);
@@ -145,8 +147,8 @@ static LLVMValueRef updated_value(struct rewriter *rewriter, LLVMAtomicRMWBinOp 
     case LLVMAtomicRMWBinOpUMin: return extreme(rewriter, LLVMIntULT, old, operand);
     case LLVMAtomicRMWBinOpFAdd: return binary(rewriter, LLVMFAdd, old, operand);
     case LLVMAtomicRMWBinOpFSub: return binary(rewriter, LLVMFSub, old, operand);
-    case LLVMAtomicRMWBinOpFMax: return float_extreme(rewriter, "llvm.maxnum", old, operand);
-    case LLVMAtomicRMWBinOpFMin: return float_extreme(rewriter, "llvm.minnum", old, operand);
+    case LLVMAtomicRMWBinOpFMax: return call_binary(rewriter, "llvm.maxnum", old, operand);
+    case LLVMAtomicRMWBinOpFMin: return call_binary(rewriter, "llvm.minnum", old, operand);
     case LLVMAtomicRMWBinOpUIncWrap: {
         LLVMValueRef wraps = compare(rewriter, LLVMIntUGE, old, operand);
         return choose(rewriter, wraps, LLVMConstNull(LLVMTypeOf(old)),
@@ -155,7 +157,15 @@ static LLVMValueRef updated_value(struct rewriter *rewriter, LLVMAtomicRMWBinOp 
     case LLVMAtomicRMWBinOpUDecWrap: // one less than 0 is above any operand too
         return extreme(rewriter, LLVMIntULT, ir_binary_constant(rewriter, LLVMSub, old, 1),
                        operand);
-    default: // nand
+#if LLVM_VERSION_MAJOR >= 22
+    case LLVMAtomicRMWBinOpFMaximum: return call_binary(rewriter, "llvm.maximum", old, operand);
+    case LLVMAtomicRMWBinOpFMinimum: return call_binary(rewriter, "llvm.minimum", old, operand);
+    case LLVMAtomicRMWBinOpUSubSat: return call_binary(rewriter, "llvm.usub.sat", old, operand);
+    case LLVMAtomicRMWBinOpUSubCond: // a difference that wraps is above the old value
+        return extreme(rewriter, LLVMIntULT, binary(rewriter, LLVMSub, old, operand), old);
+#endif
+    default:
+        assert(operation == LLVMAtomicRMWBinOpNand);
         return LLVMBuildNot(rewriter->builder, binary(rewriter, LLVMAnd, old, operand), "");
     }
 }

@@ -45,7 +45,7 @@ static void declare(struct rewriter *rewriter, const char *name, const char *sig
                         LLVMFunctionType(types[0], types + 1, count - 1, false));
 }
 
-// A function of the program's own that has the name of one of the host's makes way.
+// Renames a static function of the program's, so that its name can mean the native C library's.
 static void claim_name(struct rewriter *rewriter, const char *name)
 {
     LLVMValueRef function = LLVMGetNamedFunction(rewriter->module, name);

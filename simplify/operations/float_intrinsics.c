@@ -92,6 +92,17 @@ LLVMValueRef expand_minimum(struct rewriter *rewriter, const struct intrinsic_ca
     return choose(rewriter, is_nan(rewriter, left), left, best);
 }
 
+// Likewise, but a NaN loses again.
+LLVMValueRef expand_minimumnum(struct rewriter *rewriter, const struct intrinsic_call *call)
+{
+    struct intrinsic_call numbers = *call;
+    LLVMValueRef left = call->arguments[0];
+    LLVMValueRef right = call->arguments[1];
+    numbers.arguments[0] = choose(rewriter, is_nan(rewriter, left), right, left);
+    numbers.arguments[1] = choose(rewriter, is_nan(rewriter, right), left, right);
+    return expand_minimum(rewriter, &numbers);
+}
+
 // Adds `step` to `rounded` where it stands in that relation to `exact`.
 static LLVMValueRef correct(struct rewriter *rewriter, LLVMValueRef rounded,
                             LLVMRealPredicate relation, LLVMValueRef exact, double step)
@@ -110,7 +121,7 @@ static LLVMValueRef round_float(struct rewriter *rewriter, LLVMValueRef value, e
     LLVMValueRef limit = ir_real(type, precision);
     LLVMValueRef size = magnitude(rewriter, value);
     LLVMValueRef has_fraction = compare_floats(rewriter, LLVMRealOLT, size, limit);
-    if (mode == ROUND_HALF_AWAY) // by the float just below a half
+    if (mode == ROUND_HALF_AWAY) // adding exactly a half would round 0.49999... up to 1
         size = binary(rewriter, LLVMFAdd, size, ir_real(type, 0.5 - 0.25 / precision));
     LLVMValueRef result =
         binary(rewriter, LLVMFSub, binary(rewriter, LLVMFAdd, size, limit), limit);
@@ -174,7 +185,7 @@ LLVMValueRef expand_saturating_conversion(struct rewriter *rewriter,
     LLVMValueRef value = call->arguments[0];
     LLVMTypeRef type = LLVMTypeOf(value);
     double limit = 1;
-    for (unsigned bit = is_signed; bit < ir_lane_bits(call->type); bit++)
+    for (unsigned bit = is_signed ? 1 : 0; bit < ir_lane_bits(call->type); bit++)
         limit *= 2;
     LLVMValueRef lowest = is_signed ? ir_sign_bit(call->type) : LLVMConstNull(call->type);
     LLVMValueRef result = cast(rewriter, (LLVMOpcode)call->variant, value, call->type);
@@ -205,30 +216,42 @@ LLVMValueRef expand_powi(struct rewriter *rewriter, const struct intrinsic_call 
     int64_t exponent = LLVMConstIntGetSExtValue(call->arguments[1]);
     LLVMValueRef one = ir_real(call->type, 1);
     LLVMValueRef result = one;
-    for (int64_t rest = exponent; rest; rest /= 2, base = binary(rewriter, LLVMFMul, base, base))
-        if (rest % 2)
+    for (int64_t rest = exponent; rest != 0; rest /= 2) { // by repeated squaring
+        if (rest % 2 != 0)
             result = result == one ? base : binary(rewriter, LLVMFMul, result, base);
+        base = binary(rewriter, LLVMFMul, base, base);
+    }
     return exponent < 0 ? binary(rewriter, LLVMFDiv, one, result) : result;
 }
 
-LLVMValueRef expand_frexp(struct rewriter *rewriter, const struct intrinsic_call *call)
+// For frexp, modf and sincos, whose intrinsics return a pair. The C function stores the second
+// result through a pointer. The variant is 1 if it stores the first too, and 0 if it returns it.
+LLVMValueRef expand_pair_call(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
-    LLVMValueRef fractions = LLVMGetUndef(ir_field_type(call->type, 0));
-    LLVMValueRef exponents = LLVMGetUndef(ir_field_type(call->type, 1));
-    LLVMTypeRef type = lane_type(LLVMTypeOf(fractions));
-    LLVMValueRef slot = ir_stack_slot(rewriter, rewriter->i32, 1);
-    for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(fractions)); lane++) {
-        LLVMValueRef arguments[] = {ir_get_lane(rewriter, call->arguments[0], lane), slot};
-        if (is_short_float(type))
-            arguments[0] = resize_float(rewriter, arguments[0], rewriter->double_type);
-        LLVMValueRef fraction =
-            call_math_library(rewriter, call->callee, arguments, COUNT_OF(arguments));
-        fractions = ir_set_lane(rewriter, fractions, lane, resize_float(rewriter, fraction, type));
-        LLVMValueRef exponent = LLVMBuildLoad2(rewriter->builder, rewriter->i32, slot, "");
-        exponent = resize_as(rewriter, exponent, lane_type(LLVMTypeOf(exponents)), true);
-        exponents = ir_set_lane(rewriter, exponents, lane, exponent);
+    LLVMValueRef firsts = LLVMGetUndef(ir_field_type(call->type, 0));
+    LLVMValueRef seconds = LLVMGetUndef(ir_field_type(call->type, 1));
+    LLVMTypeRef first_type = lane_type(LLVMTypeOf(firsts));
+    LLVMTypeRef second_type = lane_type(LLVMTypeOf(seconds));
+    LLVMTypeRef real = is_short_float(first_type) ? rewriter->double_type : first_type;
+    LLVMTypeRef stored = is_integer(second_type) ? rewriter->i32 : real;
+    bool stores_both = call->variant == 1;
+    unsigned count = stores_both ? 3 : 2;
+    LLVMValueRef arguments[3];
+    for (unsigned i = 1; i < count; i++)
+        arguments[i] = ir_stack_slot(rewriter, stored, 1);
+    for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(firsts)); lane++) {
+        arguments[0] =
+            resize_float(rewriter, ir_get_lane(rewriter, call->arguments[0], lane), real);
+        LLVMValueRef first = call_math_library(rewriter, call->callee, arguments, count);
+        if (stores_both)
+            first = LLVMBuildLoad2(rewriter->builder, stored, arguments[1], "");
+        firsts = ir_set_lane(rewriter, firsts, lane, resize_float(rewriter, first, first_type));
+        LLVMValueRef second = LLVMBuildLoad2(rewriter->builder, stored, arguments[count - 1], "");
+        second = is_integer(stored) ? resize_as(rewriter, second, second_type, true)
+                                    : resize_float(rewriter, second, second_type);
+        seconds = ir_set_lane(rewriter, seconds, lane, second);
     }
-    return ir_pair(rewriter, call->type, fractions, exponents);
+    return ir_pair(rewriter, call->type, firsts, seconds);
 }
 
 LLVMValueRef expand_from_fp16(struct rewriter *rewriter, const struct intrinsic_call *call)

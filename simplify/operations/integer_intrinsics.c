@@ -2,6 +2,8 @@
 #include "simplify/operations/intrinsics.h"
 #include "simplify/operations/operations.h"
 
+#include <string.h>
+
 static unsigned width_of(LLVMValueRef value)
 {
     return ir_lane_bits(LLVMTypeOf(value));
@@ -44,12 +46,12 @@ LLVMValueRef expand_three_way_compare(struct rewriter *rewriter, const struct in
     return choose(rewriter, below, ir_integer(call->type, -1), resize(rewriter, above, call->type));
 }
 
-// The variant is the direction.
+// Shifts one value, and fills the gap with bits from the other. The variant is the direction.
 LLVMValueRef expand_funnel_shift(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
     bool is_left = call->variant == LLVMShl;
-    LLVMValueRef kept = call->arguments[!is_left];
-    LLVMValueRef other = call->arguments[is_left];
+    LLVMValueRef kept = call->arguments[is_left ? 0 : 1];
+    LLVMValueRef other = call->arguments[is_left ? 1 : 0];
     unsigned width = width_of(kept);
     bool can_mask = (width & (width - 1)) == 0;
     LLVMValueRef count = can_mask
@@ -109,8 +111,11 @@ static struct checked compute_checked(struct rewriter *rewriter, LLVMOpcode opco
 static LLVMValueRef expand_with_overflow(struct rewriter *rewriter, LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    char initial = ir_name(callee)[sizeof "llvm.s" - 1];
-    LLVMOpcode opcode = initial == 'a' ? LLVMAdd : initial == 's' ? LLVMSub : LLVMMul;
+    LLVMOpcode opcode = LLVMMul;
+    if (strstr(ir_name(callee), "add."))
+        opcode = LLVMAdd;
+    else if (strstr(ir_name(callee), "sub."))
+        opcode = LLVMSub;
     struct checked result = compute_checked(rewriter, opcode, is_named_signed(callee),
                                             LLVMGetOperand(call, 0), LLVMGetOperand(call, 1));
     return ir_pair(rewriter, LLVMTypeOf(call), result.value, result.overflowed);
@@ -153,6 +158,19 @@ LLVMValueRef expand_saturating_shift(struct rewriter *rewriter, const struct int
     LLVMValueRef limit =
         call->variant == LLVMAShr ? signed_limit(rewriter, value) : ir_integer(call->type, -1);
     return choose(rewriter, compare(rewriter, LLVMIntEQ, back, value), shifted, limit);
+}
+
+// A product without carries: long multiplication with xor in place of addition.
+LLVMValueRef expand_clmul(struct rewriter *rewriter, const struct intrinsic_call *call)
+{
+    LLVMValueRef product = LLVMConstNull(call->type);
+    for (unsigned bit = 0; bit < ir_lane_bits(call->type); bit++) {
+        LLVMValueRef mask = ir_binary_constant(rewriter, LLVMShl, ir_integer(call->type, 1), bit);
+        LLVMValueRef digit = binary(rewriter, LLVMAnd, call->arguments[1], mask);
+        product = binary(rewriter, LLVMXor, product,
+                         binary(rewriter, LLVMMul, call->arguments[0], digit));
+    }
+    return product;
 }
 
 LLVMValueRef expand_ptrmask(struct rewriter *rewriter, const struct intrinsic_call *call)
@@ -211,9 +229,11 @@ static LLVMValueRef reverse_bytes(struct rewriter *rewriter, LLVMValueRef value)
 
 static LLVMValueRef reverse_bits(struct rewriter *rewriter, LLVMValueRef value)
 {
+    // Within each byte, swap the halves, then the pairs, then the single bits.
+    static const int64_t masks[] = {0x0f0f0f0f0f0f0f0f, 0x3333333333333333, 0x5555555555555555};
     value = reverse_bytes(rewriter, value);
-    int64_t mask = 0x0f0f0f0f0f0f0f0f;
-    for (unsigned distance = 4; distance; distance /= 2, mask ^= mask << distance) {
+    for (unsigned step = 0; step < COUNT_OF(masks); step++) {
+        int64_t mask = masks[step], distance = 4 >> step;
         LLVMValueRef low = ir_binary_constant(rewriter, LLVMAnd, value, mask);
         LLVMValueRef high = ir_binary_constant(rewriter, LLVMLShr, value, distance);
         low = ir_binary_constant(rewriter, LLVMShl, low, distance);

@@ -1,7 +1,7 @@
+// Finds the expansion of each intrinsic that the ABI lacks, and applies it to a vector as a whole
+// or lane by lane. The intrinsics that only give hints, or ask about the machine, are at the end.
 #include "simplify/operations/intrinsics.h"
 #include "simplify/operations/operations.h"
-
-#include <string.h>
 
 static LLVMValueRef expand_identity(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
@@ -25,7 +25,7 @@ static const struct intrinsic {
     const char *name;
     expansion *expand;
     enum shape shape;
-    int variant;
+    int variant; // tells apart the intrinsics that share an expansion
 } intrinsics[] = {
     {"llvm.abs", expand_abs, WHOLE, 0},
     {"llvm.smax", expand_extreme, WHOLE, LLVMIntSGT},
@@ -47,6 +47,7 @@ static const struct intrinsic {
     {"llvm.ctpop", expand_ctpop, BY_LANES, 0},
     {"llvm.ctlz", expand_ctlz, BY_LANES, 0},
     {"llvm.cttz", expand_cttz, BY_LANES, 0},
+    {"llvm.clmul", expand_clmul, WHOLE, 0},
     {"llvm.ptrmask", expand_ptrmask, WHOLE, 0},
 
     {"llvm.fabs", expand_fabs, WHOLE, 0},
@@ -57,6 +58,8 @@ static const struct intrinsic {
     {"llvm.maxnum", expand_minnum, WHOLE, LLVMRealOGT},
     {"llvm.minimum", expand_minimum, WHOLE, LLVMRealOLT},
     {"llvm.maximum", expand_minimum, WHOLE, LLVMRealOGT},
+    {"llvm.minimumnum", expand_minimumnum, WHOLE, LLVMRealOLT},
+    {"llvm.maximumnum", expand_minimumnum, WHOLE, LLVMRealOGT},
     {"llvm.floor", expand_rounding, WHOLE, ROUND_DOWN},
     {"llvm.ceil", expand_rounding, WHOLE, ROUND_UP},
     {"llvm.trunc", expand_rounding, WHOLE, ROUND_TOWARD_ZERO},
@@ -72,7 +75,9 @@ static const struct intrinsic {
     {"llvm.fptosi.sat", expand_saturating_conversion, BY_LANES, LLVMFPToSI},
     {"llvm.fptoui.sat", expand_saturating_conversion, BY_LANES, LLVMFPToUI},
     {"llvm.powi", expand_powi, BY_LANES, 0},
-    {"llvm.frexp", expand_frexp, WHOLE, 0},
+    {"llvm.frexp", expand_pair_call, WHOLE, 0},
+    {"llvm.modf", expand_pair_call, WHOLE, 0},
+    {"llvm.sincos", expand_pair_call, WHOLE, 1},
     {"llvm.convert.from.fp16", expand_from_fp16, WHOLE, 0},
     {"llvm.convert.to.fp16", expand_to_fp16, WHOLE, 0},
     {"llvm.canonicalize", expand_identity, WHOLE, 0},
@@ -134,7 +139,8 @@ static LLVMValueRef expand_reduction(struct rewriter *rewriter, const struct int
     LLVMValueRef vector = call->arguments[call->argument_count - 1];
     struct intrinsic_call step = *call;
     step.arguments[0] = ir_get_lane(rewriter, call->arguments[0], 0);
-    for (unsigned lane = call->argument_count == 1; lane < lane_count(LLVMTypeOf(vector)); lane++) {
+    unsigned first_lane = call->argument_count == 1 ? 1 : 0;
+    for (unsigned lane = first_lane; lane < lane_count(LLVMTypeOf(vector)); lane++) {
         step.arguments[1] = ir_get_lane(rewriter, vector, lane);
         step.arguments[0] = intrinsic->expand(rewriter, &step);
     }
@@ -154,6 +160,7 @@ static LLVMValueRef expand_call(struct rewriter *rewriter, LLVMValueRef instruct
                                   .type = LLVMTypeOf(instruction),
                                   .argument_count = LLVMGetNumArgOperands(instruction),
                                   .variant = intrinsic->variant};
+    assert(call.argument_count <= COUNT_OF(call.arguments));
     for (unsigned i = 0; i < call.argument_count; i++)
         call.arguments[i] = LLVMGetOperand(instruction, i);
     if (is_wide_float(LLVMTypeOf(call.arguments[0]))) {
@@ -214,17 +221,30 @@ static LLVMValueRef trap(struct rewriter *rewriter, LLVMValueRef call)
     return IR_CALL(rewriter, "llvm.trap", rewriter->void_type);
 }
 
-// Programs use their own frame's address to measure the stack. A caller's cannot be known.
+// Programs use these two to measure the stack. A caller's frame cannot be known.
+static LLVMValueRef stack_address(struct rewriter *rewriter, LLVMValueRef call)
+{
+    (void)call;
+    return ir_stack_slot(rewriter, rewriter->i32, 1);
+}
+
 static LLVMValueRef frame_address(struct rewriter *rewriter, LLVMValueRef call)
 {
-    return LLVMIsNull(LLVMGetOperand(call, 0)) ? ir_stack_slot(rewriter, rewriter->i32, 1)
-                                               : zero(rewriter, call);
+    bool is_own = LLVMIsNull(LLVMGetOperand(call, 0));
+    return is_own ? stack_address(rewriter, call) : zero(rewriter, call);
 }
+
+#if LLVM_VERSION_MAJOR >= 22
+static LLVMValueRef address_as_integer(struct rewriter *rewriter, LLVMValueRef instruction)
+{
+    return ir_to_bits(rewriter, LLVMGetOperand(instruction, 0));
+}
+#endif
 
 void rewrite_llvm_intrinsics(struct rewriter *rewriter)
 {
     REWRITE_EACH(rewriter, ir_delete, "llvm.assume", "llvm.prefetch", "llvm.donothing",
-                 "llvm.clear_cache", "llvm.var.annotation");
+                 "llvm.clear_cache", "llvm.var.annotation", "llvm.fake.use", "llvm.reloc.none");
     REWRITE_EACH(rewriter, ir_first_operand, "llvm.expect", "llvm.expect.with.probability",
                  "llvm.annotation", "llvm.ptr.annotation", "llvm.launder.invariant.group",
                  "llvm.strip.invariant.group", "llvm.ssa.copy");
@@ -232,4 +252,8 @@ void rewrite_llvm_intrinsics(struct rewriter *rewriter)
     REWRITE_EACH(rewriter, trap, "llvm.debugtrap", "llvm.ubsantrap");
     REWRITE_EACH(rewriter, round_to_nearest, "llvm.get.rounding");
     REWRITE_EACH(rewriter, frame_address, "llvm.frameaddress");
+    REWRITE_EACH(rewriter, stack_address, "llvm.stackaddress");
+#if LLVM_VERSION_MAJOR >= 22
+    ir_rewrite(rewriter, LLVMPtrToAddr, address_as_integer);
+#endif
 }

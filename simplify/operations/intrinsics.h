@@ -18,15 +18,16 @@ typedef LLVMValueRef expansion(struct rewriter *rewriter, const struct intrinsic
 // integer_intrinsics.c
 expansion expand_abs, expand_extreme, expand_three_way_compare, expand_funnel_shift,
     expand_saturating, expand_saturating_shift, expand_bswap, expand_bitreverse, expand_ctpop,
-    expand_ctlz, expand_cttz, expand_ptrmask;
+    expand_ctlz, expand_cttz, expand_clmul, expand_ptrmask;
 
 // For a scalar of any width.
 LLVMValueRef count_leading_zeros(struct rewriter *rewriter, LLVMValueRef value);
 
 // float_intrinsics.c
 expansion expand_fabs, expand_sqrt, expand_copysign, expand_fmuladd, expand_minnum, expand_minimum,
-    expand_rounding, expand_rounding_to_integer, expand_is_fpclass, expand_saturating_conversion,
-    expand_powi, expand_library_call, expand_frexp, expand_from_fp16, expand_to_fp16;
+    expand_minimumnum, expand_rounding, expand_rounding_to_integer, expand_is_fpclass,
+    expand_saturating_conversion, expand_powi, expand_library_call, expand_pair_call,
+    expand_from_fp16, expand_to_fp16;
 
 enum rounding {
     ROUND_TO_EVEN,

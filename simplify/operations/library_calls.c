@@ -99,12 +99,8 @@ static LLVMValueRef define_wrapper(struct rewriter *rewriter, const struct built
     for (; builtin->parameters[count]; count++)
         types[count] = parameter_type(rewriter, builtin->parameters[count]);
     bool returns = builtin->kind != LONGJMP;
-    LLVMTypeRef type =
-        LLVMFunctionType(returns ? rewriter->pointer : rewriter->void_type, types, count, false);
-    LLVMValueRef wrapper = LLVMAddFunction(rewriter->module, "", type);
-    LLVMSetLinkage(wrapper, LLVMInternalLinkage);
-    LLVMAppendBasicBlockInContext(rewriter->context, wrapper, "");
-    ir_position_at_entry(rewriter, wrapper);
+    LLVMValueRef wrapper = ir_begin_function(
+        rewriter, "", returns ? rewriter->pointer : rewriter->void_type, types, count);
     LLVMValueRef arguments[3] = {0};
     LLVMGetParams(wrapper, arguments);
     LLVMValueRef result = build_builtin(rewriter, builtin, arguments);
@@ -140,13 +136,14 @@ void rewrite_pnacl_library_calls(struct rewriter *rewriter)
 static const struct math_function {
     const char *intrinsic, *function, *relative;
 } math_functions[] = {
-    {"llvm.acos", "acos", NULL},   {"llvm.asin", "asin", NULL},    {"llvm.atan", "atan", NULL},
-    {"llvm.cos", "cos", NULL},     {"llvm.cosh", "cosh", NULL},    {"llvm.exp", "exp", NULL},
-    {"llvm.exp10", "exp10", NULL}, {"llvm.exp2", "exp2", "ldexp"}, {"llvm.fma", "fma", NULL},
-    {"llvm.frexp", "frexp", NULL}, {"llvm.ldexp", "ldexp", NULL},  {"llvm.log", "log", NULL},
-    {"llvm.log10", "log10", NULL}, {"llvm.log2", "log2", NULL},    {"llvm.pow", "pow", "ldexp"},
-    {"llvm.powi", "pow", NULL},    {"llvm.sin", "sin", NULL},      {"llvm.sinh", "sinh", NULL},
-    {"llvm.tan", "tan", NULL},     {"llvm.tanh", "tanh", NULL},
+    {"llvm.acos", "acos", NULL},     {"llvm.asin", "asin", NULL},    {"llvm.atan", "atan", NULL},
+    {"llvm.cos", "cos", NULL},       {"llvm.cosh", "cosh", NULL},    {"llvm.exp", "exp", NULL},
+    {"llvm.exp10", "exp10", NULL},   {"llvm.exp2", "exp2", "ldexp"}, {"llvm.fma", "fma", NULL},
+    {"llvm.frexp", "frexp", NULL},   {"llvm.ldexp", "ldexp", NULL},  {"llvm.log", "log", NULL},
+    {"llvm.log10", "log10", NULL},   {"llvm.log2", "log2", NULL},    {"llvm.pow", "pow", "ldexp"},
+    {"llvm.powi", "pow", NULL},      {"llvm.sin", "sin", NULL},      {"llvm.sinh", "sinh", NULL},
+    {"llvm.tan", "tan", NULL},       {"llvm.tanh", "tanh", NULL},    {"llvm.atan2", "atan2", NULL},
+    {"llvm.sincos", "sincos", NULL}, {"llvm.modf", "modf", NULL},
 };
 
 static const struct math_function *find_math_function(LLVMValueRef intrinsic)
@@ -177,7 +174,8 @@ LLVMValueRef call_math_library(struct rewriter *rewriter, LLVMValueRef intrinsic
                                LLVMValueRef *arguments, unsigned count)
 {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
-    return ir_call(rewriter, math_name(find_math_function(intrinsic)->function, type).name, type,
+    LLVMTypeRef result = ir_is_intrinsic(intrinsic, "llvm.sincos") ? rewriter->void_type : type;
+    return ir_call(rewriter, math_name(find_math_function(intrinsic)->function, type).name, result,
                    arguments, count);
 }
 

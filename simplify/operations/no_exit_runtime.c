@@ -2,7 +2,7 @@
 // static objects become dead code.
 #include "simplify/operations/operations.h"
 
-static LLVMValueRef pretend_success(struct rewriter *rewriter, LLVMValueRef call)
+static LLVMValueRef drop_registration(struct rewriter *rewriter, LLVMValueRef call)
 {
     return LLVMTypeOf(call) == rewriter->void_type ? call : LLVMConstNull(LLVMTypeOf(call));
 }
@@ -13,6 +13,6 @@ void no_exit_runtime(struct rewriter *rewriter)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         LLVMValueRef function = LLVMGetNamedFunction(rewriter->module, names[i]);
         if (function && !ir_is_local(function))
-            ir_rewrite_calls_to(rewriter, function, pretend_success);
+            ir_rewrite_calls_to(rewriter, function, drop_registration);
     }
 }

@@ -1,4 +1,4 @@
-// What a pexe has no way to say.
+// Removes what a pexe cannot express: attributes, flags on instructions, and metadata.
 #include "simplify/ir/attributes.h"
 #include "simplify/operations/operations.h"
 
@@ -7,30 +7,28 @@
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
-static void strip_signature(LLVMValueRef holder, unsigned parameter_count)
+static void strip_signature(LLVMValueRef holder)
 {
     ir_clear_attributes(holder, FUNCTION_ATTRIBUTES);
-    for (unsigned index = RESULT_ATTRIBUTES; index <= parameter_count; index++)
+    for (unsigned index = RESULT_ATTRIBUTES; index <= ir_parameter_count(holder); index++)
         ir_clear_attributes(holder, index);
 }
 
 static void strip_call(LLVMValueRef call)
 {
-    // LLVM requires an asm statement to say the type of each operand in memory.
+    // LLVM's verifier refuses an asm statement whose operands in memory have no elementtype.
     if (!LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
-        strip_signature(call, LLVMGetNumArgOperands(call));
+        strip_signature(call);
     LLVMSetInstructionCallConv(call, LLVMCCallConv);
     if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) != LLVMTailCallKindNone)
         LLVMSetTailCall(call, LLVMIsTailCall(call)); // musttail and notail have no encoding
 }
 
-// The C API can add fast-math flags but not clear them, so the instruction is made afresh.
+// LLVMSetFastMathFlags only adds flags, so the instruction is made afresh.
 static LLVMValueRef without_fast_math(struct rewriter *rewriter, LLVMValueRef instruction)
 {
     unsigned count = ir_operand_count(instruction);
-    AUTO_FREE LLVMValueRef *operands = allocate(count + 1, sizeof *operands);
-    for (unsigned i = 0; i < count; i++)
-        operands[i] = LLVMGetOperand(instruction, i);
+    AUTO_FREE LLVMValueRef *operands = ir_operands(instruction);
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMSelect: return choose(rewriter, operands[0], operands[1], operands[2]);
     case LLVMCall:
@@ -45,7 +43,8 @@ static LLVMValueRef without_fast_math(struct rewriter *rewriter, LLVMValueRef in
         }
         return phi;
     }
-    default: return ir_repeat(rewriter, instruction, operands[0], operands[1], NULL);
+    default:
+        return ir_repeat(rewriter, instruction, operands[0], operands[1], LLVMTypeOf(instruction));
     }
 }
 
@@ -66,6 +65,9 @@ static LLVMValueRef strip_instruction(struct rewriter *rewriter, LLVMValueRef in
     case LLVMSDiv:
     case LLVMLShr:
     case LLVMAShr: LLVMSetExact(instruction, false); break;
+#if LLVM_VERSION_MAJOR >= 22
+    case LLVMICmp: LLVMSetICmpSameSign(instruction, false); break;
+#endif
     case LLVMOr: LLVMSetIsDisjoint(instruction, false); break;
     case LLVMZExt:
     case LLVMUIToFP: LLVMSetNNeg(instruction, false); break;
@@ -94,7 +96,7 @@ void strip_attributes(struct rewriter *rewriter)
         if (LLVMGetIntrinsicID(function)) // LLVM decides what these have
             continue;
         strip_global(function);
-        strip_signature(function, LLVMCountParams(function));
+        strip_signature(function);
         LLVMSetFunctionCallConv(function, LLVMCCallConv);
         LLVMSetAlignment(function, 0);
     }

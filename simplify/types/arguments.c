@@ -24,9 +24,9 @@ void simplify_struct_reg_signatures(struct rewriter *rewriter)
     ir_rewrite_signatures(rewriter, aggregate_in_memory);
 }
 
-static void remove_passing_attributes(LLVMValueRef holder, unsigned count)
+static void remove_passing_attributes(LLVMValueRef holder)
 {
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < ir_parameter_count(holder); i++) {
         ir_remove_attribute(holder, PARAMETER_ATTRIBUTES(i), "byval");
         ir_remove_attribute(holder, PARAMETER_ATTRIBUTES(i), "sret");
     }
@@ -43,7 +43,7 @@ static LLVMValueRef copy_byval_arguments(struct rewriter *rewriter, LLVMValueRef
         if (LLVMIsACallInst(call))
             LLVMSetTailCall(call, false); // the callee now reads our frame
     }
-    remove_passing_attributes(call, LLVMGetNumArgOperands(call));
+    remove_passing_attributes(call);
     return NULL;
 }
 
@@ -51,5 +51,5 @@ void expand_by_val(struct rewriter *rewriter)
 {
     ir_rewrite_all(rewriter, copy_byval_arguments);
     FOR_EACH_FUNCTION (function, rewriter->module)
-        remove_passing_attributes(function, LLVMCountParams(function));
+        remove_passing_attributes(function);
 }

@@ -1,3 +1,6 @@
+// The operations on wide integers that cannot be done a word at a time: division, and conversion to
+// and from floats. They are rewritten as shifts, sums and comparisons of the same width, which
+// large_integers.c then splits into words.
 #include "simplify/operations/intrinsics.h"
 #include "simplify/types/types.h"
 

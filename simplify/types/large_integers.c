@@ -151,7 +151,8 @@ static LLVMValueRef pick(struct rewriter *rewriter, LLVMValueRef condition, LLVM
     return choose(rewriter, condition, if_true, if_false);
 }
 
-// The words are in the order that the shift empties them: each is filled from those after it.
+// Each word is filled from those after it, so a left shift passes them reversed. Whole words move
+// first, by each power of two that is in the count, and then the bits within words.
 static void shift_in_place(struct rewriter *rewriter, LLVMOpcode opcode, struct words value,
                            LLVMValueRef count)
 {
@@ -216,6 +217,7 @@ static void split_binary(struct rewriter *rewriter, LLVMOpcode opcode, struct wo
 static LLVMValueRef compare_words(struct rewriter *rewriter, LLVMIntPredicate predicate,
                                   struct words left, const LLVMValueRef *right)
 {
+    // LLVM lists the four signed predicates last, in the same order as the unsigned ones.
     LLVMIntPredicate unsigned_predicate =
         predicate >= LLVMIntSGT ? predicate - LLVMIntSGT + LLVMIntUGT : predicate;
     LLVMValueRef result = compare(rewriter, unsigned_predicate, left.word[0], right[0]);
@@ -254,12 +256,12 @@ static void split_switch(struct rewriter *rewriter, struct splitter *splitter,
                          LLVMValueRef instruction, struct words value)
 {
     LLVMValueRef position = LLVMConstNull(rewriter->i32);
-    for (unsigned index = 2; index < ir_operand_count(instruction); index += 2) {
-        LLVMValueRef number = ir_integer(rewriter->i32, index / 2);
-        LLVMValueRef matches =
-            compare_words(rewriter, LLVMIntEQ, value, split_operand(splitter, instruction, index));
+    for (unsigned edge = 1; edge < LLVMGetNumSuccessors(instruction); edge++) {
+        LLVMValueRef number = ir_integer(rewriter->i32, edge);
+        LLVMValueRef *label = split_parts(splitter, LLVMGetSwitchCaseValue(instruction, edge));
+        LLVMValueRef matches = compare_words(rewriter, LLVMIntEQ, value, label);
         position = choose(rewriter, matches, number, position);
-        LLVMSetOperand(instruction, index, number);
+        LLVMSetSwitchCaseValue(instruction, edge, number);
     }
     LLVMSetOperand(instruction, 0, position);
 }

@@ -7,10 +7,10 @@ static LLVMTypeRef promoted_type(LLVMTypeRef type)
 {
     if (!is_integer(type) || ir_lane_bits(type) == 1)
         return type;
-    unsigned bits = 8;
-    while (bits < ir_lane_bits(type))
-        bits += bits < 64 ? bits : 64;
-    return bits == ir_lane_bits(type) ? type : with_lane_bits(type, bits);
+    for (unsigned bits = 8; bits < 64; bits *= 2)
+        if (ir_lane_bits(type) <= bits)
+            return with_lane_bits(type, bits);
+    return with_lane_bits(type, (unsigned)align_up(ir_lane_bits(type), 64));
 }
 
 static bool is_odd(LLVMTypeRef type)
@@ -113,14 +113,14 @@ static void promote_store(struct rewriter *rewriter, LLVMValueRef store, LLVMVal
     }
 }
 
-// The condition and the case values are a switch's even operands.
 static void widen_switch(struct rewriter *rewriter, LLVMValueRef instruction,
                          LLVMValueRef condition)
 {
     LLVMSetOperand(instruction, 0, condition);
-    for (unsigned index = 2; index < ir_operand_count(instruction); index += 2)
-        LLVMSetOperand(instruction, index,
-                       resize(rewriter, LLVMGetOperand(instruction, index), LLVMTypeOf(condition)));
+    for (unsigned edge = 1; edge < LLVMGetNumSuccessors(instruction); edge++) {
+        LLVMValueRef value = LLVMGetSwitchCaseValue(instruction, edge);
+        LLVMSetSwitchCaseValue(instruction, edge, resize(rewriter, value, LLVMTypeOf(condition)));
+    }
 }
 
 static void promote_instruction(struct rewriter *rewriter, struct splitter *splitter,

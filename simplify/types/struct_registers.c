@@ -11,8 +11,8 @@ static unsigned leaves_before(LLVMTypeRef type, unsigned field)
     if (is_kind(type, LLVMArrayTypeKind))
         return field * count_leaves(LLVMGetElementType(type));
     unsigned count = 0;
-    while (field--)
-        count += count_leaves(ir_field_type(type, field));
+    for (unsigned earlier = 0; earlier < field; earlier++)
+        count += count_leaves(ir_field_type(type, earlier));
     return count;
 }
 

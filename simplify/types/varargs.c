@@ -89,7 +89,8 @@ static void expand_call(struct buffer *buffer, LLVMValueRef old_call)
         reserve(buffer, rewriter->i32);
     arguments[fixed] = buffer->address;
     types[fixed] = rewriter->pointer;
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(old_call), types, fixed + takes_buffer, false);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMTypeOf(old_call), types, takes_buffer ? fixed + 1 : fixed, false);
     LLVMValueRef call = ir_retype_call(rewriter, old_call, type, arguments);
     for (unsigned index = RESULT_ATTRIBUTES; index <= fixed; index++)
         ir_copy_attributes(call, index, old_call, index);

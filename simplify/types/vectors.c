@@ -12,8 +12,10 @@ static bool is_illegal_vector(LLVMTypeRef type)
         return false;
     unsigned lanes = lane_count(type);
     unsigned bits = ir_lane_bits(type);
-    return (lanes != 4 && lanes != 8 && lanes != 16) || (bits != 1 && bits * lanes != 128) ||
-           !(is_integer(lane_type(type)) || is_kind(lane_type(type), LLVMFloatTypeKind));
+    bool has_legal_lanes =
+        is_integer(lane_type(type)) || is_kind(lane_type(type), LLVMFloatTypeKind);
+    bool has_legal_count = lanes == 4 || lanes == 8 || lanes == 16;
+    return !has_legal_lanes || !has_legal_count || (bits != 1 && bits * lanes != 128);
 }
 
 static LLVMValueRef expand_shuffle(struct rewriter *rewriter, LLVMValueRef shuffle)
@@ -219,6 +221,7 @@ static void split_lane_operation(struct rewriter *rewriter, struct splitter *spl
     LLVMValueRef *lanes = split_operand(splitter, instruction, 0);
     uint64_t lane =
         LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, ir_operand_count(instruction) - 1));
+    assert(lane < lane_count(operand_type(instruction, 0))); // fix_index has seen to it
     if (LLVMIsAExtractElementInst(instruction)) {
         split_finish(splitter, lanes[lane]);
         return;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CLANG, execute, tool
+from harness import CLANG, LLVM_VERSION, execute, tool
 
 DRIVER = Path(__file__).parent / "guests" / "operations.c"
 SLOT = 64
@@ -197,6 +197,20 @@ def flow_cases(type_):
                           "%r = phi T [%a, %start], [%b, %one], [%c, %two]")
 
 
+def llvm_22_cases():
+    for type_ in "float", "double", "<4 x float>":
+        yield from (Case(type_, call(name)) for name in ("minimumnum", "maximumnum"))
+    for type_ in "float", "double":
+        for field in 0, 1:
+            yield Case(type_, "%pair = call {T, T} @llvm.modf(T %a); "
+                              f"%r = extractvalue {{T, T}} %pair, {field}")
+    yield from (Case(type_, call("clmul")) for type_ in ("i8", "i32", "i64"))
+    for type_, update in [("i32", "usub_cond"), ("i32", "usub_sat"), ("float", "fmaximum"),
+                          ("double", "fminimum")]:
+        yield Case(type_, "%slot = alloca T; store T %a, ptr %slot; "
+                          f"atomicrmw {update} ptr %slot, T %b seq_cst; %r = load T, ptr %slot")
+
+
 def each(cases, *types):
     return [case for type_ in types for case in cases(type_)]
 
@@ -213,6 +227,8 @@ GROUPS = {
     "lanes and flow": each(lane_cases, "<4 x i32>", "<16 x i8>", "<4 x float>", "<2 x double>",
                            "<8 x i1>", "<3 x i24>") + each(flow_cases, *FLOW_TYPES),
 }
+if int(LLVM_VERSION) >= 22:
+    GROUPS["new in LLVM 22"] = list(llvm_22_cases())
 
 
 def sample_float(generator, lane, bits):

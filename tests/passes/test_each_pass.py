@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import file_check, tool
+from harness import LLVM_VERSION, file_check, tool
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.ll"))
 LAYOUT = 'target datalayout = "e-p:32:32-i64:64-n32"\n'
@@ -17,6 +17,8 @@ def passes_of(case):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_before_and_after(case):
     text = LAYOUT + case.read_text()
+    if "; NEEDS: LLVM 22" in text and int(LLVM_VERSION) < 22:
+        pytest.skip("this LLVM cannot parse the case")
     result = tool("pnacl-opt", "-S", "-verify-each", *passes_of(case), stdin=text.encode())
     file_check(case, result.expect_success().text)
 

@@ -1,10 +1,17 @@
-// LLVM sees a guest address as `memory + zext(sum)`. It must compute the sum apart from the access,
-// and, unless the sum is made in the same block, spend a move on clearing its upper half. This
-// moves what it safely can out of the sum, and widens the rest where it is defined, which is free.
+// A guest computes an address in 32 bits, as in `base + index + 8`, and LLVM sees the access as
+// `memory + zext(sum)`. Because the sum may wrap, LLVM cannot use the processor's addressing modes
+// for it. And unless the sum is made in the same block, LLVM spends a move on clearing its upper
+// half.
+//
+// This file rewrites such an address as `memory + zext(base) + zext(index) + 8` where the last two
+// terms are known to be small (see is_foldable_offset). It also widens each value just where it is
+// defined, which costs nothing, since a 32-bit instruction clears the upper half anyway.
 #include "translator/llvm/addressing.h"
 
 #include "base/memory.h"
 #include "translator/llvm/lower/lower.h"
+
+#include <assert.h>
 
 enum {
     DEPTH_LIMIT = 6
@@ -14,7 +21,7 @@ struct widened_phi {
     LLVMValueRef narrow, wide;
 };
 
-struct folder {
+struct rewriter {
     const struct target *target;
     LLVMBuilderRef builder;
     LLVMTypeRef i8, i32, i64;
@@ -30,9 +37,9 @@ struct address {
 
 static LLVMOpcode opcode_of(LLVMValueRef value)
 {
-    return LLVMIsAInstruction(value)    ? LLVMGetInstructionOpcode(value)
-           : LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value)
-                                        : 0;
+    if (LLVMIsAConstantExpr(value))
+        return LLVMGetConstOpcode(value);
+    return LLVMGetInstructionOpcode(value); // zero for anything else
 }
 
 static bool has_constant_operand(LLVMValueRef instruction, uint64_t *constant)
@@ -50,10 +57,11 @@ static bool is_sum(LLVMValueRef value)
                                          (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value)));
 }
 
-// No less than the greatest value that an integer of at most 32 bits can have.
+// An upper bound of an integer, from the few instructions that compute it.
 static uint64_t bound_of(LLVMValueRef value, unsigned depth)
 {
     unsigned width = LLVMGetIntTypeWidth(LLVMTypeOf(value));
+    assert(width <= 32);
     uint64_t all = UINT32_MAX >> (32 - width), constant, bound = all;
     if (LLVMIsAConstantInt(value))
         return LLVMConstIntGetZExtValue(value);
@@ -79,15 +87,15 @@ static uint64_t bound_of(LLVMValueRef value, unsigned depth)
 }
 
 // Finds `memory + zext(base) + offset` in a chain of byte offsets.
-static bool parse_pointer(const struct folder *folder, LLVMValueRef pointer,
+static bool parse_pointer(const struct rewriter *rewriter, LLVMValueRef pointer,
                           struct address *address)
 {
     LLVMValueRef wide = NULL;
     uint64_t offset = 0, constant;
-    for (; pointer != folder->memory; pointer = LLVMGetOperand(pointer, 0)) {
+    for (; pointer != rewriter->memory; pointer = LLVMGetOperand(pointer, 0)) {
         if (opcode_of(pointer) != LLVMGetElementPtr ||
-            LLVMGetGEPSourceElementType(pointer) != folder->i8 ||
-            LLVMTypeOf(LLVMGetOperand(pointer, 1)) != folder->i64)
+            LLVMGetGEPSourceElementType(pointer) != rewriter->i8 ||
+            LLVMTypeOf(LLVMGetOperand(pointer, 1)) != rewriter->i64)
             return false;
         if (has_constant_operand(pointer, &constant))
             offset += constant;
@@ -96,13 +104,15 @@ static bool parse_pointer(const struct folder *folder, LLVMValueRef pointer,
         else
             wide = LLVMGetOperand(pointer, 1);
     }
-    if (!wide || opcode_of(wide) != LLVMZExt || LLVMTypeOf(LLVMGetOperand(wide, 0)) != folder->i32)
+    if (!wide || opcode_of(wide) != LLVMZExt ||
+        LLVMTypeOf(LLVMGetOperand(wide, 0)) != rewriter->i32)
         return false;
     *address = (struct address){.base = LLVMGetOperand(wide, 0), .offset = (int64_t)offset};
-    return is_foldable_offset(folder->target, address->offset);
+    return is_foldable_offset(rewriter->target, address->offset);
 }
 
-static bool take_term(const struct folder *folder, struct address *address, LLVMValueRef term,
+// Moves one term of a sum out of the base, if it is small enough to be added after widening.
+static bool take_term(const struct rewriter *rewriter, struct address *address, LLVMValueRef term,
                       LLVMValueRef rest)
 {
     struct address taken = {rest, address->index, address->offset};
@@ -113,19 +123,20 @@ static bool take_term(const struct folder *folder, struct address *address, LLVM
     else
         return false;
     int64_t reach = taken.index ? (int64_t)bound_of(taken.index, 0) : 0;
-    if (!is_foldable_offset(folder->target, taken.offset) ||
-        !is_foldable_offset(folder->target, taken.offset + reach))
+    if (!is_foldable_offset(rewriter->target, taken.offset) ||
+        !is_foldable_offset(rewriter->target, taken.offset + reach))
         return false;
     *address = taken;
     return true;
 }
 
-static void take_small_terms(const struct folder *folder, struct address *address)
+static void take_small_terms(const struct rewriter *rewriter, struct address *address)
 {
     for (unsigned depth = 0; depth < DEPTH_LIMIT && is_sum(address->base); depth++) {
         LLVMValueRef left = LLVMGetOperand(address->base, 0),
                      right = LLVMGetOperand(address->base, 1);
-        if (!take_term(folder, address, right, left) && !take_term(folder, address, left, right))
+        if (!take_term(rewriter, address, right, left) &&
+            !take_term(rewriter, address, left, right))
             return;
     }
 }
@@ -137,28 +148,28 @@ static LLVMValueRef first_after_phis(LLVMValueRef instruction)
     return instruction;
 }
 
-// The old phi's users get a truncation, whose mark says that it loses nothing.
-static LLVMValueRef widen_phi(struct folder *folder, LLVMValueRef phi)
+// The old phi's users get a truncation of the new one. Its nuw flag lets `widen` see through it.
+static LLVMValueRef widen_phi(struct rewriter *rewriter, LLVMValueRef phi)
 {
-    LLVMPositionBuilderBefore(folder->builder, phi);
-    LLVMValueRef wide = LLVMBuildPhi(folder->builder, folder->i64, "");
-    LLVMPositionBuilderBefore(folder->builder, first_after_phis(phi));
-    LLVMValueRef narrow = LLVMBuildTrunc(folder->builder, wide, folder->i32, "");
+    LLVMPositionBuilderBefore(rewriter->builder, phi);
+    LLVMValueRef wide = LLVMBuildPhi(rewriter->builder, rewriter->i64, "");
+    LLVMPositionBuilderBefore(rewriter->builder, first_after_phis(phi));
+    LLVMValueRef narrow = LLVMBuildTrunc(rewriter->builder, wide, rewriter->i32, "");
     LLVMSetNUW(narrow, true);
     LLVMReplaceAllUsesWith(phi, narrow);
-    ARRAY_PUSH(folder->phis, (struct widened_phi){phi, wide});
+    ARRAY_PUSH(rewriter->phis, (struct widened_phi){phi, wide});
     return wide;
 }
 
-static LLVMValueRef widen(struct folder *folder, LLVMValueRef value)
+static LLVMValueRef widen(struct rewriter *rewriter, LLVMValueRef value)
 {
     if (LLVMIsAPHINode(value))
-        return widen_phi(folder, value);
+        return widen_phi(rewriter, value);
     if (LLVMIsATruncInst(value) && LLVMGetNUW(value) &&
-        LLVMTypeOf(LLVMGetOperand(value, 0)) == folder->i64)
+        LLVMTypeOf(LLVMGetOperand(value, 0)) == rewriter->i64)
         return LLVMGetOperand(value, 0);
     if (LLVMIsAConstant(value))
-        return LLVMConstInt(folder->i64,
+        return LLVMConstInt(rewriter->i64,
                             LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : 0, false);
 
     LLVMValueRef next =
@@ -166,56 +177,57 @@ static LLVMValueRef widen(struct folder *folder, LLVMValueRef value)
             ? LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetParamParent(value)))
             : LLVMGetNextInstruction(value);
     for (LLVMValueRef other = next; LLVMIsAZExtInst(other); other = LLVMGetNextInstruction(other)) {
-        if (LLVMGetOperand(other, 0) == value && LLVMTypeOf(other) == folder->i64) {
+        if (LLVMGetOperand(other, 0) == value && LLVMTypeOf(other) == rewriter->i64) {
             LLVMSetNNeg(other, false);
             return other;
         }
     }
-    LLVMPositionBuilderBefore(folder->builder, next);
-    return LLVMBuildZExt(folder->builder, value, folder->i64, "");
+    LLVMPositionBuilderBefore(rewriter->builder, next);
+    return LLVMBuildZExt(rewriter->builder, value, rewriter->i64, "");
 }
 
-static void finish_phis(struct folder *folder)
+static void finish_phis(struct rewriter *rewriter)
 {
-    while (folder->phis.count > 0) {
-        struct widened_phi phi = folder->phis.items[--folder->phis.count];
+    while (rewriter->phis.count > 0) {
+        struct widened_phi phi = rewriter->phis.items[--rewriter->phis.count];
         for (unsigned i = 0; i < LLVMCountIncoming(phi.narrow); i++) {
-            LLVMValueRef value = widen(folder, LLVMGetIncomingValue(phi.narrow, i));
+            LLVMValueRef value = widen(rewriter, LLVMGetIncomingValue(phi.narrow, i));
             LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi.narrow, i);
             LLVMAddIncoming(phi.wide, &value, &block, 1);
         }
     }
 }
 
-static LLVMValueRef add_bytes(const struct folder *folder, LLVMValueRef pointer, LLVMValueRef count)
+static LLVMValueRef add_bytes(const struct rewriter *rewriter, LLVMValueRef pointer,
+                              LLVMValueRef count)
 {
-    return LLVMBuildGEP2(folder->builder, folder->i8, pointer, &count, 1, "");
+    return LLVMBuildGEP2(rewriter->builder, rewriter->i8, pointer, &count, 1, "");
 }
 
-static void fold_access(struct folder *folder, LLVMValueRef access, unsigned operand)
+static void fold_access(struct rewriter *rewriter, LLVMValueRef access, unsigned operand)
 {
     struct address address;
-    if (!parse_pointer(folder, LLVMGetOperand(access, operand), &address))
+    if (!parse_pointer(rewriter, LLVMGetOperand(access, operand), &address))
         return;
-    take_small_terms(folder, &address);
+    take_small_terms(rewriter, &address);
     if (address.index == address.base) // widening a phi replaces it
         return;
-    LLVMValueRef base = widen(folder, address.base);
-    LLVMValueRef index = address.index ? widen(folder, address.index) : NULL;
-    LLVMPositionBuilderBefore(folder->builder, access);
-    LLVMValueRef pointer = add_bytes(folder, folder->memory, base);
+    LLVMValueRef base = widen(rewriter, address.base);
+    LLVMValueRef index = address.index ? widen(rewriter, address.index) : NULL;
+    LLVMPositionBuilderBefore(rewriter->builder, access);
+    LLVMValueRef pointer = add_bytes(rewriter, rewriter->memory, base);
     if (index)
-        pointer = add_bytes(folder, pointer, index);
+        pointer = add_bytes(rewriter, pointer, index);
     LLVMSetOperand(
         access, operand,
-        add_bytes(folder, pointer, LLVMConstInt(folder->i64, (uint64_t)address.offset, true)));
-    finish_phis(folder);
+        add_bytes(rewriter, pointer, LLVMConstInt(rewriter->i64, (uint64_t)address.offset, true)));
+    finish_phis(rewriter);
 }
 
 void fold_addresses(LLVMModuleRef module, const struct target *target)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
-    struct folder folder = {
+    struct rewriter rewriter = {
         .target = target,
         .builder = LLVMCreateBuilderInContext(context),
         .i8 = LLVMInt8TypeInContext(context),
@@ -230,7 +242,7 @@ void fold_addresses(LLVMModuleRef module, const struct target *target)
             for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
                  next = LLVMGetNextInstruction(next))
                 if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
-                    fold_access(&folder, next, LLVMIsAStoreInst(next) ? 1 : 0);
-    free(folder.phis.items);
-    LLVMDisposeBuilder(folder.builder);
+                    fold_access(&rewriter, next, LLVMIsAStoreInst(next) ? 1 : 0);
+    free(rewriter.phis.items);
+    LLVMDisposeBuilder(rewriter.builder);
 }

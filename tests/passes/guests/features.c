@@ -1,4 +1,7 @@
 // The parts of C that the passes must rewrite for a program to run at all.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <assert.h>
 #include <math.h>
 #include <pthread.h>
@@ -129,6 +132,9 @@ static void check_operations(void)
     __asm__("" : "+r"(hidden) : : "memory");
     assert(hidden == 1);
     assert(fabs(sin(one) - 0.8414709848078965) < 1e-15 && powf(2.5F, (float)(one + 1)) == 6.25F);
+    double sine, cosine, whole;
+    sincos(one, &sine, &cosine);
+    assert(fabs(atan2(sine, cosine) - 1) < 1e-15 && modf(one + 1.25, &whole) == 0.25 && whole == 2);
     volatile struct __attribute__((packed)) {
         char first;
         int misaligned;
