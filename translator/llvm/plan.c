@@ -9,11 +9,12 @@ enum {
 };
 
 // LLVM's loop passes and register allocator take time that grows faster than the function: with
-// its size, and with its blocks times the depth of its loops.
+// its size, with its blocks times the depth of its loops, and with its blocks times their number.
 enum {
     ALWAYS_EASY_SIZE = 500,
     FULL_LEVEL_SIZE = 60000,
     FULL_LEVEL_DEPTH = 64,
+    FULL_LEVEL_LOOP_WORK = 4000000,
     ANY_LEVEL_SIZE = 200000,
     ANY_LEVEL_TANGLE = 500000,
     PADDED_SIZE = 20000,
@@ -49,11 +50,17 @@ unsigned plan_level(const struct program *program, uint32_t routine, unsigned wa
     pexe_decode_body(program->module, routine, &body);
     struct loops loops = loops_find(&body);
     uint64_t depth = loops.greatest_depth, tangle = depth * loops.reachable_count;
+    uint64_t loop_work = 0;
+    for (uint32_t block = 0; block < body.blocks.count; block++)
+        if (loops_is_top(&loops, block))
+            loop_work += loops.reachable_count;
     loops_free(&loops);
     pexe_free_body(&body);
     if (tangle > ANY_LEVEL_TANGLE)
         return 0;
-    return size > FULL_LEVEL_SIZE || depth > FULL_LEVEL_DEPTH ? 1 : wanted;
+    if (size > FULL_LEVEL_SIZE || depth > FULL_LEVEL_DEPTH || loop_work > FULL_LEVEL_LOOP_WORK)
+        return 1;
+    return wanted;
 }
 
 bool plan_can_enter_loop(const struct program *program, uint32_t function, uint32_t block)
