@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-static bool define_value(struct body_reader *reader, struct pexe_value value)
+static inline bool define_value(struct body_reader *reader, struct pexe_value value)
 {
     size_t index = reader->body->values.count;
     enum pexe_type declared =

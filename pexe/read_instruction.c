@@ -13,7 +13,7 @@ bool decode_value_type(const struct body_reader *reader, uint64_t id, enum pexe_
 }
 
 // Operands count back from the next id, modulo 2^32.
-static uint32_t add_operand(struct body_reader *reader, uint64_t distance)
+static inline uint32_t add_operand(struct body_reader *reader, uint64_t distance)
 {
     uint32_t id = next_value_id(reader) - (uint32_t)distance;
     ARRAY_PUSH(reader->body->operands, id);

@@ -19,6 +19,7 @@ class RandomCode(Body):
         self.chance = chance
         self.callees = callees  # (name, types after the fuel); each gives an i64
         self.areas = [*areas]  # i32 operands
+        self.addresses = []  # that dominate the whole function, and are used many times
         self.variables = []  # (type, alloca)
         self.jump_buffer = None
         self.values = []  # (type, name) of those that dominate the next line
@@ -60,13 +61,22 @@ class RandomCode(Body):
     def splat(self, kind, number):
         return self.constant(kind, kind.join([kind.wrap(number)] * kind.lanes))
 
+    def index(self):
+        """At most 120."""
+        scaling = self.chance.choice(["", "shl i32 {}, 1", "shl i32 {}, 3", "mul i32 {}, 4",
+                                      "mul i32 {}, 6"])
+        return self.value(scaling.format(self.pick_bits(15))) if scaling else self.pick_bits(119)
+
     def address(self):
         """One in the first half of an area, as a sum that may leave it and wrap on the way."""
+        if self.addresses and self.chance.random() < 0.2:
+            return self.chance.choice(self.addresses)
         detour = self.chance.choice([0, 0, 4, -4, 0x7ff0, -0x7ff0, 0x8000, 1 << 20, 1 << 31])
         area = self.chance.choice(self.areas)
         address = self.value(f"add i32 {area}, {self.splat(I32, -detour)}")
-        if self.names_of(I32) and self.chance.random() < 0.6:
-            address = self.value(f"add i32 {address}, {self.pick_bits(255)}")
+        for _ in range(self.chance.choice([0, 0, 1, 1, 2]) if self.names_of(I32) else 0):
+            terms = self.chance.sample([address, self.index()], k=2)
+            address = self.value(f"add i32 {', '.join(terms)}")
         offset = detour + self.chance.choice([0, 1, 4, 8, 16, 250])
         return self.value(f"add i32 {address}, {self.splat(I32, offset)}")
 
@@ -102,6 +112,61 @@ class RandomCode(Body):
             self.keep(kind, self.load(kind, self.address()))
         else:
             self.store_any(self.chance.choice([kind, self.values[-1][0]]), self.address())
+
+    def fresh(self, kind):
+        """An operand that is often a load with no other use, which a compiler may fold."""
+        return self.load(kind, self.address()) if self.chance.random() < 0.5 else self.pick(kind)
+
+    def condition(self):
+        """One that nothing else uses, often with a hint that it is likely or unlikely."""
+        kind = self.chance.choice([*SCALAR_INTEGERS, FLOAT, DOUBLE])
+        left, right = self.fresh(kind), self.fresh(kind)
+        if kind.is_float or self.chance.random() < 0.7:
+            comparisons = [each for each in FAMILIES["comparisons"] if each.operands[0] == kind]
+            condition = self.apply(self.chance.choice(comparisons), [left, right])
+        else:
+            common = self.value(f"and {kind} {left}, {right}")
+            condition = self.value(f"icmp {self.chance.choice(['eq', 'ne'])} {kind} {common}, 0")
+        if self.chance.random() < 0.3:
+            self.access_memory()  # a folded load must not cross this
+        hint = self.chance.choice(["", "", "and", "or"])
+        return self.value(f"{hint} i1 {condition}, {condition}") if hint else condition
+
+    def choose(self):
+        kind = self.chance.choice(self.values)[0]
+        first, second = self.pick(kind), self.pick(kind)
+        self.keep(kind, self.value(
+            f"select i1 {self.condition()}, {kind} {first}, {kind} {second}"))
+
+    def compute_from_memory(self):
+        operation = self.chance.choice(FAMILIES[self.chance.choice(["arithmetic", "casts"])])
+        if "bitcast" not in operation.name:
+            operands = [*map(self.fresh, operation.operands)]
+            if self.chance.random() < 0.2:
+                self.access_memory()
+            self.keep(operation.result, self.apply(operation, operands))
+
+    def rotate(self):
+        kind = self.chance.choice([I32, I64])
+        value, count = self.pick(kind), self.chance.randrange(kind.bits + 1)
+        halves = [self.value(f"shl {kind} {value}, {count}"),
+                  self.value(f"lshr {kind} {value}, {kind.bits - count}")]
+        self.keep(kind, self.value(f"or {kind} {', '.join(self.chance.sample(halves, k=2))}"))
+
+    def add_index(self):
+        total = self.value(f"add i32 {self.index()}, {self.pick(I32)}")
+        self.keep(I32, self.value(f"add i32 {self.pick(I32)}, {total}"))
+
+    def store_low_bytes(self):
+        narrow, wide = sorted(self.chance.sample(SCALAR_INTEGERS, k=2), key=lambda kind: kind.bits)
+        self.store(narrow, self.value(f"trunc {wide} {self.pick(wide)} to {narrow}"),
+                   self.address())
+
+    def pass_address(self):
+        """In a register, and on the stack."""
+        first, last = (f"ptr {self.pointer(self.chance.choice(self.areas))}" for _ in range(2))
+        others = "".join(f"i32 {self.pick(I32)}, " for _ in range(7))
+        self.keep(I32, self.value(f"call i32 @add_words({first}, {others}{last})"))
 
     def access_variable(self):
         kind, place = self.chance.choice(self.variables)
@@ -142,14 +207,33 @@ class RandomCode(Body):
             self.chance.choice([self.compute, self.access_memory, self.access_variable])()
         self.add(f"call void @jump_if_zero(i32 {returned}, {buffer}, i32 {self.pick(I32)})")
 
+    def branch(self, inside, after):
+        """Returns the number of edges to `after`. So does `switch`."""
+        condition = self.condition() if self.chance.random() < 0.6 else self.pick(I1)
+        self.add("br i1 {}, label %{}, label %{}".format(
+            condition, *self.chance.sample([inside, after], k=2)))
+        return 1
+
+    def switch(self, inside, after):
+        """On a value near its cases, which lie in clusters."""
+        kind = self.chance.choice(SCALAR_INTEGERS)
+        starts = [edge_value(self.chance, kind) for _ in range(self.chance.randint(1, 3))]
+        cases = {kind.wrap(start + self.chance.randrange(-2, 14)):
+                 self.chance.choice([inside, after]) for start in starts for _ in range(6)}
+        near = self.value(f"and {kind} {self.pick(kind)}, 15")
+        value = self.value(f"add {kind} {near}, {kind.literal(kind.wrap(starts[0] - 2))}")
+        edges = " ".join(f"{kind} {kind.literal(bits)}, label %{to}" for bits, to in cases.items())
+        self.add(f"switch {kind} {value}, label %{inside} [{edges}]")
+        return [*cases.values()].count(after)
+
     def branch_around(self):
         kind = self.chance.choice(self.values)[0]
-        other, condition, outer = self.pick(kind), self.pick(I1), [*self.values]
-        before, (inside, after) = self.block, self.labels("then", "after")
-        self.add(f"br i1 {condition}, label %{inside}, label %{after}")
+        other, (inside, after) = self.pick(kind), self.labels("then", "after")
+        skips = self.chance.choice([self.branch, self.branch, self.switch])(inside, after)
+        before, outer = self.block, [*self.values]
         self.begin(inside)
         self.statements(3)
-        incoming = f"[{other}, %{before}], [{self.pick(kind)}, %{self.block}]"
+        incoming = f"[{other}, %{before}], " * skips + f"[{self.pick(kind)}, %{self.block}]"
         self.add(f"br label %{after}")
         self.begin(after)
         self.values = outer
@@ -181,7 +265,9 @@ class RandomCode(Body):
 
     def statements(self, count):
         weights = {self.compute: 40, self.access_memory: 8, self.access_variable: 3,
-                   self.move_memory: 1, self.use_dynamic_alloca: 1, self.branch_around: 2,
+                   self.choose: 3, self.compute_from_memory: 5, self.rotate: 1, self.add_index: 1,
+                   self.store_low_bytes: 1, self.pass_address: 1,
+                   self.move_memory: 1, self.use_dynamic_alloca: 1, self.branch_around: 3,
                    self.loop_over_arrays: 1, self.call: 2 * bool(self.callees),
                    self.jump_back: 3 * bool(self.jump_buffer)}
         for statement in self.chance.choices(list(weights), weights.values(), k=count):

@@ -11,7 +11,7 @@ from random_code import AREA_SIZE, STORABLE, RandomCode, edge_value
 
 HIGH_AREAS = [0x8fffff00, 0xfffefc00]  # also usable where addresses wrap at 1 GiB
 AREA_AT_2_GIB = 0x7fffff00
-FUELS = [1, 10, 100]
+FUELS = [1, 10, 100, 1000]
 LONG_FUEL = 100000  # enough for the JIT to take over a running loop
 
 SUPPORT = f"""
@@ -48,6 +48,14 @@ loop:
   br i1 %more, label %loop, label %end
 end:
   ret i32 %new
+}}
+
+define internal i32 @add_words(ptr %first, i32, i32, i32, i32, i32, i32, i32 %number, ptr %last) {{
+  %left = load i32, ptr %first
+  %sum = add i32 %left, %number
+  %right = tail call i32 @word(ptr %last, i32 1)
+  %total = xor i32 %sum, %right
+  ret i32 %total
 }}
 
 define internal void @jump_if_zero(i32 %returned, ptr %buffer, i32 %value) {{
@@ -106,6 +114,7 @@ class RandomFunction(RandomCode):
         buffer = self.value(f"alloca i8, i32 {AREA_SIZE}")
         self.add(f"call void @llvm.memset.p0.i32(ptr {buffer}, i8 90, i32 {AREA_SIZE}, i1 0)")
         self.areas.append(self.value(f"ptrtoint ptr {buffer} to i32"))
+        self.addresses = [self.address() for _ in range(2)]
         for kind in self.chance.choices(STORABLE, k=3):
             self.variables.append((kind, self.value(f"alloca {kind}")))
             self.add(f"store {kind} {self.pick(kind)}, ptr {self.variables[-1][1]}")
@@ -190,9 +199,9 @@ def add_start(guest, chance, callee, areas, addresses):
 
 
 class RandomModule:
-    def __init__(self, seed, is_portable=False, function_count=3):
+    def __init__(self, seed, is_portable=False, function_count=None):
         chance = random.Random(seed)
-        self.fuels = FUELS if is_portable else [*FUELS, LONG_FUEL]
+        function_count = function_count or chance.choice([1, 1, 2, 3])
         addresses = HIGH_AREAS if is_portable else [*HIGH_AREAS, AREA_AT_2_GIB]
         areas = ["ptrtoint (ptr @area to i32)", *map(I32.literal, addresses)]
         self.guest, callees = Guest(f"random{seed}", SUPPORT), []
@@ -203,10 +212,11 @@ class RandomModule:
             callees = [*callees, (f"@random{number}", function.parameters)]
         self.kernel = add_start(self.guest, chance, callees[-1], areas, addresses)
 
-    def results(self, run, pause=0.0):
-        """`pause` is the seconds of each sleep in the long run."""
+    def results(self, run, is_long=False, pause=0.0):
+        """`pause` is the seconds of each sleep in a long run."""
+        fuels = [*FUELS, LONG_FUEL] if is_long else FUELS
         stdin = b"".join(
             Request("", self.kernel, b"".join(map(I32.pack, [fuel, fuel, int(pause * 1e9)])), I64,
-                    [None] * 2).encode() for fuel in self.fuels)
+                    [None] * 2).encode() for fuel in fuels)
         output = run(self.guest.pexe, stdin=stdin).expect_success().stdout
-        return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(self.fuels))]
+        return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(fuels))]

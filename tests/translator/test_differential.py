@@ -33,12 +33,23 @@ def remove_files():
 def test_random_module(seed, run):
     native, is_emulated = Runner(), not isinstance(run, Runner)
     module = RandomModule(seed, is_portable=is_emulated)
-    expected = module.results(partial(native, level=0))
+    expected = module.results(partial(native, level=0), is_long=not is_emulated)
     assert len(set(expected)) > 1
     for level in [seed % 2, 2] if is_emulated else [1, 2, 3] if seed % 8 == 1 else [2]:
-        assert module.results(partial(run, level=level)) == expected, f"-O{level}"
+        assert module.results(partial(run, level=level), not is_emulated) == expected, f"-O{level}"
     if not is_emulated:
-        assert module.results(partial(run, options=JIT), pause=0.2) == expected, "JIT"
+        assert module.results(partial(run, options=JIT), is_long=True, pause=0.2) == expected
+    remove_files()
+
+
+@pytest.mark.portable
+@seeds("7-16")
+def test_baseline_on_random_module(seed, run):
+    if getattr(run, "target", None) == "armv7":
+        pytest.skip("the baseline compiler does not make code for ARMv7")
+    module = RandomModule(seed, is_portable=not isinstance(run, Runner))
+    assert module.results(partial(run, level="baseline")) == \
+        module.results(partial(Runner(), level=2))
     remove_files()
 
 
@@ -65,6 +76,6 @@ def test_csmith_program(seed, run):
     assert expected.startswith("checksum = ")
 
     pexe = compile_c(source, *flags, f"-O{seed % 3}")
-    for way in [{"level": 0}, {"level": 2}, {"options": JIT}]:
+    for way in [{"level": "baseline"}, {"level": 2}, {"options": JIT}]:
         assert run(pexe, **way).expect_success().text == expected, way
     remove_files()

@@ -18,6 +18,7 @@ struct tenancy {
 struct auction {
     struct plan *plan;
     struct tenancy tenancies[REGISTER_COUNT];
+    unsigned latest_sold;
     uint8_t *web_registers; // for each web, the register that its values should share
 };
 
@@ -38,42 +39,56 @@ static bool is_taken(const struct tenancy *tenancy, const struct planned_value *
     return tenancy->end > value->start;
 }
 
-// What is saved in moves if the value gets this register, which is free.
-static int64_t bonus(const struct plan *plan, const struct planned_value *value, unsigned number,
-                     unsigned web_register)
+static struct bid bid_for(const struct auction *auction, const struct planned_value *value,
+                          int64_t call_cost, unsigned number)
 {
-    if (number == web_register)
-        return value->frequency + 2;
-    bool is_inherited =
-        value->donor != NO_VALUE && plan->values[value->donor].home_register == number;
-    return is_inherited || number == value->wanted_register ? value->frequency / 2 + 1 : 0;
+    const struct tenancy *tenancy = &auction->tenancies[number];
+    bool is_preserved = auction->plan->registers->preserved & REGISTER_BIT(number);
+    // The 1 leaves preserved registers to the values that need them.
+    int64_t gain = value->weight - (is_preserved ? 1 : call_cost);
+    int64_t price = tenancy->first_price + (is_taken(tenancy, value) ? tenancy->price : 0);
+    return (struct bid){number, gain, gain - price};
 }
 
-// Among equals, the register that has been free for longest wins. One that has only just been freed
-// is often wanted by a value that comes soon, such as the next value of a loop's counter.
+// A register is worth more if having it saves a move: that of a phi, which is sure to be saved, or
+// that from an operand or to an argument, which may not be.
+static struct bid best_bid_to_save_move(const struct auction *auction,
+                                        const struct planned_value *value, int64_t call_cost,
+                                        uint64_t candidates, unsigned web_register)
+{
+    const struct planned_value *values = auction->plan->values;
+    unsigned numbers[] = {web_register,
+                          value->donor == NO_VALUE ? NO_REGISTER : values[value->donor].home_register,
+                          value->wanted_register};
+    struct bid best = {.number = NO_REGISTER, .profit = INT64_MIN};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (numbers[i] == NO_REGISTER || !(candidates & REGISTER_BIT(numbers[i])) ||
+            is_taken(&auction->tenancies[numbers[i]], value))
+            continue;
+        struct bid bid = bid_for(auction, value, call_cost, numbers[i]);
+        bid.profit += i == 0 ? value->frequency + 2 : value->frequency / 2 + 1;
+        if (bid.profit > best.profit)
+            best = bid;
+    }
+    return best;
+}
+
+// The search starts after the register that was sold last, so that a free one stays free for long.
+// It is often wanted by a value that comes soon, such as the next value of a loop's counter.
 static struct bid best_bid(const struct auction *auction, const struct planned_value *value,
                            unsigned web_register)
 {
-    const struct register_facts *registers = auction->plan->registers;
     int64_t call_cost = cost_of_calls(auction->plan, value);
-    uint64_t candidates =
-        registers->allocatable &
-        (lives_in_float_register(value->type) ? FLOAT_REGISTERS : GENERAL_REGISTERS);
-    struct bid best = {.number = NO_REGISTER, .profit = INT64_MIN};
-    while (candidates) {
-        unsigned number = take_register(&candidates);
-        const struct tenancy *tenancy = &auction->tenancies[number];
-        // The 1 leaves preserved registers to the values that need them.
-        int64_t gain =
-            value->weight - (registers->preserved & REGISTER_BIT(number) ? 1 : call_cost);
-        int64_t profit = gain - tenancy->first_price;
-        if (is_taken(tenancy, value))
-            profit -= tenancy->price;
-        else
-            profit += bonus(auction->plan, value, number, web_register);
-        if (profit > best.profit ||
-            (profit == best.profit && tenancy->end < auction->tenancies[best.number].end))
-            best = (struct bid){number, gain, profit};
+    uint64_t candidates = auction->plan->registers->allocatable &
+                          (lives_in_float_register(value->type) ? FLOAT_REGISTERS : GENERAL_REGISTERS);
+    struct bid best = best_bid_to_save_move(auction, value, call_cost, candidates, web_register);
+    int64_t unbeatable = value->weight - (call_cost > 0 ? 1 : 0);
+    uint64_t later = candidates & ~REGISTER_RANGE(0, auction->latest_sold);
+    uint64_t earlier = candidates & ~later;
+    while (best.profit < unbeatable && (later || earlier)) {
+        struct bid bid = bid_for(auction, value, call_cost, take_register(later ? &later : &earlier));
+        if (bid.profit > best.profit)
+            best = bid;
     }
     return best;
 }
@@ -100,6 +115,7 @@ static void sell_register(struct auction *auction, uint32_t index)
         plan->values[tenancy->value].home_register = NO_REGISTER;
     *tenancy = (struct tenancy){.value = index, .end = value->end, .price = bid.gain};
     value->home_register = (uint8_t)bid.number;
+    auction->latest_sold = bid.number;
 
     const struct pexe_instruction *definition =
         index < plan->body.values.count
