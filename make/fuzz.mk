@@ -26,6 +26,7 @@ $(FUZZ_RUNS): fuzz-%: fuzz-programs
 # The other targets read their input as a list of choices, and start from nothing.
 fuzz-reader: $(patsubst tests/pexe/%.ll,$(FUZZ)/reader.seeds/%.pexe,$(wildcard tests/pexe/*.ll))
 fuzz-old_bitcode: $(FUZZ)/old_bitcode.seeds/program.bc
+fuzz-baseline: $(FUZZ)/baseline.seeds/random1.pexe
 fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code
 fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
 fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
@@ -37,6 +38,11 @@ $(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
 $(FUZZ)/old_bitcode.seeds/program.bc: tests/pexe/old_bitcode.py
 	@mkdir -p $(@D)
 	$(PYTHON) $< >$@
+
+$(FUZZ)/baseline.seeds/random1.pexe: $(wildcard tests/translator/random_*.py) $(BUILD)/bin/pnacl-finalize
+	@mkdir -p $(@D)
+	cd $(@D) && PNACL_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(CURDIR)/tests \
+	    $(PYTHON) -B $(CURDIR)/tests/translator/random_module.py $$(seq 30)
 
 $(FUZZ)/image.seeds/%.image: $(FUZZ)/reader.seeds/%.pexe programs
 	@mkdir -p $(@D)
@@ -62,6 +68,7 @@ $(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call f
 	$(link)
 
 $(BUILD)/reader $(BUILD)/old_bitcode: $(call objects,pexe)
+$(BUILD)/baseline: $(call objects,pexe translator translator/baseline translator/baseline/*)
 $(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,forked_sandbox)
 $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
 $(BUILD)/irt: $(call fuzz_support,application arguments folders)

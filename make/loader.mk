@@ -21,6 +21,10 @@ $(LOADER): $(BUILD)/objects/programs/pnacl-loader.o \
            $(call archives,loader translator simplify pexe image confine protocol base)
 	$(link)
 
+ENCODING_TESTS := $(BUILD)/tests/unit/x86_64_encoding_test $(BUILD)/tests/unit/aarch64_encoding_test
+$(ENCODING_TESTS): LIBRARIES = $(LLVM_LIBRARIES)
+$(ENCODING_TESTS) $(BUILD)/tests/unit/loops_test: $(call archives,translator pexe)
+
 SOURCE_FLAGS += -I$(BUILD)/generated
 $(BUILD)/objects/translator/llvm/machine.o $(BUILD)/tidy/translator/llvm/machine.c.stamp: \
     $(BUILD)/generated/known_cpus.inc

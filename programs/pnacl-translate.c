@@ -19,7 +19,7 @@ static const char help[] =
     "  -o OUTPUT            where to write; '-' is standard output, the default for text\n"
     "  -arch TARGET         x86-64, aarch64 or armv7; by default this machine's\n"
     "  -mcpu=CPU            the processor, as LLVM names it; by default this machine's, or the\n"
-    "                       baseline of another target\n"
+    "                       oldest that another target has\n"
     "  -O0, -O1, -O2, -O3   the optimisation level; by default -O2\n"
     "  --baseline           use the baseline compiler, not LLVM: quick to translate, slower to\n"
     "                       run; for x86-64 and aarch64\n"

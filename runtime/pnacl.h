@@ -137,7 +137,7 @@ typedef struct pnacl_translate_options {
     size_t size;
     pnacl_product product;
     const char *target; // "x86-64", "aarch64" or "armv7"; by default this machine's
-    const char *cpu;    // as LLVM names it; by default this machine's, or the target's baseline
+    const char *cpu;    // as LLVM names it; by default this machine's, or the target's oldest
     unsigned threads;   // by default one for each processor
     const pnacl_module_options *module; // for the level, the helpers, the timeout and the callbacks
     bool show_passes, time_passes;      // has LLVM log its passes, or the time that each takes

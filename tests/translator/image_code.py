@@ -77,7 +77,7 @@ def arm_events(mnemonic, operands):
         return [{"ish": "fence", "ishld": "load-fence"}[operands]]
     if re.fullmatch(r"b\.\w+|[ct]bn?z|bx?(eq|ne)", mnemonic):
         return ["branch"]
-    if not re.search(r"\[(?!sp|pc|r11|x29)", operands):
+    if not re.search(r"\[(?!sp|pc|r11|x29|x28)", operands):
         return []
     kind, size = re.fullmatch(r"(ldrex|strex|lda?x?r|stl?x?r)([bhd]?)", mnemonic).groups()
     is_wide = size == "d" or re.search(r"x\w+, \[", operands)
@@ -87,7 +87,7 @@ def arm_events(mnemonic, operands):
 
 def memory_events(instructions, target):
     """Yields the fences, the conditional branches, and the accesses that are not to the native
-    stack or to constants: "fence", "branch", "load32", "locked8", "ldaxr64" and so on."""
+    stack, the thread's state or constants: "fence", "branch", "load32", "locked8" and so on."""
     for previous, line in zip(["", *instructions], instructions):
         mnemonic, _, operands = line.partition(" ")
         if target == "x86-64":

@@ -4,6 +4,8 @@ A function is a random graph of regions, often irreducible. Each region takes th
 through phis, adds to a hash, and burns a unit of fuel. With none left, the function returns.
 """
 import random
+import sys
+from pathlib import Path
 
 from abi_guest import Guest, Request
 from abi_values import I1, I32, I64, PASSABLE, SLOT_SIZE, TYPES, Body
@@ -220,3 +222,8 @@ class RandomModule:
                     [None] * 2).encode() for fuel in fuels)
         output = run(self.guest.pexe, stdin=stdin).expect_success().stdout
         return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(fuels))]
+
+
+if __name__ == "__main__":  # writes the modules of the given seeds to the current folder
+    for word in sys.argv[1:]:
+        Path(RandomModule(int(word)).guest.pexe.stem + ".ll").unlink()

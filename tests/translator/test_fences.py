@@ -10,7 +10,7 @@ import pytest
 
 from abi_guest import HERE, finalize_with_names
 from abi_values import SCALAR_INTEGERS
-from harness import tool
+from harness import level_flag, tool
 from image_code import TARGETS, disassemble, memory_events, translate
 
 FENCES = (HERE / "fences.ll").read_text()
@@ -18,7 +18,8 @@ START = "define void @_start() { ret void }\n"
 ACQUIRE, RELEASE, ACQUIRE_RELEASE, SEQUENTIAL = 3, 4, 5, 6
 
 each_target = pytest.mark.parametrize("arch", TARGETS)
-each_level = pytest.mark.parametrize("level", range(4))
+each_way = pytest.mark.parametrize("arch, level", [
+    *product(TARGETS, range(4)), ("x86-64", "baseline"), ("aarch64", "baseline")])
 
 
 @cache
@@ -28,7 +29,7 @@ def pexe_of(text):
 
 @cache
 def machine_code(text, arch, level):
-    return disassemble(translate(pexe_of(text), "-arch", arch, f"-O{level}"), arch)
+    return disassemble(translate(pexe_of(text), "-arch", arch, level_flag(level)), arch)
 
 
 def check_events(code, arch, patterns, ignored=()):
@@ -46,8 +47,7 @@ def annotations(word):
             re.findall(rf"^; {word} ?(.*)\n(?:;.*\n)*define .*@(\w+)", FENCES, re.M)}
 
 
-@each_level
-@each_target
+@each_way
 def test_nothing_crosses_a_full_fence(arch, level):
     check_events(machine_code(FENCES, arch, level), arch, annotations("ORDER"))
 
@@ -58,13 +58,14 @@ def test_accesses_would_merge_without_the_fence(arch):
     check_events(machine_code(unfenced, arch, 2), arch, annotations("UNFENCED"))
 
 
+@pytest.mark.parametrize("level", [2, "baseline"])
 @pytest.mark.parametrize("name, folds", [
     ("fence_after_use", True),
     ("fence_before_load", True),
     ("use_must_follow_fence", False),
 ])
-def test_load_folds_into_its_use_unless_a_fence_is_between(name, folds):
-    code = machine_code(FENCES, "x86-64", 2)[name]
+def test_load_folds_into_its_use_unless_a_fence_is_between(name, folds, level):
+    code = machine_code(FENCES, "x86-64", level)[name]
     assert any(re.match(r"sub \w+, dword ptr", line) for line in code) == folds, code
 
 
@@ -118,8 +119,7 @@ def atomic_functions():
                    (access, order, kind.bits))
 
 
-@each_level
-@each_target
+@each_way
 def test_atomic_sequences(arch, level):
     names, texts, facts = zip(*atomic_functions())
     patterns = {name: expected_events(arch, *fact) for name, fact in zip(names, facts)}
@@ -148,14 +148,14 @@ define internal void @two_stores(ptr %first, ptr %second) {
     " ret void }\n" for order in range(ACQUIRE, SEQUENTIAL + 1))
 
 
-@each_level
-@pytest.mark.parametrize("arch, acquire, release", [
-    ("x86-64", "", ""), ("aarch64", "load-fence", "fence"), ("armv7", "fence", "fence")])
-def test_plain_fences(arch, acquire, release, level):
+@each_way
+def test_plain_fences(arch, level):
+    acquire, release = {"x86-64": ("", ""), "aarch64": ("load-fence", "fence"),
+                        "armv7": ("fence", "fence")}[arch]
     check_events(machine_code(PLAIN_FENCES, arch, level), arch, {
         "order3": acquire, "order4": release, "order5": release, "order6": "fence",
         "apart": "fence store32 fence",
-        "adjacent": ["fence fence", "fence( fence)?", "fence", "fence"][level]})
+        "adjacent": {1: "fence( fence)?", 2: "fence", 3: "fence"}.get(level, "fence fence")})
 
 
 def test_arm_merges_the_barriers_of_adjacent_stores():

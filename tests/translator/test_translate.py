@@ -113,7 +113,7 @@ def test_call_gives_booleans_with_avx_512(lanes, level):
     assert re.search(r"^f\d+\._start:", assembly, re.M)
 
 
-def test_baseline_uses_no_avx():
+def test_code_for_the_first_x86_64_uses_no_avx():
     assembly = translate(varied_pexe(), "-arch", "x86-64", "-mcpu=x86-64", "-S").decode()
     assert "xmm" in assembly
     assert not re.findall(r"^\t(v\w+|popcnt\w|lzcnt\w|sh[lr]x\w|pshufb|pmulld)\t", assembly, re.M)

@@ -34,7 +34,7 @@ static uint64_t features_of(const struct known_cpu *cpu)
 static bool select_named_cpu(struct machine *machine, const char *name, struct error *error)
 {
     snprintf(machine->cpu, sizeof machine->cpu, "%s", name);
-    if (strcmp(name, machine->target->baseline_cpu) == 0)
+    if (strcmp(name, machine->target->minimum_cpu) == 0)
         return true;
     for (const struct known_cpu *cpu = known_cpus; cpu < known_cpus + COUNT_OF(known_cpus); cpu++) {
         if (cpu->target == machine->target->id && strcmp(cpu->name, name) == 0) {
@@ -50,7 +50,7 @@ static bool select_named_cpu(struct machine *machine, const char *name, struct e
 static void select_host_cpu(struct machine *machine)
 {
     char *name = machine->target->id == IMAGE_X86_64 ? LLVMGetHostCPUName() : NULL;
-    snprintf(machine->cpu, sizeof machine->cpu, "%s", name ? name : machine->target->baseline_cpu);
+    snprintf(machine->cpu, sizeof machine->cpu, "%s", name ? name : machine->target->minimum_cpu);
     LLVMDisposeMessage(name);
     machine->features = cpu_host_features();
 }
@@ -59,7 +59,7 @@ static void describe_features(struct machine *machine)
 {
     char *text = machine->feature_text;
     size_t size = sizeof machine->feature_text;
-    size_t length = (size_t)snprintf(text, size, "%s", machine->target->baseline_features);
+    size_t length = (size_t)snprintf(text, size, "%s", machine->target->minimum_features);
     const char *name;
     for (unsigned bit = 0; (name = cpu_feature_name(machine->target->id, bit)); bit++)
         if (machine->features >> bit & 1)
@@ -79,7 +79,7 @@ bool machine_select(enum image_target target, const char *cpu, struct machine *m
 
     if (target == cpu_host_target() && (!*cpu || strcmp(cpu, "native") == 0))
         select_host_cpu(machine);
-    else if (!select_named_cpu(machine, *cpu ? cpu : machine->target->baseline_cpu, error))
+    else if (!select_named_cpu(machine, *cpu ? cpu : machine->target->minimum_cpu, error))
         return false;
     describe_features(machine);
     return true;
@@ -122,9 +122,9 @@ LLVMTargetMachineRef machine_create_generator(const struct machine *machine, uns
     char *message;
     if (LLVMGetTargetFromTriple(target->triple, &backend, &message))
         abort(); // machine_select has registered it
-    LLVMTargetMachineRef generator = LLVMCreateTargetMachine(
-        backend, target->triple, target->baseline_cpu, machine->feature_text, levels[level],
-        LLVMRelocPIC, LLVMCodeModelSmall);
+    LLVMTargetMachineRef generator =
+        LLVMCreateTargetMachine(backend, target->triple, target->minimum_cpu, machine->feature_text,
+                                levels[level], LLVMRelocPIC, LLVMCodeModelSmall);
     // AArch64's default at -O0, GlobalISel, takes 2.5 times as long as FastISel.
     LLVMSetTargetMachineGlobalISel(generator, false);
     LLVMSetTargetMachineFastISel(generator, level <= 1);

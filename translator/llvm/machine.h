@@ -6,7 +6,7 @@
 
 #include <llvm-c/TargetMachine.h>
 
-// Code is generated for the target's baseline plus the features in the mask, and the processor's
+// Code is generated for the target's minimum plus the features in the mask, and the processor's
 // name only tunes it. So the mask in an image is all that its code can need.
 struct machine {
     const struct target *target;
@@ -15,7 +15,7 @@ struct machine {
     char cpu[64];
 };
 
-// An empty `cpu` means this machine's, or the baseline of another target. Call it before
+// An empty `cpu` means this machine's, or the minimum of another target. Call it before
 // starting threads.
 bool machine_select(enum image_target target, const char *cpu, struct machine *machine,
                     struct error *error);

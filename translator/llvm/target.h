@@ -31,8 +31,8 @@ struct runtime_symbol {
 struct target {
     enum image_target id;
     const char *triple;
-    const char *baseline_cpu;
-    const char *baseline_features;
+    const char *minimum_cpu;
+    const char *minimum_features;
     void (*initialize)(void);
 
     unsigned address_bits;

@@ -296,3 +296,14 @@ define internal i32 @runaway() {
   %result = call i32 @runaway()
   ret i32 %result
 }
+
+; The entry block runs again from the setjmp, and so does the alloca.
+; CASE (9) gives 9
+define internal i32 @alloca_after_setjmp(i32 %value) {
+  %returned = call i32 @llvm.nacl.setjmp(ptr @jump)
+  %place = alloca i8, i32 4
+  store i32 %returned, ptr %place
+  call void @throw_if_first(i32 %returned, ptr @jump, i32 %value)
+  %result = load i32, ptr %place
+  ret i32 %result
+}

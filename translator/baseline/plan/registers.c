@@ -57,9 +57,9 @@ static struct bid best_bid_to_save_move(const struct auction *auction,
                                         uint64_t candidates, unsigned web_register)
 {
     const struct planned_value *values = auction->plan->values;
-    unsigned numbers[] = {web_register,
-                          value->donor == NO_VALUE ? NO_REGISTER : values[value->donor].home_register,
-                          value->wanted_register};
+    unsigned numbers[] = {
+        web_register, value->donor == NO_VALUE ? NO_REGISTER : values[value->donor].home_register,
+        value->wanted_register};
     struct bid best = {.number = NO_REGISTER, .profit = INT64_MIN};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         if (numbers[i] == NO_REGISTER || !(candidates & REGISTER_BIT(numbers[i])) ||
@@ -79,14 +79,16 @@ static struct bid best_bid(const struct auction *auction, const struct planned_v
                            unsigned web_register)
 {
     int64_t call_cost = cost_of_calls(auction->plan, value);
-    uint64_t candidates = auction->plan->registers->allocatable &
-                          (lives_in_float_register(value->type) ? FLOAT_REGISTERS : GENERAL_REGISTERS);
+    uint64_t candidates =
+        auction->plan->registers->allocatable &
+        (lives_in_float_register(value->type) ? FLOAT_REGISTERS : GENERAL_REGISTERS);
     struct bid best = best_bid_to_save_move(auction, value, call_cost, candidates, web_register);
     int64_t unbeatable = value->weight - (call_cost > 0 ? 1 : 0);
     uint64_t later = candidates & ~REGISTER_RANGE(0, auction->latest_sold);
     uint64_t earlier = candidates & ~later;
     while (best.profit < unbeatable && (later || earlier)) {
-        struct bid bid = bid_for(auction, value, call_cost, take_register(later ? &later : &earlier));
+        struct bid bid =
+            bid_for(auction, value, call_cost, take_register(later ? &later : &earlier));
         if (bid.profit > best.profit)
             best = bid;
     }

@@ -46,8 +46,8 @@ static struct relocation_rule find_relocation_rule(uint32_t type)
 const struct target target_aarch64 = {
     .id = IMAGE_AARCH64,
     .triple = "aarch64-unknown-linux-gnu",
-    .baseline_cpu = "generic",
-    .baseline_features = "+neon,+reserve-x28",
+    .minimum_cpu = "generic",
+    .minimum_features = "+neon,+reserve-x28",
     .initialize = initialize,
     .address_bits = 64,
     .probes_stack = true,

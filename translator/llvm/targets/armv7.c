@@ -40,9 +40,9 @@ static struct relocation_rule find_relocation_rule(uint32_t type)
 const struct target target_armv7 = {
     .id = IMAGE_ARMV7,
     .triple = "armv7-unknown-linux-gnueabihf",
-    .baseline_cpu = "generic",
+    .minimum_cpu = "generic",
     // NEON flushes denormals, and LLVM would use it for floats wherever it found a vector.
-    .baseline_features = "+vfp3d16,-neon,-d32",
+    .minimum_features = "+vfp3d16,-neon,-d32",
     .initialize = initialize,
     .address_bits = 32,
     .address_mask = GUEST_32_BIT_MEMORY_SIZE - 1,

@@ -35,8 +35,8 @@ static struct relocation_rule find_relocation_rule(uint32_t type)
 const struct target target_x86_64 = {
     .id = IMAGE_X86_64,
     .triple = "x86_64-unknown-linux-gnu",
-    .baseline_cpu = "x86-64",
-    .baseline_features = "+sse2",
+    .minimum_cpu = "x86-64",
+    .minimum_features = "+sse2",
     .initialize = initialize,
     .address_bits = 64,
     .probes_stack = true,
