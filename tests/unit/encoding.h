@@ -46,9 +46,8 @@ static inline const char *take_code(void)
     size_t length = 0;
     for (size_t offset = 0; offset < code.piece.code.count;) {
         char line[100];
-        size_t size =
-            LLVMDisasmInstruction(disassembler, code.piece.code.items + offset,
-                                  code.piece.code.count - offset, 0, line, sizeof line);
+        size_t size = LLVMDisasmInstruction(disassembler, code.piece.code.items + offset,
+                                            code.piece.code.count - offset, 0, line, sizeof line);
         assert_int_not_equal(size, 0);
         for (char *letter = line; *letter; letter++)
             *letter = *letter == '\t' ? ' ' : *letter;

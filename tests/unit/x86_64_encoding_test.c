@@ -146,8 +146,7 @@ TEST(every_condition)
     static const char *const suffixes[] = {"e", "ne", "a", "ae", "b", "be", "g", "ge", "l", "le"};
     for (enum pexe_predicate predicate = PEXE_EQ; predicate <= PEXE_SLE; predicate++) {
         const char *suffix = suffixes[predicate - PEXE_EQ];
-        struct condition condition =
-            set->integer_compare(&code, predicate, PEXE_I32, R(RSI), C(0));
+        struct condition condition = set->integer_compare(&code, predicate, PEXE_I32, R(RSI), C(0));
         CHECK(take_condition, (condition, RBX), "test esi, esi; set%s al; movzx ebx, al", suffix);
         CHECK(select, (condition, PEXE_I64, RBX, R(RSI), R(RBX)), "cmov%s rbx, rsi", suffix);
         struct label label = assembler_new_label(&code);
