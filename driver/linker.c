@@ -162,7 +162,7 @@ static void offer(struct linker *linker, const char *name, struct object *member
 static bool define(struct linker *linker, const struct object *object, LLVMValueRef global,
                    struct error *error)
 {
-    struct symbol *symbol = find_symbol(linker, symbol_name(global));
+    struct symbol *symbol = find_symbol(linker, ir_name(global));
     symbol->is_defined = true;
     // LLVM would drop these if the module that it joins them to happens not to use them.
     LLVMLinkage linkage = LLVMGetLinkage(global);
@@ -188,7 +188,7 @@ static void require_references(struct linker *linker, LLVMModuleRef module)
     FOR_EACH_SYMBOL (global, module)
         if (is_shared_symbol(global) && is_reference(global) &&
             LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
-            require(linker, symbol_name(global));
+            require(linker, ir_name(global));
 }
 
 // Reads the symbols of the objects that were taken, which may take more.
@@ -234,7 +234,7 @@ static bool offer_definitions(struct linker *linker, struct object *member, stru
         return false;
     FOR_EACH_SYMBOL (global, member->module)
         if (is_shared_symbol(global) && !is_reference(global))
-            offer(linker, symbol_name(global), member);
+            offer(linker, ir_name(global), member);
     return true;
 }
 

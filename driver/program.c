@@ -49,7 +49,7 @@ void define_main_caller(LLVMModuleRef program)
 // Returns a function or variable that mentions the value, or null.
 static LLVMValueRef find_user(LLVMValueRef value)
 {
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+    FOR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAInstruction(user))
             return LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
@@ -65,8 +65,8 @@ static bool report_undefined(LLVMValueRef global)
     LLVMValueRef user = is_shared_symbol(global) ? find_user(global) : NULL;
     if (!user)
         return false;
-    AUTO_FREE char *name = readable_name(symbol_name(global));
-    AUTO_FREE char *user_name = readable_name(symbol_name(user));
+    AUTO_FREE char *name = readable_name(ir_name(global));
+    AUTO_FREE char *user_name = readable_name(ir_name(user));
     if (strcmp(user_name, "__call_main") == 0)
         warnx("error: undefined symbol 'main'");
     else
@@ -94,14 +94,12 @@ static int first_line_length(const char *text)
 
 static bool report_assembly(LLVMValueRef function)
 {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block)) {
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at;
-             at = LLVMGetNextInstruction(at)) {
-            const char *text = assembly_in(at);
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            const char *text = assembly_in(instruction);
             if (!text)
                 continue;
-            AUTO_FREE char *name = readable_name(symbol_name(function));
+            AUTO_FREE char *name = readable_name(ir_name(function));
             warnx("error: inline assembly \"%.*s\" in '%s' cannot be part of a pexe",
                   first_line_length(text), text, name);
             return true;

@@ -1,6 +1,6 @@
 #include "driver/symbols.h"
 
-#include "base/memory.h"
+#include "simplify/ir/rewriter.h"
 
 #include <string.h>
 
@@ -29,17 +29,9 @@ LLVMValueRef find_global(LLVMModuleRef module, const char *name)
     return global ? global : LLVMGetNamedGlobalAlias(module, name, strlen(name));
 }
 
-const char *symbol_name(LLVMValueRef value)
-{
-    size_t length;
-    return LLVMGetValueName2(value, &length);
-}
-
 bool is_shared_symbol(LLVMValueRef global)
 {
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    return linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
-           strncmp(symbol_name(global), "llvm.", 5) != 0;
+    return !ir_is_local(global) && !ir_is_reserved(global);
 }
 
 bool is_reference(LLVMValueRef global)

@@ -1,8 +1,7 @@
 // The named things in a module: functions, variables and aliases.
 #pragma once
 
-#include <llvm-c/Core.h>
-#include <stdbool.h>
+#include "pexe/llvm/core.h"
 
 // Walks the functions, the variables, then the aliases. Gives the first for a null `global`, and
 // null after the last.
@@ -12,7 +11,6 @@ LLVMValueRef next_symbol(LLVMModuleRef module, LLVMValueRef global);
     for (LLVMValueRef global = NULL; ((global) = next_symbol(module, global));)
 
 LLVMValueRef find_global(LLVMModuleRef module, const char *name);
-const char *symbol_name(LLVMValueRef value);
 
 // Whether other objects can name it.
 bool is_shared_symbol(LLVMValueRef global);

@@ -43,6 +43,11 @@ static const struct pexe_intrinsic_facts intrinsics[] = {
     {"llvm.nacl.atomic.is.lock.free", PEXE_ATOMIC_IS_LOCK_FREE, "1ip", NULL},
 };
 
+const struct pexe_intrinsic_facts *pexe_intrinsic_at(size_t index)
+{
+    return index < COUNT_OF(intrinsics) ? &intrinsics[index] : NULL;
+}
+
 const struct pexe_intrinsic_facts *pexe_find_intrinsic(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {

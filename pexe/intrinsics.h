@@ -17,3 +17,4 @@ struct pexe_intrinsic_facts {
 const struct pexe_intrinsic_facts *pexe_find_intrinsic(const char *name);
 
 enum pexe_type pexe_letter_type(char letter);
+const struct pexe_intrinsic_facts *pexe_intrinsic_at(size_t index); // null past the last

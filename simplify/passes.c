@@ -38,12 +38,6 @@ bool passes_run_named(LLVMModuleRef *module, const char *name, const struct pass
     return !rewriter.failed;
 }
 
-const struct pass_description *passes_describe(size_t index)
-{
-    const struct pass *pass = pass_at(index);
-    return pass ? &pass->description : NULL;
-}
-
 bool passes_run_preopt(LLVMModuleRef module, const struct pass_options *options,
                        struct error *error)
 {

@@ -244,9 +244,9 @@ static const struct pass passes[] = {
 };
 // clang-format on
 
-const struct pass *pass_at(size_t index)
+const struct pass_description *passes_describe(size_t index)
 {
-    return index < COUNT_OF(passes) ? &passes[index] : NULL;
+    return index < COUNT_OF(passes) ? &passes[index].description : NULL;
 }
 
 const struct pass *pass_named(const char *name)

@@ -12,6 +12,5 @@ struct pass {
     const char *const *list; // ends with null
 };
 
-// These return null if there is none.
-const struct pass *pass_at(size_t index);
+// Takes either name. Returns null if there is no such pass.
 const struct pass *pass_named(const char *name);

@@ -16,8 +16,8 @@ enum {
 
 static bool fail_in(struct error *error, const char *kind, LLVMValueRef value, uint32_t id)
 {
-    if (*import_name(value))
-        return FAIL_WITHIN(error, "%s %s", kind, text_excerpt(import_name(value)).text);
+    if (*ir_name(value))
+        return FAIL_WITHIN(error, "%s %s", kind, text_excerpt(ir_name(value)).text);
     return FAIL_WITHIN(error, "%s %u", kind, id);
 }
 
@@ -42,9 +42,9 @@ static bool declare_definition(struct importer *importer, LLVMValueRef source, b
     for (unsigned i = 0; i < LLVMCountParams(source); i++)
         if (LLVMGetEnumAttributeAtIndex(source, i + 1, by_value))
             return FAIL(importer->error, "a byval parameter is outside the ABI");
-    function->is_external = !strcmp(import_name(source), "_start");
-    if (function->is_external || (keep_name && *import_name(source)))
-        function->name = allocate_text("%s", import_name(source));
+    function->is_external = !strcmp(ir_name(source), "_start");
+    if (function->is_external || (keep_name && *ir_name(source)))
+        function->name = allocate_text("%s", ir_name(source));
     return import_signature(importer, LLVMGlobalGetValueType(source), &function->signature);
 }
 
@@ -52,11 +52,10 @@ static bool declare_definition(struct importer *importer, LLVMValueRef source, b
 static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, bool keep_names)
 {
     struct pexe_module *module = &importer->module;
-    for (LLVMValueRef source = LLVMGetFirstFunction(llvm); source;
-         source = LLVMGetNextFunction(source)) {
+    FOR_EACH_FUNCTION (source, llvm) {
         bool has_body = !LLVMIsDeclaration(source);
         const struct pexe_intrinsic_facts *facts =
-            has_body ? NULL : pexe_find_intrinsic(import_name(source));
+            has_body ? NULL : pexe_find_intrinsic(ir_name(source));
         if (!has_body && !facts)
             continue;
         uint32_t id = (uint32_t)module->functions.count;
@@ -73,17 +72,14 @@ static bool declare_functions(struct importer *importer, LLVMModuleRef llvm, boo
 
 static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool keep_names)
 {
-    for (LLVMValueRef source = LLVMGetFirstGlobal(llvm); source;
-         source = LLVMGetNextGlobal(source)) {
+    FOR_EACH_GLOBAL (source, llvm) {
         const char *section = LLVMGetSection(source);
         if (LLVMIsDeclaration(source) || (section && !strcmp(section, "llvm.metadata")))
             continue;
-        if (pexe_is_reserved_name(import_name(source)))
-            return FAIL(importer->error, "the ABI has no %s",
-                        text_excerpt(import_name(source)).text);
+        if (pexe_is_reserved_name(ir_name(source)))
+            return FAIL(importer->error, "the ABI has no %s", text_excerpt(ir_name(source)).text);
         pointer_map_set_number(&importer->ids, source, pexe_first_local_id(&importer->module));
-        char *name =
-            keep_names && *import_name(source) ? allocate_text("%s", import_name(source)) : NULL;
+        char *name = keep_names && *ir_name(source) ? allocate_text("%s", ir_name(source)) : NULL;
         ARRAY_PUSH(importer->module.globals, (struct pexe_global){.name = name});
     }
     return true;
@@ -94,12 +90,11 @@ static bool import_definitions(struct importer *importer, LLVMModuleRef llvm,
 {
     struct pexe_module *module = &importer->module;
     uint32_t id;
-    for (LLVMValueRef source = LLVMGetFirstGlobal(llvm); source; source = LLVMGetNextGlobal(source))
+    FOR_EACH_GLOBAL (source, llvm)
         if (pointer_map_get_number(&importer->ids, source, &id) &&
             !import_global(importer, source, &module->globals.items[id - module->functions.count]))
             return fail_in(importer->error, "global", source, id);
-    for (LLVMValueRef source = LLVMGetFirstFunction(llvm); source;
-         source = LLVMGetNextFunction(source))
+    FOR_EACH_FUNCTION (source, llvm)
         if (!LLVMIsDeclaration(source) && pointer_map_get_number(&importer->ids, source, &id) &&
             !import_body(importer, source, id, &bodies[id]))
             return fail_in(importer->error, "function", source, id);

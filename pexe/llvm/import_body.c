@@ -8,7 +8,7 @@
 // Doing these first puts their instructions at the top of the entry block, above all their uses.
 static bool import_expressions(struct body_importer *state, LLVMValueRef source)
 {
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(source); i++) {
+    for (unsigned i = 0; i < ir_operand_count(source); i++) {
         LLVMValueRef operand = LLVMGetOperand(source, i);
         uint32_t id;
         if ((LLVMIsAConstantExpr(operand) || LLVMIsAGlobalAlias(operand)) &&
@@ -35,10 +35,8 @@ static bool import_unless_copy(struct body_importer *state, LLVMValueRef source)
 static bool for_each_instruction(struct body_importer *state, LLVMValueRef function,
                                  bool (*visit)(struct body_importer *state, LLVMValueRef source))
 {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef source = LLVMGetFirstInstruction(block); source;
-             source = LLVMGetNextInstruction(source))
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (source, block)
             if (!visit(state, source))
                 return fail_at(state->error, source);
     return true;
@@ -52,8 +50,7 @@ bool import_body(struct importer *importer, LLVMValueRef function, uint32_t inde
     for (uint32_t i = 0; i < body->values.count; i++)
         pointer_map_set_number(&state.ids, LLVMGetParam(function, i), body->first_value_id + i);
     uint32_t block_count = 0, culprit;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
+    FOR_EACH_BLOCK (block, function)
         pointer_map_set_number(&state.ids, block, block_count++);
 
     bool ok = for_each_instruction(&state, function, import_expressions) &&

@@ -9,7 +9,7 @@ enum {
 
 static bool add_operands(struct body_importer *state, LLVMValueRef source)
 {
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(source); i++)
+    for (unsigned i = 0; i < ir_operand_count(source); i++)
         if (!add_operand(state, LLVMGetOperand(source, i)))
             return false;
     return true;
@@ -48,7 +48,7 @@ static bool import_compare(struct body_importer *state, LLVMValueRef source)
 // LLVM lets a lane index have any width.
 static bool import_lane_access(struct body_importer *state, LLVMValueRef source)
 {
-    unsigned last = (unsigned)LLVMGetNumOperands(source) - 1;
+    unsigned last = ir_operand_count(source) - 1;
     for (unsigned i = 0; i < last; i++)
         if (!add_operand(state, LLVMGetOperand(source, i)))
             return false;

@@ -11,12 +11,6 @@ enum {
     MAX_EXPRESSION_TERMS = 256
 };
 
-const char *import_name(LLVMValueRef value)
-{
-    size_t length;
-    return LLVMGetValueName2(value, &length);
-}
-
 bool fail_at(struct error *error, LLVMValueRef value)
 {
     char *text = LLVMPrintValueToString(value);
@@ -85,7 +79,7 @@ static bool fold_element_address(struct evaluator *evaluator, LLVMValueRef const
 {
     LLVMTargetDataRef layout = evaluator->importer->layout;
     LLVMTypeRef type = LLVMGetGEPSourceElementType(constant);
-    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(constant); i++) {
+    for (unsigned i = 1; i < ir_operand_count(constant); i++) {
         LLVMValueRef operand = LLVMGetOperand(constant, i);
         if (!LLVMIsAConstantInt(operand) || LLVMGetIntTypeWidth(LLVMTypeOf(operand)) > 64)
             return refuse_expression(evaluator);
@@ -156,9 +150,9 @@ static bool fold_term(struct evaluator *evaluator, LLVMValueRef constant, enum p
         folded->has_base = true;
         return pointer_map_get_number(&importer->ids, constant, &folded->base) ||
                FAIL(importer->error, "%s %s",
-                    pexe_is_reserved_name(import_name(constant)) ? "the ABI has no"
-                                                                 : "undefined symbol",
-                    text_excerpt(import_name(constant)).text);
+                    pexe_is_reserved_name(ir_name(constant)) ? "the ABI has no"
+                                                             : "undefined symbol",
+                    text_excerpt(ir_name(constant)).text);
     default: return refuse_expression(evaluator);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pointer_map.h"
-#include "pexe/llvm/versions.h"
+#include "pexe/llvm/core.h"
 #include "pexe/module.h"
 
 #include <llvm-c/Target.h>
@@ -35,7 +35,6 @@ struct folded {
 bool import_type(LLVMTypeRef llvm_type, enum pexe_type *type, struct error *error);
 bool import_signature(struct importer *importer, LLVMTypeRef llvm_type, uint32_t *index);
 bool fold_constant(const struct importer *importer, LLVMValueRef constant, struct folded *folded);
-const char *import_name(LLVMValueRef value);
 bool fail_at(struct error *error, LLVMValueRef value); // quotes the value before the message
 
 // import_global.c

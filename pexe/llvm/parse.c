@@ -1,11 +1,11 @@
 #include "base/text.h"
 #include "pexe/finalize.h"
 #include "pexe/identify.h"
+#include "pexe/llvm/core.h"
 #include "pexe/old_bitcode.h"
 #include "pexe/verify.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
@@ -35,8 +35,7 @@ static bool takes_metadata(LLVMValueRef function)
 // with no result is left for the verifier to refuse.
 static void delete_debug_calls(LLVMModuleRef module)
 {
-    for (LLVMValueRef function = LLVMGetFirstFunction(module), next; function; function = next) {
-        next = LLVMGetNextFunction(function);
+    FOR_EACH_FUNCTION (function, module) {
         if (!takes_metadata(function))
             continue;
         LLVMUseRef use;

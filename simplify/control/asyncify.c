@@ -124,18 +124,6 @@ static LLVMValueRef move_stack_use(struct rewriter *rewriter, LLVMValueRef instr
     return NULL;
 }
 
-static void move_stack_uses(struct rewriter *rewriter, LLVMValueRef function)
-{
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (instruction, block) {
-            LLVMPositionBuilderBefore(rewriter->builder, instruction);
-            LLVMValueRef replacement = move_stack_use(rewriter, instruction);
-            if (replacement)
-                ir_replace(instruction, replacement);
-        }
-    }
-}
-
 // The support code calls this with a parked frame, which the function's prologue then takes back.
 static LLVMValueRef define_restart(struct rewriter *rewriter, LLVMValueRef function)
 {
@@ -285,7 +273,7 @@ static void make_resumable(struct rewriter *rewriter, LLVMValueRef function,
         .alignment = HEADER_ALIGNMENT,
     };
     LLVMBuildBr(rewriter->builder, ir_open_prologue(rewriter, function));
-    move_stack_uses(rewriter, function);
+    ir_rewrite_function(rewriter, function, move_stack_use);
     value_list allocas = {0};
     FOR_EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(function))
         if (LLVMIsAAllocaInst(instruction))

@@ -91,18 +91,26 @@ static void apply(struct rewriter *rewriter, LLVMValueRef instruction, instructi
         ir_replace(instruction, replacement);
 }
 
+void ir_rewrite_function(struct rewriter *rewriter, LLVMValueRef function, instruction_rule *rule)
+{
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            apply(rewriter, instruction, rule);
+}
+
 void ir_rewrite(struct rewriter *rewriter, LLVMOpcode opcode, instruction_rule *rule)
 {
     FOR_EACH_FUNCTION (function, rewriter->module)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
-                if (!opcode || LLVMGetInstructionOpcode(instruction) == opcode)
+                if (LLVMGetInstructionOpcode(instruction) == opcode)
                     apply(rewriter, instruction, rule);
 }
 
 void ir_rewrite_all(struct rewriter *rewriter, instruction_rule *rule)
 {
-    ir_rewrite(rewriter, 0, rule);
+    FOR_EACH_FUNCTION (function, rewriter->module)
+        ir_rewrite_function(rewriter, function, rule);
 }
 
 void ir_rewrite_calls_to(struct rewriter *rewriter, LLVMValueRef function, instruction_rule *rule)
@@ -283,13 +291,6 @@ LLVMValueRef *ir_operands(LLVMValueRef user)
     for (unsigned i = 0; i < ir_operand_count(user); i++)
         operands[i] = LLVMGetOperand(user, i);
     return operands;
-}
-
-const char *ir_name(LLVMValueRef value)
-{
-    size_t length;
-    const char *name = LLVMGetValueName2(value, &length);
-    return length ? name : "";
 }
 
 bool ir_is_reserved(LLVMValueRef value)

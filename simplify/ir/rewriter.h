@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "pexe/llvm/versions.h"
+#include "pexe/llvm/core.h"
 
 #include <assert.h>
 #include <llvm-c/Target.h>
@@ -20,22 +20,6 @@ struct rewriter {
 
 typedef void pass_function(struct rewriter *rewriter);
 typedef ARRAY(LLVMValueRef) value_list;
-
-// The body may delete the current item.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_LINKED(item, first, get_next)                                                     \
-    for (__typeof__(first) item = (first), after_##item;                                           \
-         item && (after_##item = get_next(item), true); item = after_##item)
-// NOLINTEND(bugprone-macro-parentheses)
-#define FOR_EACH_FUNCTION(item, module)                                                            \
-    FOR_EACH_LINKED (item, LLVMGetFirstFunction(module), LLVMGetNextFunction)
-#define FOR_EACH_GLOBAL(item, module)                                                              \
-    FOR_EACH_LINKED (item, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
-#define FOR_EACH_BLOCK(item, function)                                                             \
-    FOR_EACH_LINKED (item, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
-#define FOR_EACH_INSTRUCTION(item, block)                                                          \
-    FOR_EACH_LINKED (item, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
-#define FOR_EACH_USE(item, value) FOR_EACH_LINKED (item, LLVMGetFirstUse(value), LLVMGetNextUse)
 
 void rewriter_open(struct rewriter *rewriter, LLVMModuleRef module, struct error *error);
 void rewriter_close(struct rewriter *rewriter);
@@ -55,6 +39,7 @@ typedef LLVMValueRef instruction_rule(struct rewriter *rewriter, LLVMValueRef in
 
 // These apply a rule to the instructions that were there at the start.
 void ir_rewrite_all(struct rewriter *rewriter, instruction_rule *rule);
+void ir_rewrite_function(struct rewriter *rewriter, LLVMValueRef function, instruction_rule *rule);
 void ir_rewrite(struct rewriter *rewriter, LLVMOpcode opcode, instruction_rule *rule);
 void ir_rewrite_calls_to(struct rewriter *rewriter, LLVMValueRef function, instruction_rule *rule);
 // The name has no type suffix, as in "llvm.va_start". The declarations go with their last call.
@@ -94,7 +79,6 @@ struct ir_loop ir_begin_loop(struct rewriter *rewriter, LLVMValueRef instruction
 LLVMValueRef ir_loop_variable(struct rewriter *rewriter, struct ir_loop *loop, LLVMValueRef first);
 void ir_end_loop(struct rewriter *rewriter, const struct ir_loop *loop, LLVMValueRef is_done);
 
-const char *ir_name(LLVMValueRef value);
 bool ir_is_reserved(LLVMValueRef value); // named llvm.*, which includes llvm.nacl.*
 bool ir_is_intrinsic(LLVMValueRef function, const char *name);
 bool ir_is_local(LLVMValueRef global);
@@ -107,9 +91,4 @@ LLVMValueRef *ir_operands(LLVMValueRef user);
 static inline LLVMValueRef ir_function_of(LLVMValueRef instruction)
 {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
-
-static inline unsigned ir_operand_count(LLVMValueRef user)
-{
-    return (unsigned)LLVMGetNumOperands(user);
 }

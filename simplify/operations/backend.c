@@ -1,8 +1,10 @@
 // The passes that prepare a pexe's IR for an ordinary LLVM back end, such as llc. Our translator
 // has a lowering of its own.
-#include "pexe/module.h"
+#include "pexe/intrinsics.h"
 #include "simplify/ir/attributes.h"
 #include "simplify/operations/operations.h"
+
+#include <string.h>
 
 static LLVMValueRef check_divisor(struct rewriter *rewriter, LLVMValueRef instruction)
 {
@@ -25,26 +27,6 @@ void insert_divide_check(struct rewriter *rewriter)
     ir_rewrite_all(rewriter, check_divisor);
 }
 
-// The letters of a signature, result first: v void, b i1, i i32, p pointer, N the overloaded type.
-static void declare(struct rewriter *rewriter, const char *name, const char *signature,
-                    LLVMTypeRef overloaded)
-{
-    LLVMTypeRef types[6] = {0};
-    unsigned count = 0;
-    for (; signature[count]; count++) {
-        switch (signature[count]) {
-        case 'v': types[count] = rewriter->void_type; break;
-        case 'b': types[count] = rewriter->i1; break;
-        case 'i': types[count] = rewriter->i32; break;
-        case 'p': types[count] = rewriter->pointer; break;
-        default: types[count] = overloaded; break;
-        }
-    }
-    if (!LLVMGetNamedFunction(rewriter->module, name))
-        LLVMAddFunction(rewriter->module, name,
-                        LLVMFunctionType(types[0], types + 1, count - 1, false));
-}
-
 // Renames a static function of the program's, so that its name can mean the native C library's.
 static void claim_name(struct rewriter *rewriter, const char *name)
 {
@@ -53,33 +35,38 @@ static void claim_name(struct rewriter *rewriter, const char *name)
         ir_rename_static(function);
 }
 
+static LLVMTypeRef letter_type(struct rewriter *rewriter, char letter)
+{
+    if (letter == 'v')
+        return rewriter->void_type;
+    if (letter == 'p')
+        return rewriter->pointer;
+    return LLVMIntTypeInContext(rewriter->context,
+                                pexe_types[pexe_letter_type(letter)].element_bits);
+}
+
+// The signature is spelt as in pexe/intrinsics.h, and has no floats.
+static void declare(struct rewriter *rewriter, const char *name, const char *signature)
+{
+    LLVMTypeRef types[8] = {0};
+    unsigned count = (unsigned)strlen(signature);
+    assert(count <= COUNT_OF(types));
+    for (unsigned i = 0; i < count; i++)
+        types[i] = letter_type(rewriter, signature[i]);
+    claim_name(rewriter, name);
+    if (!LLVMGetNamedFunction(rewriter->module, name))
+        LLVMAddFunction(rewriter->module, name,
+                        LLVMFunctionType(types[0], types + 1, count - 1, false));
+}
+
 void add_pnacl_external_decls(struct rewriter *rewriter)
 {
-    static const struct {
-        const char *name, *signature;
-    } plain[] = {{"setjmp", "ip"},
-                 {"longjmp", "vpi"},
-                 {"llvm.nacl.setjmp", "ip"},
-                 {"llvm.nacl.longjmp", "vpi"},
-                 {"llvm.nacl.read.tp", "p"},
-                 {"llvm.nacl.atomic.fence", "vi"},
-                 {"llvm.nacl.atomic.fence.all", "v"},
-                 {"llvm.nacl.atomic.is.lock.free", "bip"}},
-      overloaded[] = {{"llvm.nacl.atomic.load", "Npi"},
-                      {"llvm.nacl.atomic.store", "vNpi"},
-                      {"llvm.nacl.atomic.rmw", "NipNi"},
-                      {"llvm.nacl.atomic.cmpxchg", "NpNNii"}};
-    for (size_t i = 0; i < COUNT_OF(plain); i++) {
-        claim_name(rewriter, plain[i].name);
-        declare(rewriter, plain[i].name, plain[i].signature, NULL);
-    }
-    for (size_t i = 0; i < COUNT_OF(overloaded); i++) {
-        for (unsigned bits = 8; bits <= 64; bits *= 2) {
-            LLVMTypeRef type = LLVMIntTypeInContext(rewriter->context, bits);
-            declare(rewriter, ir_overload(overloaded[i].name, type).name, overloaded[i].signature,
-                    type);
-        }
-    }
+    declare(rewriter, "setjmp", "ip");
+    declare(rewriter, "longjmp", "vpi");
+    const struct pexe_intrinsic_facts *facts;
+    for (size_t i = 0; (facts = pexe_intrinsic_at(i)); i++)
+        if (strstr(facts->name, "llvm.nacl."))
+            declare(rewriter, facts->name, facts->signature);
 }
 
 // Returns a constant argument, or 0, which is neither an order nor an operation.

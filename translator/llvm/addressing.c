@@ -9,6 +9,7 @@
 #include "translator/llvm/addressing.h"
 
 #include "base/memory.h"
+#include "pexe/llvm/core.h"
 #include "translator/llvm/lower/lower.h"
 
 #include <assert.h>
@@ -235,14 +236,11 @@ void fold_addresses(LLVMModuleRef module, const struct target *target)
         .i64 = LLVMInt64TypeInContext(context),
         .memory = LLVMGetNamedGlobal(module, SYMBOL_GUEST_MEMORY),
     };
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function))
-        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-             block = LLVMGetNextBasicBlock(block))
-            for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-                 next = LLVMGetNextInstruction(next))
-                if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
-                    fold_access(&rewriter, next, LLVMIsAStoreInst(next) ? 1 : 0);
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (access, block)
+                if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
+                    fold_access(&rewriter, access, LLVMIsAStoreInst(access) ? 1 : 0);
     free(rewriter.phis.items);
     LLVMDisposeBuilder(rewriter.builder);
 }

@@ -7,14 +7,14 @@
 //   45 times as long for 4,000 cases as for 1,000.
 //
 // This file puts a bound on each measure, so that the cost becomes linear in the function's size.
-// The bounds are far above what programs written by hand reach, interpreters included, and a
-// function within them is not changed at all.
+// A function within the bounds is not changed at all. Interpreters are well within them: SQLite's
+// has a switch with under 300 targets.
 #include "translator/llvm/reshape.h"
 
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/pointer_map.h"
-#include "pexe/llvm/versions.h"
+#include "pexe/llvm/core.h"
 
 #include <assert.h>
 
@@ -60,8 +60,7 @@ static void redirect(LLVMBasicBlockRef source, LLVMBasicBlockRef from, LLVMBasic
 static block_list edges_into(LLVMBasicBlockRef block)
 {
     block_list sources = {0};
-    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
-         use = LLVMGetNextUse(use)) {
+    FOR_EACH_USE (use, LLVMBasicBlockAsValue(block)) {
         assert(LLVMIsAInstruction(LLVMGetUser(use))); // the lowering takes no block's address
         ARRAY_PUSH(sources, LLVMGetInstructionParent(LLVMGetUser(use)));
     }
@@ -86,8 +85,7 @@ static block_list predecessors_of(LLVMBasicBlockRef block)
 static bool is_too_long(LLVMBasicBlockRef block)
 {
     unsigned length = 0;
-    for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-         next = LLVMGetNextInstruction(next))
+    FOR_EACH_INSTRUCTION (instruction, block)
         length++;
     return length > LONGEST_BLOCK;
 }
@@ -296,10 +294,8 @@ static void for_each_block(LLVMModuleRef module,
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     struct reshaper reshaper = {context, LLVMCreateBuilderInContext(context)};
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function))
-        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-             block = LLVMGetNextBasicBlock(block))
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_BLOCK (block, function)
             reshape(&reshaper, block);
     LLVMDisposeBuilder(reshaper.builder);
 }
