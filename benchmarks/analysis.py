@@ -2,6 +2,7 @@
 import math
 from collections.abc import Callable
 
+from .engines import ENGINES
 from .estimates import crossover, estimate, overall, ratios
 from .measuring import Cell
 from .products import Cost
@@ -125,6 +126,39 @@ def jit_table(rows: list[Row]) -> Table:
     return table
 
 
+def put_slowdowns(table: Table, name: str, rows: list[Row], engine: str, baseline: str) -> None:
+    """The mean over the programs, and the slowest of them."""
+    programs = {label(row[engine]): slowdown(row, engine, baseline)
+                for row in rows if has_run(row, engine, baseline)}
+    if not programs:
+        return
+    table.put(name, "figure", overall(list(programs.values())))
+    if len(programs) > 1:
+        slowest = max(programs, key=lambda program: estimate(programs[program]).value)
+        table.put(name, "programs", str(len(programs)))
+        table.put(name, "highest", estimate(programs[slowest]))
+        table.put(name, "which", slowest)
+
+
+def first_run_table(rows: list[Row]) -> Table:
+    table = Table("A first run, in short", note="Ratios are of total time. A mean is over the "
+                  "programs that the peers can run too.")
+    start_up = [row for row in rows if first_cell(row).workload.is_start_up]
+    put_slowdowns(table, "cold hello / cached", start_up, "jit", "cached")
+    put_slowdowns(table, "cold hello / cold Wasmer", start_up, "jit", "wasmer-cold")
+    common = [row for row in rows
+              if row not in start_up and not first_cell(row).workload.wasi_lacks]
+    for other, engine in ENGINES.items():
+        if other in ("native", "aot") or (engine.is_peer and engine.translates_ahead):
+            put_slowdowns(table, f"cold JIT / {other}", common, "jit", other)
+    put_slowdowns(table, "baseline code / -O2 code", common, "baseline", "aot")
+    for row in rows:
+        if first_cell(row).workload.is_large and has_run(row, "jit"):
+            table.put(f"first output of {label(row['jit'])}, ms", "figure",
+                      estimate([cost.first_output_seconds * 1e3 for cost in row["jit"].runs]))
+    return table
+
+
 def analyse(cells: list[list[Cell]]) -> dict[str, Table]:
     """The tables that have any rows, by their key in the JSON."""
     rows = [{cell.engine.name: cell for cell in row} for row in cells if row]
@@ -145,5 +179,6 @@ def analyse(cells: list[list[Cell]]) -> dict[str, Table]:
         "jit": jit_table(rows),
         "peers": peer_table(working),
         "ratio": ratio_table(working, baseline),
+        "first_run": first_run_table(rows),
     }
     return {key: table for key, table in tables.items() if table.rows}

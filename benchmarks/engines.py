@@ -57,6 +57,7 @@ class Engine:
 ENGINES = {engine.name: engine for engine in [
     Engine("native", "native/{}"),
     Engine("aot", "aot/{}.image", Runtime.PNACL, ("--image",), translates_ahead=True),
+    Engine("baseline", "baseline/{}.image", Runtime.PNACL, ("--image",), translates_ahead=True),
     Engine("jit", "pnacl/{}.pexe", Runtime.PNACL, ("--mode", "jit")),
     Engine("cached", "pnacl/{}.pexe", Runtime.PNACL, needs_warm_cache=True),
     Engine("wasm2c", "wasm2c/{}", translates_ahead=True, is_peer=True),

@@ -13,6 +13,7 @@ from .products import Cost, Failure, Products
 from .workloads import Workload
 
 PATIENCE = 900  # seconds for one run
+START_UP_RUNS = 9  # a start is so short that one sample is the median of this many
 
 
 @dataclass
@@ -59,26 +60,30 @@ class Session:
     checks_output: bool = True
     expected: dict[tuple[Workload, float], tuple[str, bytes]] = field(default_factory=dict)
 
-    def run(self, cell: Cell, scale: float, *options: str) -> tuple[Cost, bytes, bool]:
-        """Returns the cost, the output, and whether a warm cache had the program."""
+    def run(self, cell: Cell, scale: float, *options: str) -> tuple[Cost, bytes]:
         workload, engine, products = cell.workload, cell.engine, self.products
         with tempfile.TemporaryDirectory(dir=products.folder) as name:
             scratch = Path(name)
-            record, report, cache = scratch / "cost", scratch / "report", scratch / "cache"
-            if engine.needs_warm_cache:
-                cache, options = products.folder / "cache", (*options, "--report", str(report))
+            record = scratch / "cost"
+            cache = (products.folder if engine.needs_warm_cache else scratch) / "cache"
             command = [str(products.folder / "measure"), str(record),
                        *engine.launcher(workload, products.build / "bin" / "pnacl-run"), *options,
                        str(products.folder / cell.product), *workload.arguments_at(scale)]
             folder = Path.cwd() if workload.is_given else scratch
             output = execute(command, workload.stdin, folder, cache)
-            was_cached = engine.needs_warm_cache and json.loads(report.read_text())["cache_hit"]
-            return Cost.read(record), output, was_cached
+            return Cost.read(record), output
+
+    def fill_cache(self, cell: Cell) -> None:
+        report = self.products.folder / "report"
+        self.run(cell, 0, "--mode", "aot")
+        self.run(cell, 0, "--report", str(report))
+        if not json.loads(report.read_text())["cache_hit"]:
+            raise Failure("it was not in the cache")
 
     def prepare(self, cell: Cell) -> None:
         """Fills the cache, and brings the engine's files into memory."""
         if cell.engine.needs_warm_cache:
-            self.run(cell, 0, "--mode", "aot")
+            self.fill_cache(cell)
         elif cell.workload.is_start_up:
             self.run(cell, 0)
         if cell.engine.translates_ahead and cell.engine not in self.retranslated:
@@ -88,9 +93,9 @@ class Session:
     def measure(self, cell: Cell) -> None:
         if cell.engine in self.retranslated:
             cell.translations.append(self.products.translate_again(cell.product))
-        cost, output, was_cached = self.run(cell, cell.scale)
-        if cell.engine.needs_warm_cache and not was_cached:
-            raise Failure("it was not in the cache")
+        count = START_UP_RUNS if cell.workload.is_start_up else 1
+        runs = [self.run(cell, cell.scale) for _ in range(count)]
+        cost, output = sorted(runs, key=lambda run: run[0].total_seconds)[count // 2]
         first = (cell.engine.name, output)
         source, expected = self.expected.setdefault((cell.workload, cell.scale), first)
         if self.checks_output and output != expected:

@@ -12,6 +12,8 @@ from .workloads import WORKLOADS
 
 Item = TypeVar("Item")
 
+PARTS = {name: name for name in ("engines", "long", "compilers")}
+
 
 def names_of(known: Mapping[str, Item]) -> Callable[[str], list[Item]]:
     def parse(text: str) -> list[Item]:
@@ -46,6 +48,9 @@ def describe() -> argparse.ArgumentParser:
         "A LIST has commas between its items.")
     translators = {name: engine for name, engine in ENGINES.items() if engine.translates_ahead}
     add = parser.add_argument
+    add("--parts", type=names_of(PARTS), metavar="LIST",
+        help="engines, long, compilers; by default all, or only the first if programs, engines or "
+        "a scale are chosen")
     add("--programs", type=names_of(WORKLOADS), default="all", metavar="LIST",
         help=", ".join(WORKLOADS))
     add("--engines", type=names_of(ENGINES), default="all", metavar="LIST", help=", ".join(ENGINES))
@@ -61,6 +66,8 @@ def describe() -> argparse.ArgumentParser:
         help="where the benchmark builds; by default benchmarks/ in the build folder")
     add("--output", type=absolute_path, metavar="STEM",
         help="write STEM.md, STEM.json and STEM.svg; by default in the work folder")
+    add("--compile", nargs="+", type=existing_file, default=[], metavar="PEXE",
+        help="files for the compilers part, besides the generated ones")
 
     add = parser.add_argument_group("a pexe of your own").add_argument
     add("pexe", nargs="?", type=existing_file, help="measure this; options end here")
@@ -81,6 +88,12 @@ def describe() -> argparse.ArgumentParser:
     return parser
 
 
+def chooses_runs(parser: argparse.ArgumentParser, options: argparse.Namespace) -> bool:
+    defaults = parser.parse_args([])
+    return any(getattr(options, name) != getattr(defaults, name)
+               for name in ("programs", "engines", "scale", "pexe"))
+
+
 def parse_options() -> argparse.Namespace:
     parser = describe()
     options = parser.parse_args()
@@ -89,6 +102,8 @@ def parse_options() -> argparse.Namespace:
     if not options.pexe and (options.native or options.run_options or options.no_check):
         parser.error("--native, --run-options and --no-check are for a pexe of your own")
     options.work = options.work or options.build / "benchmarks"
-    stem = "scaling" if options.scaling is not None else "given" if options.pexe else "results"
-    options.output = options.output or options.work / stem
+    if options.parts is None:
+        options.parts = ["engines"] if chooses_runs(parser, options) else list(PARTS)
+    if options.output and len(options.parts) > 1 and options.scaling is None:
+        parser.error("--output is for one part")
     return options

@@ -15,6 +15,7 @@ class Workload:
     uses_files: bool = False
     wasi_lacks: str = ""
     is_start_up: bool = False  # too short for a ratio to mean anything
+    is_large: bool = False  # enough that a cold start shows
     is_given: bool = False  # the user's own pexe
 
     @property
@@ -29,8 +30,8 @@ class Workload:
 # The rounds take about a second natively on a 2 GHz Xeon.
 WORKLOADS = {workload.name: workload for workload in [
     Workload("hello", is_start_up=True),
-    Workload("lua", 95, stdin=SOURCES / "lua.lua"),
-    Workload("sqlite", 66),
+    Workload("lua", 95, stdin=SOURCES / "lua.lua", is_large=True),
+    Workload("sqlite", 66, is_large=True),
     Workload("bzip2", 20),
     Workload("hash", 105),
     Workload("raytrace", 180),

@@ -110,6 +110,14 @@ $(BENCH_BUILD)/aot/%.image: $(BENCH_BUILD)/pnacl/%.pexe $(BUILD)/bin/pnacl-trans
                             $(BUILD)/libexec/pnacl/pnacl-loader | $(MEASURE)
 	$(measured) $(BUILD)/bin/pnacl-translate $< -o $@
 
+$(BENCH_BUILD)/baseline/%.image: $(BENCH_BUILD)/pnacl/%.pexe $(BUILD)/bin/pnacl-translate \
+                                 $(BUILD)/libexec/pnacl/pnacl-baseline | $(MEASURE)
+	$(measured) $(BUILD)/bin/pnacl-translate --baseline $< -o $@
+
+$(BENCH_BUILD)/llvm-O0/%.image: $(BENCH_BUILD)/pnacl/%.pexe $(BUILD)/bin/pnacl-translate \
+                                $(BUILD)/libexec/pnacl/pnacl-loader | $(MEASURE)
+	$(measured) $(BUILD)/bin/pnacl-translate -O0 -threads 1 $< -o $@
+
 $(BENCH_BUILD)/wasmer-llvm/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm | $(MEASURE)
 	$(measured) wasmer compile --quiet --llvm $< -o $@
 

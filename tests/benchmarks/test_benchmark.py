@@ -17,15 +17,17 @@ def benchmark(*options):
 
 
 def test_a_workload_on_our_engines():
-    result, report = benchmark("--programs", "matrix", "--engines", "aot,jit,cached", "--scale",
-                               "0.01", "--repetitions", "2", "--retranslate", "none")
+    result, report = benchmark("--programs", "matrix", "--engines", "aot,baseline,jit,cached",
+                               "--scale", "0.01", "--repetitions", "2", "--retranslate", "none")
     result.expect_success()
     assert {cell["engine"]: len(cell["runs"]) for cell in report["samples"]} == {
-        "native": 2, "aot": 2, "jit": 2, "cached": 2}
+        "native": 2, "aot": 2, "baseline": 2, "jit": 2, "cached": 2}
     for run in (run for cell in report["samples"] for run in cell["runs"]):
         assert 0 < run["first_output_seconds"] <= run["total_seconds"] and run["peak_bytes"] > 0
     mean = report["tables"]["ratio"]["rows"]["geometric mean"]["jit"]
     assert mean["low"] <= mean["value"] <= mean["high"]
+    summary = report["tables"]["first_run"]["rows"]
+    assert summary["cold JIT / native"]["figure"] == mean and "baseline code / -O2 code" in summary
     assert "| matrix x0.01 " in result.text
     assert "matrix x0.01" in ElementTree.parse("out.svg").getroot().itertext()
 
@@ -59,3 +61,11 @@ def test_scaling_generates_pexes_of_about_the_sizes_asked_for():
     small, large = (pexe["bytes"] for pexe in report["samples"])
     assert 5_000 < small < 20_000 < large < 60_000
     assert "exponent" in report["tables"]["scaling"]["rows"]
+
+
+def test_the_compilers_are_compared_on_given_and_generated_pexes():
+    result, report = benchmark("--parts", "compilers", "--sizes", "0.01,0.03", "--repetitions", "1",
+                               "--compile", Path(compile_c("int main(void) {}")).resolve())
+    result.expect_success()
+    assert list(report["tables"]["compilers"]["rows"]) == [
+        "guest.pexe", "generated-0.01.pexe", "generated-0.03.pexe", "exponent"]
