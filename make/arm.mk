@@ -31,7 +31,7 @@ $(BUILD)/arm/system/unpacked:
 
 # What `make cross-aarch64` and `make cross-armv7` build, under build/aarch64 and build/armv7.
 CROSS_PROGRAMS ?= bin/pnacl-run libexec/pnacl/pnacl-sandbox libexec/pnacl/pnacl-loader \
-                  tests/unit/filter_test tests/unit/waits_test
+                  libexec/pnacl/pnacl-baseline tests/unit/filter_test tests/unit/waits_test
 
 cross-aarch64: ## build the runtime for AArch64
 cross-armv7: ## build the runtime for ARMv7

@@ -20,10 +20,10 @@ $(BUILD)/man/%.1: $(BUILD)/bin/%
 
 install: $(PARTS:%=install-%) ## install everything under $(DESTDIR)$(PREFIX)
 
-install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BUILD)/lib/$(SONAME) ## install only what runs images, with no LLVM
+install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BASELINE) $(BUILD)/lib/$(SONAME) ## install only what runs pexes, with no LLVM
 	$(call announce,Installing the runtime in $(ROOT))
 	$(call put_programs,pnacl-run)
-	$(call put,755,libexec/pnacl,$(SANDBOX))
+	$(call put,755,libexec/pnacl,$(SANDBOX) $(BASELINE))
 	$(call put,644,lib,$(BUILD)/lib/libpnacl.so.$(VERSION))
 	ln -sf libpnacl.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
 	$(call put,644,share/doc/pnacl,LICENSE README.md)
@@ -59,7 +59,7 @@ uninstall: ## remove what `make install` put there
 	    $(foreach tool,pnacl-run $(TRANSLATOR_TOOLS) $(SDK_TOOLS),bin/$(tool) share/man/man1/$(tool).1)
 
 DIST := $(BUILD)/dist/pnacl-run-$(VERSION)-linux-$(shell uname -m).tar.gz
-DIST_PROGRAMS := $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate $(SANDBOX) $(LOADER)
+DIST_PROGRAMS := $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate $(SANDBOX) $(BASELINE) $(LOADER)
 dist: $(DIST) ## write an archive in build/dist that runs on any Linux
 $(DIST): $(DIST_PROGRAMS) $(EXAMPLE_PEXES) packaging/make-dist packaging/licences.txt README.md \
          $(wildcard docs/*/*)

@@ -30,7 +30,8 @@ def test_the_small_image_runs_its_app():
     assert execute(*RUN, stdin=b"hello").expect_success().text == "hello"
     files = [path for path in Path("bundle/rootfs").rglob("*")
              if path.is_file() and "licences" not in path.parts]
-    assert {path.name for path in files} == {"pnacl-run", "pnacl-sandbox", "app.image"}
+    assert {path.name for path in files} == {
+        "pnacl-run", "pnacl-sandbox", "pnacl-baseline", "app.image"}
     assert sum(path.stat().st_size for path in files) < 10_000_000
 
 
