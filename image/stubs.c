@@ -43,7 +43,7 @@ static void write_jump(enum image_target target, uint8_t *code, uint32_t distanc
 
 void stub_write(const struct image_header *header, uint8_t *image, uint32_t routine)
 {
-    assert(header->target != IMAGE_ARMV7);
+    assert(image_target_has_jit(header->target));
     uint8_t *code = image + stub_offset(header, routine);
     uint32_t to_thunk = thunk_offset(header, RUNTIME_COMPILE) - stub_offset(header, routine);
     if (header->target == IMAGE_X86_64) {

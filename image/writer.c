@@ -41,7 +41,7 @@ bool image_writer_open(struct image_writer *writer, uint8_t *memory, size_t capa
     // Publishing writes to these tables, and must not change the header's size by that.
     if (header->routines.offset < sizeof *header || header->progress.offset < sizeof *header)
         return FAIL(error, "the image has a misplaced table");
-    if (header->target != IMAGE_X86_64 && header->target != IMAGE_AARCH64)
+    if (!image_target_has_jit(header->target))
         return FAIL(error, "the image is for a processor that has no JIT");
     return true;
 }

@@ -22,7 +22,7 @@ int main(void)
     struct loader_request request;
     struct error error;
     host_receive(&request, sizeof request);
-    assert(request.target == IMAGE_X86_64 || request.target == IMAGE_AARCH64);
+    assert(image_target_has_jit(request.target));
     assert(request.product == LOADER_IMAGE || request.product == LOADER_JIT);
     host_confine_loader(&request);
 

@@ -97,7 +97,7 @@ int main(void)
 
     pthread_t thread;
     if (!start_compiler_thread(&thread, serve, &loader)) {
-        error_set_errno(&error, "cannot start a thread");
+        error_set(&error, "cannot start a thread: out of memory, or of processes");
         host_conclude(LOADER_FAILED, &error);
     }
     host_wait_for_hangup();

@@ -27,6 +27,12 @@ static inline bool image_target_is_32_bit(enum image_target target)
     return target == IMAGE_ARMV7;
 }
 
+// A JIT needs the baseline compiler.
+static inline bool image_target_has_jit(enum image_target target)
+{
+    return target == IMAGE_X86_64 || target == IMAGE_AARCH64;
+}
+
 struct image_range {
     uint32_t offset, size;
 };

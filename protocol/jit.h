@@ -33,7 +33,7 @@ enum jit_request_kind {
     JIT_HEAT,
 };
 
-// Each stands for about 250,000 instructions of the pexe that baseline code has run.
+// Where baseline code was running. protocol/heat.h says how much work each stands for.
 struct jit_sample {
     uint32_t function;
     uint32_t block : 31;       // the top of a loop, or zero for the function's entry

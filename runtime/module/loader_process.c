@@ -1,5 +1,6 @@
 #include "runtime/module/loader_process.h"
 
+#include "base/shortage.h"
 #include "image/identity.h"
 #include "runtime/clock.h"
 #include "runtime/memory_file.h"
@@ -157,6 +158,20 @@ bool loader_read_complaint(struct loader *loader, const pnacl_module_options *op
     return size > 0;
 }
 
+// The C library and LLVM each have their own words for it.
+static bool speaks_of_memory(const char *text)
+{
+    return strstr(text, "out of memory") || strstr(text, "bad_alloc") ||
+           strstr(text, "annot allocate");
+}
+
+// With ENOMEM, the failure will name the machine's settings.
+static bool fail_for_lack_of_memory(struct failure *failure)
+{
+    errno = ENOMEM;
+    return FAIL_ERRNO(&failure->error, "cannot translate it");
+}
+
 static bool explain_death(struct loader *loader, const pnacl_module_options *options,
                           struct failure *failure)
 {
@@ -164,6 +179,10 @@ static bool explain_death(struct loader *loader, const pnacl_module_options *opt
     loader_read_complaint(loader, options);
     loader->complaint[strcspn(loader->complaint, "\n")] = 0;
     const char *separator = loader->complaint[0] ? ": " : "";
+    // A program that the kernel has no room to load ends by SIGSEGV, without a word.
+    bool died_at_birth = ending.signal == SIGSEGV && ending.cpu_seconds < 0.005;
+    if ((speaks_of_memory(loader->complaint) || died_at_birth) && memory_is_restricted())
+        return fail_for_lack_of_memory(failure);
     if (ending.status == 127) // from the dynamic linker
         return FAIL(&failure->error, "cannot start the loader%s%s", separator, loader->complaint);
     if (ending.signal == SIGSYS) // with the signal blocked, it could not say which
@@ -192,8 +211,12 @@ bool loader_receive(struct loader *loader, const pnacl_module_options *options,
         return REFUSE(failure, "the loader sent a malformed message");
     if (message->kind == LOADER_REFUSED)
         return REFUSE(failure, "%.*s", (int)sizeof message->text, message->text);
-    return message->kind != LOADER_FAILED ||
-           FAIL(&failure->error, "%.*s", (int)sizeof message->text, message->text);
+    if (message->kind != LOADER_FAILED)
+        return true;
+    message->text[sizeof message->text - 1] = 0;
+    if (speaks_of_memory(message->text))
+        return fail_for_lack_of_memory(failure);
+    return FAIL(&failure->error, "%s", message->text);
 }
 
 bool loader_await(struct loader *loader, const pnacl_module_options *options,

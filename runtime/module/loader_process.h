@@ -60,11 +60,5 @@ bool loader_translate(enum loader_kind kind, const char *helpers, struct bytes i
 
 bool loader_is_installed(enum loader_kind kind, const char *helpers);
 
-// Whether there is a baseline compiler, and so a JIT, for the target.
-static inline bool loader_has_baseline(enum image_target target)
-{
-    return target != IMAGE_ARMV7;
-}
-
 // The level for a request.
 bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *failure);

@@ -83,7 +83,7 @@ static bool fetch_or_translate(pnacl_module *module, enum cache_kind kind, struc
 static bool load_complete(pnacl_module *module, struct source source, struct failure *failure)
 {
     if (loader_is_installed(LOADER_LLVM, module->helpers) ||
-        !loader_has_baseline(cpu_host_target()) || loader_input_is_bitcode(source.input))
+        !image_target_has_jit(cpu_host_target()) || loader_input_is_bitcode(source.input))
         return fetch_or_translate(module, CACHE_COMPLETE, source, failure);
     if (!try_cache(module, CACHE_COMPLETE, source, failure))
         return false;
@@ -113,7 +113,7 @@ static bool start_jit(pnacl_module *module, struct source source, struct failure
 static bool load_input(pnacl_module *module, struct source source, struct failure *failure)
 {
     const pnacl_module_options *options = source.options;
-    if (options->mode < PNACL_MODE_JIT || !loader_has_baseline(cpu_host_target()))
+    if (options->mode < PNACL_MODE_JIT || !image_target_has_jit(cpu_host_target()))
         return load_complete(module, source, failure);
     if (options->mode == PNACL_MODE_AUTOMATIC && options->tier == PNACL_TIER_ANY &&
         !try_cache(module, CACHE_COMPLETE, source, failure))
@@ -125,7 +125,7 @@ static bool can_translate(const pnacl_module *module, struct bytes input)
 {
     if (loader_is_installed(LOADER_LLVM, module->helpers))
         return true;
-    return loader_has_baseline(cpu_host_target()) && !loader_input_is_bitcode(input) &&
+    return image_target_has_jit(cpu_host_target()) && !loader_input_is_bitcode(input) &&
            loader_is_installed(LOADER_BASELINE, module->helpers);
 }
 

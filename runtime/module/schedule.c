@@ -9,7 +9,7 @@
 
 // Costs are in samples too. It happens that LLVM takes about as long over one instruction as
 // baseline code takes to earn one sample.
-#define SECONDS_PER_SAMPLE 60e-6
+#define SECONDS_PER_SAMPLE 50e-6
 
 enum {
     COST_OF_AN_ORDER = 30,

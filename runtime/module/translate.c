@@ -21,7 +21,7 @@ static bool make_request(const pnacl_translate_options *options, struct loader_r
     if (options->target && !cpu_find_target(options->target, &target))
         return MISUSE(failure, "there is no target '%s': choose x86-64, aarch64 or armv7",
                       options->target);
-    if (options->product == PNACL_PRODUCT_BASELINE_IMAGE && !loader_has_baseline(target))
+    if (options->product == PNACL_PRODUCT_BASELINE_IMAGE && !image_target_has_jit(target))
         return MISUSE(failure, "there is no baseline compiler for %s", cpu_target_name(target));
     *request = (struct loader_request){
         .product = products[options->product],
