@@ -43,3 +43,5 @@ TRANSLATOR_HASH = $(shell cat $(TRANSLATOR_SOURCES) $(LLVM)/include/llvm/Config/
 $(BUILD)/objects/image/identity.o: $(TRANSLATOR_SOURCES) $(LLVM_RECORD)
 $(BUILD)/objects/image/identity.o $(BUILD)/tidy/image/identity.c.stamp: \
     private SOURCE_FLAGS += -DPNACL_TRANSLATOR_HASH=0x$(TRANSLATOR_HASH)U
+
+$(BUILD)/tests/unit/growing_image_test: $(call archives,runtime translator pexe image protocol)

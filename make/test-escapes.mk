@@ -1,9 +1,9 @@
-# For tests/host/test_second_wall.py: an image and a loader that run machine code of our own.
+# For tests/host/test_second_wall.py: an image and both loaders, which run machine code of our own.
 
 ESCAPES := $(BUILD)/tests/host/escapes
 
 ifeq ($(shell uname -m),x86_64)
-test-inputs: $(addprefix $(ESCAPES)/,code pnacl-loader pnacl-sandbox)
+test-inputs: $(addprefix $(ESCAPES)/,code pnacl-baseline pnacl-loader pnacl-sandbox)
 endif
 
 # CFLAGS may ask for instrumentation, which needs a library.
@@ -13,10 +13,11 @@ $(ESCAPES)/code: $(addprefix tests/host/escapes/,image.c attempts.c attempts.h i
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) -O1 -fPIE -ffreestanding -fno-stack-protector -nostdlib -static \
 	    -Wl,--build-id=none,--oformat=binary -T $(filter %.ld,$^) $(filter %.c,$^) -o $@
 
-$(ESCAPES)/pnacl-loader: LIBRARIES = -Wl,--wrap=load_input,--wrap=host_receive $(LLVM_LIBRARIES)
-$(ESCAPES)/pnacl-loader: $(patsubst %,$(BUILD)/objects/%.o,programs/pnacl-loader \
-                             tests/host/escapes/loader tests/host/escapes/attempts) \
-                         $(call archives,loader translator simplify pexe image confine protocol base)
+TAKEN_OVER := $(ESCAPES)/pnacl-baseline $(ESCAPES)/pnacl-loader
+$(TAKEN_OVER): LIBRARIES = -Wl,--wrap=load_input,--wrap=host_receive $(LLVM_LIBRARIES)
+$(TAKEN_OVER): $(ESCAPES)/%: $(BUILD)/objects/programs/%.o \
+               $(patsubst %,$(BUILD)/objects/tests/host/escapes/%.o,loader attempts) \
+               $(call archives,loader translator simplify pexe image confine protocol base)
 	$(link)
 
 $(ESCAPES)/pnacl-sandbox: | $(SANDBOX)

@@ -11,6 +11,10 @@ host-test-inputs: $(HOST_FAKES) $(HOST_GUESTS:tests/host/guests/%.c=$(BUILD)/tes
 $(BUILD)/tests/host/fakes/%: $(BUILD)/objects/tests/host/fakes/%.o $(call archives,protocol base)
 	$(link)
 
+host-test-inputs: $(BUILD)/tests/host/fakes/pnacl-baseline
+$(BUILD)/tests/host/fakes/pnacl-baseline: | $(BUILD)/tests/host/fakes/pnacl-loader
+	ln -sf pnacl-loader $@
+
 $(BUILD)/tests/host/%.pexe: tests/host/guests/%.c $(SDK_C)
 	@mkdir -p $(@D)
 	$(call announce,Compiling $< to a pexe)

@@ -11,6 +11,7 @@ COUNTS := $(abspath $(COVERED))/counts
 # These link our objects with a plain cc, or examine the programs and libpnacl as they are shipped.
 UNINSTRUMENTED_TESTS := tests/benchmarks/test_benchmark.py tests/project \
     tests/released/test_released.py::test_the_host_runs_with_todays_library \
+    tests/host/test_cache_and_images.py::test_a_loader_works_under_ulimit_or_names_it \
     $(addprefix tests/host/test_examples.py::test_,\
     the_libraries_export_exactly_the_header the_library_has_no_state_and_no_side_effects \
     cxx_links_with_the_static_library)

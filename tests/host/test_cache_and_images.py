@@ -103,9 +103,45 @@ def test_the_least_recently_used_entry_makes_room(monkeypatch):
     assert (cache() / "notes.txt").exists()
 
 
+def fill_cache(count, size):
+    for number in range(count):
+        (cache() / f"{number:032x}.image").write_bytes(bytes(size))
+        os.utime(cache() / f"{number:032x}.image", (number, number))
+
+
+def test_a_store_does_not_scan_a_large_cache(monkeypatch):
+    monkeypatch.setenv("PNACL_CACHE_SIZE", "1M")
+    fill_cache(100, 1000)
+    assert not was_cached(tiny_pexe("first", 1))
+    unseen = cache() / f"{0:032x}.image"  # a scan would find that this no longer fits
+    os.truncate(unseen, 2 << 20)
+    assert not was_cached(tiny_pexe("second", 2))
+    assert unseen.exists()
+
+
+def test_a_large_cache_keeps_to_its_size(monkeypatch):
+    monkeypatch.setenv("PNACL_CACHE_SIZE", "220000")
+    fill_cache(200, 1000)
+    for number in range(12):
+        assert not was_cached(tiny_pexe(number=number))
+        assert 150000 < sum(entry.stat().st_size for entry in cache().glob("*.image")) <= 220000
+    assert (cache() / f"{199:032x}.image").exists()
+
+
 def test_an_image_runs_with_no_translator_and_no_cache(runtime_alone):
     runtime_alone("--image", translated()).expect_success()
     assert not list(cache().iterdir())
+
+
+def test_a_baseline_image_runs(runtime_alone):
+    runtime_alone("--image", translated("--baseline")).expect_success()
+
+
+def test_the_baseline_compiler_stands_in_for_llvm(runtime_alone):
+    shutil.copy(BUILD / "libexec/pnacl/pnacl-baseline", "moved/libexec/pnacl")
+    with_changed_code(0)
+    runtime_alone("--image", "tiny.image").expect_success()
+    assert not was_cached("--image", "tiny.image")  # LLVM's code is better
 
 
 def test_an_image_is_never_guessed():
@@ -164,9 +200,20 @@ def test_diagnostics(option, text):
     assert text in tool("pnacl-translate", option, tiny_pexe(), "-o", "out").expect_success().stderr
 
 
-@pytest.mark.parametrize("option, complaint", [
+@pytest.mark.parametrize("options, complaint", [
     ("-arch=mips", "no target 'mips'"), ("-mcpu=abacus", "abacus"), ("-O4", "-O takes"),
-    ("-omissing/out", "cannot write")])
-def test_wrong_translation_options(option, complaint):
-    result = execute(BIN / "pnacl-translate", tiny_pexe(), "-o", "out", option)
+    ("-omissing/out", "cannot write"), ("--baseline -S", "not text"),
+    ("--baseline -arch=armv7", "no baseline compiler for armv7")])
+def test_wrong_translation_options(options, complaint):
+    result = execute(BIN / "pnacl-translate", tiny_pexe(), "-o", "out", *options.split())
     expect_one_line(result, 125, complaint)
+
+
+@pytest.mark.parametrize("option, limit, status", [
+    ("-O2", "-d 20000", 125), ("-O2", "-v 20000", 125), ("-O2", "-d 400000", 0),
+    ("--baseline", "-d 20000", 0), ("--baseline", "-v 20000", 0)])
+def test_a_loader_works_under_ulimit_or_names_it(option, limit, status):
+    result = execute("bash", "-c", f'ulimit {limit} && exec "$@"', "bash", BIN / "pnacl-translate",
+                     option, tiny_pexe(), "-o", "out")
+    assert result.status == status, result.stderr
+    assert status == 0 or "ulimit {} is {}".format(*limit.split()) in result.stderr

@@ -55,7 +55,8 @@ def kill(host, name):
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("victim, statuses", [
-    ("pnacl-run", {-signal.SIGKILL}), ("pnacl-loader", {126}), ("pnacl-sandbox", {137})])
+    ("pnacl-run", {-signal.SIGKILL}), ("pnacl-baseline", {126}), ("pnacl-loader", {126}),
+    ("pnacl-sandbox", {137})])
 def test_a_kill_at_any_moment(mode, victim, statuses):
     count, chance = 10000, random.Random(victim + mode)
     start = time.monotonic()

@@ -120,15 +120,16 @@ def test_the_sandbox_holds(image, bystanders, attempt):
 
 
 @pytest.mark.parametrize("attempt", ATTEMPTS)
-def test_the_loader_holds(bystanders, attempt):
+@pytest.mark.parametrize("mode", ["--mode=aot", "--mode=jit"], ids=["llvm", "baseline"])
+def test_the_loader_holds(bystanders, attempt, mode):
     fate = ATTEMPTS[attempt][1]
-    result = run_taken_over(with_orders(attempt, bystanders.file, bystanders.process.pid))
+    result = run_taken_over(mode, with_orders(attempt, bystanders.file, bystanders.process.pid))
     if isinstance(fate, int):
         expect_one_line(result, 126, f"gave {fate}.")
     else:
         expect_stopped(attempt, fate, result.stderr,
                        {KILLED: "forbidden system call", FAULTS: "Segmentation fault"})
-        expect_one_line(result, 125 if "forbidden" in result.stderr else 126, "loader")
+        expect_one_line(result, 125 if "forbidden" in result.stderr else 126, "hostile.pexe")
     bystanders.expect_untouched()
 
 
@@ -182,7 +183,5 @@ def test_a_loader_cannot_outlive_the_host():
 
 
 def test_the_jits_loader_has_a_cpu_limit():
-    pexe = with_orders("spin")
-    tool("pnacl-run", pexe).expect_success()  # so that no wall-clock limit applies to the next run
-    result = run_taken_over("--translate-timeout=1", pexe, "arguments")
+    result = run_taken_over("--translate-timeout=1", with_orders("spin"), "arguments")
     expect_one_line(result, 126, "more than the limit of 1 CPU seconds")

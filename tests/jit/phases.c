@@ -1,6 +1,7 @@
 // Does what its arguments name, in turn. The phases that spin go on until a byte arrives on
 // standard input, so a test can wait for the JIT without timing anything. Each checks its own sums.
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -40,20 +41,53 @@ static uint32_t stir(uint32_t value)
 
 APART static uint32_t large_function(uint32_t value) // NOLINT(readability-function-size)
 {
-    TEN_TIMES(TEN_TIMES(TEN_TIMES(value = stir(value);)))
+    TEN_TIMES(TEN_TIMES(TEN_TIMES(value = stir(stir(value));)))
     return value;
+}
+
+static int check_large_call(uint32_t seed)
+{
+    uint32_t expected = seed;
+    for (int step = 0; step < 2000; step++)
+        expected = stir(expected);
+    return large_function(seed) == expected;
 }
 
 static int spin_in_large_calls(void)
 {
-    for (uint32_t seed = 0; !is_told_to_stop; seed++) {
-        uint32_t expected = seed;
-        for (int step = 0; step < 1000; step++)
-            expected = stir(expected);
-        if (large_function(seed) != expected)
+    for (uint32_t seed = 0; !is_told_to_stop; seed++)
+        if (!check_large_call(seed))
             return 0;
-    }
     return 1;
+}
+
+// Some milliseconds of work in the large function.
+static int call_briefly(void)
+{
+    uint32_t value = 1;
+    for (int count = 0; count < 8000; count++)
+        value = large_function(value);
+    return check_large_call(value);
+}
+
+APART static int jump_back(void)
+{
+    static jmp_buf place;
+    volatile int count = 0;
+    setjmp(place);
+    if (++count < 3)
+        longjmp(place, 1);
+    return count == 3;
+}
+
+// Each level has a loop, so that a call may be taken over at any depth.
+APART static uint32_t descend(uint32_t depth) // NOLINT(misc-no-recursion)
+{
+    uint32_t levels = 0;
+    for (volatile int turn = 0; turn < 100; turn++)
+        if (turn == 50)
+            levels = depth > 0 ? descend(depth - 1) + 1 : 0;
+    return levels;
 }
 
 // Integers, a float and an array on the guest stack are all live inside the nest.
@@ -133,6 +167,12 @@ static int run_phase(const char *name)
         return spin(spin_in_nest);
     if (strcmp(name, "race") == 0)
         return race_threads();
+    if (strcmp(name, "brief") == 0)
+        return call_briefly();
+    if (strcmp(name, "jump") == 0)
+        return jump_back();
+    if (strcmp(name, "deep") == 0)
+        return descend(500000) == 500000;
     if (strcmp(name, "pause") == 0)
         wait_for_byte(NULL);
     return 1;

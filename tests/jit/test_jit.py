@@ -4,11 +4,12 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from harness import BIN, BUILD, PATIENCE, tool
+from harness import BIN, BUILD, PATIENCE, compile_c, tool
 
 HELPERS = BUILD / "libexec/pnacl"
 
@@ -48,27 +49,47 @@ def finish(child, status=0):
 
 def helpers_of(child):
     """Maps each helper's name to its process id."""
-    lists = Path(f"/proc/{child.pid}/task").glob("*/children")
-    ids = [int(word) for path in lists for word in path.read_text().split()]
-    return {Path(f"/proc/{each}/comm").read_text().strip(): each for each in ids}
+    helpers = {}
+    for path in Path(f"/proc/{child.pid}/task").glob("*/children"):
+        with suppress(OSError):  # the thread or the helper has ended meanwhile
+            for each in path.read_text().split():
+                helpers[Path(f"/proc/{each}/comm").read_text().strip()] = int(each)
+    return helpers
 
 
-def without_loader(monkeypatch):
+def install_only(monkeypatch, *names):
     Path("helpers").mkdir()
-    Path("helpers/pnacl-sandbox").symlink_to(HELPERS / "pnacl-sandbox")
+    for name in "pnacl-sandbox", *names:
+        Path("helpers", name).symlink_to(HELPERS / name)
     monkeypatch.setenv("PNACL_HELPER_DIR", str(Path("helpers").resolve()))
 
 
-def test_a_cache_miss_compiles_only_what_runs(phases):
+def run_until(pexe, phase, event, options=()):
+    child = start(pexe, phase, options=options)
+    wait_until(lambda: event in tier_log())
+    assert finish(child) == "right\n"
+
+
+def test_a_cache_miss_does_not_compile_all_of_a_large_program(phases):
     assert finish(start(phases, "nothing")) == "right\n"
     assert ("_start", "baseline", False) in tier_log()
-    assert "many_arguments" not in [function for function, _, _ in tier_log()]
+    assert "large_function" not in [function for function, _, _ in tier_log()]
+
+
+def test_a_small_program_is_compiled_at_once_and_keeps_no_loader():
+    pexe = compile_c("""
+        #include <unistd.h>
+        int main(void) { char byte; return write(1, "\\n", 1) != 1 || read(0, &byte, 1) != 1; }
+    """)
+    child = start(pexe)
+    child.stdout.readline()
+    wait_until(lambda: set(helpers_of(child)) == {"pnacl-sandbox"})
+    finish(child)
 
 
 @pytest.mark.parametrize("phase, event", [
     ("calls", ("hot_function", "optimised", False)),
     ("calls", ("spin_in_calls", "optimised", True)),
-    ("large", ("large_function", "middle", False)),
     ("large", ("large_function", "optimised", False)),
     ("nest", ("spin_in_nest", "optimised", True)),
 ])
@@ -100,10 +121,10 @@ def test_a_tier_can_be_pinned(phases, tier):
 
 def test_a_later_run_needs_no_loader_for_what_was_compiled(phases, monkeypatch):
     finish(start(phases, "nothing"))
-    without_loader(monkeypatch)
+    install_only(monkeypatch)
     assert finish(start(phases, "nothing", options=["--report", "report"])) == "right\n"
     assert json.loads(Path("report").read_text())["cache_hit"]
-    assert "no translator is installed" in finish(start(phases, "race"), status=126)
+    assert "no translator is installed" in finish(start(phases, "large"), status=126)
 
 
 def test_a_later_run_adds_to_the_cached_code(phases):
@@ -116,16 +137,70 @@ def test_a_later_run_adds_to_the_cached_code(phases):
     assert "spin_in_nest" not in [name for name, tier, _ in tier_log() if tier == "baseline"]
 
 
-def test_a_later_run_finishes_a_function_of_the_middle_tier(phases):
-    child = start(phases, "large")
-    wait_until(lambda: ("large_function", "middle", False) in tier_log())
+def test_short_runs_converge(phases):
+    """LLVM takes far longer over the large function than a run lasts."""
+    reached = set()
+    for _ in range(200):
+        assert finish(start(phases, "brief")) == "right\n"
+        reached |= set(tier_log())
+        if ("large_function", "optimised", False) in reached:
+            break
+    assert ("large_function", "optimised", False) in reached
+    finish(start(phases, "brief"))
+    assert "large_function" not in [function for function, _, _ in tier_log()]
+
+
+def test_what_concurrent_runs_compile_is_merged(phases, monkeypatch):
+    first = subprocess.Popen([BIN / "pnacl-run", "--tier-log", "first", phases, "race", "pause"],
+                             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    assert first.stdout.readline() == "right\n"
+    run_until(phases, "large", ("large_function", "optimised", False))
+    finish(first)
+    assert "large_function" not in Path("first").read_text()
+
+    install_only(monkeypatch)  # so the cache must have the code of both
+    assert finish(start(phases, "race", "brief")) == "right\nright\n"
+
+
+def test_a_guest_waits_only_for_baseline_code(phases, monkeypatch):
+    """A stand-in for the optimiser says nothing, for ever."""
+    install_only(monkeypatch, "pnacl-baseline")
+    Path("helpers/pnacl-loader").write_text("#!/bin/sh\nread request <&6\n")  # its lifeline
+    Path("helpers/pnacl-loader").chmod(0o755)
+    child = start(phases, "calls", "jump", "race", "brief")
+    wait_until(lambda: "pnacl-loader" in helpers_of(child))
+    assert finish(child) == "right\n" * 4
+    assert ("jump_back", "baseline", False) in tier_log()
+
+
+@pytest.mark.parametrize("mode", ["jit", "aot"])
+def test_a_pexe_runs_with_no_llvm(phases, monkeypatch, mode):
+    install_only(monkeypatch, "pnacl-baseline")
+    child = start(phases, "race", "jump", "brief", "brief", options=["--mode", mode])
+    assert finish(child) == "right\n" * 4
+
+
+@pytest.mark.parametrize("options", [["--mode", "aot"], ["--tier", "baseline"], []])
+def test_deep_recursion_fits_in_every_tier(phases, options):
+    assert finish(start(phases, "deep", options=options)) == "right\n"
+
+
+@pytest.mark.parametrize("mode", ["jit", "aot"])
+def test_names_and_data_are_not_executable(phases, mode):
+    child = start(phases, "race", "pause", options=["--mode", mode])
+    assert child.stdout.readline() == "right\n"
+    sandbox = Path(f"/proc/{helpers_of(child)['pnacl-sandbox']}")
+    mapped = {}
+    with (sandbox / "mem").open("rb") as memory:
+        for line in (sandbox / "maps").read_text().splitlines():
+            if "pnacl-code" in line:
+                span, permissions = line.split()[:2]
+                first, end = (int(address, 16) for address in span.split("-"))
+                mapped[permissions] = os.pread(memory.fileno(), min(end - first, 1 << 20), first)
     finish(child)
-    if ("large_function", "optimised", False) in tier_log():
-        pytest.skip("this test was held up until the first run had finished the function")
-    child = start(phases, "large")
-    wait_until(lambda: ("large_function", "optimised", False) in tier_log())
-    assert finish(child) == "right\n"
-    assert ("large_function", "middle", False) not in tier_log()
+    assert set(mapped) == {"r--s", "r-xs"}
+    for chosen in b"many_arguments", b"wrong":
+        assert chosen in mapped["r--s"] and chosen not in mapped["r-xs"]
 
 
 def test_a_complete_translation_is_preferred(phases):
@@ -136,18 +211,33 @@ def test_a_complete_translation_is_preferred(phases):
     assert tier_log() != []
 
 
-def test_no_process_outlives_the_run(phases):
+def test_the_optimiser_starts_only_when_something_is_hot(phases):
     child = start(phases, "nothing", "pause")
     assert child.stdout.readline() == "right\n"
-    helpers = helpers_of(child)
-    assert set(helpers) == {"pnacl-loader", "pnacl-sandbox"}
+    assert set(helpers_of(child)) == {"pnacl-baseline", "pnacl-sandbox"}
     finish(child)
-    assert not [each for each in helpers.values() if Path(f"/proc/{each}").exists()]
 
 
-def test_the_guest_outlives_one_loader(phases):
-    child = start(phases, "nothing", "pause", "race")
+@pytest.mark.parametrize("runs", [1, 2], ids=["cold", "cached"])
+def test_no_process_outlives_the_run(phases, runs):
+    for phase in ["large", "nest"][:runs]:
+        child = start(phases, phase)
+        wait_until(lambda: "pnacl-loader" in helpers_of(child))
+        helpers = helpers_of(child)
+        finish(child)
+        assert not [each for each in helpers.values() if Path(f"/proc/{each}").exists()]
+
+
+def test_the_guest_outlives_one_baseline_compiler(phases):
+    child = start(phases, "nothing", "pause", "brief")
     assert child.stdout.readline() == "right\n"
+    os.kill(helpers_of(child)["pnacl-baseline"], signal.SIGKILL)
+    assert finish(child) == "right\nright\n"
+
+
+def test_the_guest_outlives_the_optimiser(phases):
+    child = start(phases, "calls", "brief")
+    wait_until(lambda: "pnacl-loader" in helpers_of(child))
     os.kill(helpers_of(child)["pnacl-loader"], signal.SIGKILL)
     assert finish(child) == "right\nright\n"
 

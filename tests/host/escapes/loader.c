@@ -1,10 +1,9 @@
-// Linked into the real loader, this takes it over where it would begin to parse. The input ends
+// Linked into a real loader, this takes it over where it would begin to parse. The input ends
 // with orders: an attempt, a path and a process id, between tabs. The refusal says what came of it.
 #include "loader/host.h"
 #include "loader/input.h"
 #include "tests/host/escapes/attempts.h"
 
-#include <llvm-c/Core.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -21,6 +20,10 @@ enum {
     DESCRIPTORS_TO_CLOSE = 64,
     PAGE = 4096
 };
+
+// A page of the loader's code that it can do without.
+extern char spare_code[PAGE];
+__asm__(".pushsection .text; .balign 4096; spare_code: .fill 4096; .popsection");
 
 static volatile bool spins;
 
@@ -76,8 +79,7 @@ bool take_over(int input, struct pexe_module *module, struct error *error)
     char orders[ORDERS_SIZE + 1] = "", *rest = orders;
     if (pread(input, orders, ORDERS_SIZE, lseek(input, 0, SEEK_END) - ORDERS_SIZE) < 0)
         return FAIL_ERRNO(error, "cannot read the orders");
-    struct aim aim = {.terminal = STDERR_FILENO,
-                      .code = (char *)((uintptr_t)LLVMShutdown / PAGE * PAGE)};
+    struct aim aim = {.terminal = STDERR_FILENO, .code = spare_code};
     aim.attempt = strsep(&rest, "\t");
     aim.path = strsep(&rest, "\t");
     aim.process = strtol(rest ? rest : "", NULL, 10);
