@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ library has no C header for it
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
 LLVMValueRef next_symbol(LLVMModuleRef module, LLVMValueRef global)

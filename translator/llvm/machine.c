@@ -26,7 +26,8 @@ static uint64_t features_of(const struct known_cpu *cpu)
     const char *name;
     for (unsigned bit = 0; (name = cpu_feature_name(cpu->target, bit)); bit++) {
         AUTO_FREE char *word = allocate_text(" %s ", name);
-        features |= (uint64_t)(strstr(cpu->features, word) != NULL) << bit;
+        if (strstr(cpu->features, word))
+            features |= UINT64_C(1) << bit;
     }
     return features;
 }
@@ -99,9 +100,11 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
 {
     const char *options[8] = {"pnacl-loader"};
     int count = 1;
-    // The optimiser reduces strength itself, so that addresses can be folded afterwards.
+    // Our pipeline reduces strength before fold_addresses. If the code generator did it again, it
+    // would undo that folding.
     options[count++] = "-disable-lsr";
-    // This one takes quadratic time to find the odd integer that could live in a mask register.
+    // This pass looks for integers that could live in AVX-512's mask registers. It finds few, and
+    // takes quadratic time.
     options[count++] = "-disable-x86-domain-reassignment";
     if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";

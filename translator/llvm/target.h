@@ -41,8 +41,10 @@ struct target {
     const char *full_fence;               // assembly
     const struct runtime_symbol *helpers; // ends with a null name
 
-    // Gives a pointer to the struct guest_thread_state.
-    LLVMValueRef (*build_thread_state)(LLVMBuilderRef builder, LLVMContextRef context);
+    // The struct guest_thread_state is either at the address that this assembly puts in $0, or, if
+    // there is none, at the start of this one of LLVM's address spaces.
+    const char *find_thread_state;
+    unsigned thread_state_space;
 
     const char *unwind_section;
     struct relocation_rule (*find_relocation_rule)(uint32_t type);

@@ -77,10 +77,21 @@ LLVMValueRef emit_offset(const struct emitter *emit, LLVMValueRef pointer, int64
     return offset ? LLVMBuildGEP2(emit->builder, emit->i8, pointer, &index, 1, "") : pointer;
 }
 
+static LLVMValueRef emit_thread_state(struct emitter *emit)
+{
+    const char *text = emit->target->find_thread_state;
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(emit->context, emit->target->thread_state_space);
+    if (!text)
+        return LLVMConstNull(pointer);
+    LLVMTypeRef type = LLVMFunctionType(pointer, NULL, 0, false);
+    LLVMValueRef read = LLVMGetInlineAsm(type, text, strlen(text), "=r", strlen("=r"), false, false,
+                                         LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(emit->builder, type, read, NULL, 0, "");
+}
+
 LLVMValueRef emit_thread_field(struct emitter *emit, size_t offset)
 {
-    return emit_offset(emit, emit->target->build_thread_state(emit->builder, emit->context),
-                       (int64_t)offset);
+    return emit_offset(emit, emit_thread_state(emit), (int64_t)offset);
 }
 
 static LLVMValueRef to_passed_form(const struct emitter *emit, enum pexe_type type,

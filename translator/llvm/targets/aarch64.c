@@ -12,16 +12,6 @@ static void initialize(void)
     LLVMInitializeAArch64AsmParser();
 }
 
-static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef context)
-{
-    static const char text[] = "mov $0, x28", constraint[] = "=r";
-    LLVMTypeRef type = LLVMFunctionType(LLVMPointerTypeInContext(context, 0), NULL, 0, false);
-    LLVMValueRef read =
-        LLVMGetInlineAsm(type, text, sizeof text - 1, constraint, sizeof constraint - 1, false,
-                         false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, type, read, NULL, 0, "");
-}
-
 // An image is mapped at a multiple of 4 KiB, so the low twelve bits of an address never change.
 static struct relocation_rule find_relocation_rule(uint32_t type)
 {
@@ -53,7 +43,7 @@ const struct target target_aarch64 = {
     .probes_stack = true,
     .full_fence = "dmb ish",
     .helpers = (const struct runtime_symbol[]){{0}},
-    .build_thread_state = build_thread_state,
+    .find_thread_state = "mov $0, x28",
     .unwind_section = ".eh_frame",
     .find_relocation_rule = find_relocation_rule,
 };

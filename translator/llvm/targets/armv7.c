@@ -12,17 +12,6 @@ static void initialize(void)
     LLVMInitializeARMAsmParser();
 }
 
-// The state is in TPIDRURW, since reserving a register leaves the allocator too few.
-static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef context)
-{
-    static const char text[] = "mrc p15, 0, $0, c13, c0, 2", constraint[] = "=r";
-    LLVMTypeRef type = LLVMFunctionType(LLVMPointerTypeInContext(context, 0), NULL, 0, false);
-    LLVMValueRef read =
-        LLVMGetInlineAsm(type, text, sizeof text - 1, constraint, sizeof constraint - 1, false,
-                         false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, type, read, NULL, 0, "");
-}
-
 static struct relocation_rule find_relocation_rule(uint32_t type)
 {
     switch (type) {
@@ -48,7 +37,8 @@ const struct target target_armv7 = {
     .address_mask = GUEST_32_BIT_MEMORY_SIZE - 1,
     .full_fence = "dmb ish",
     .helpers = (const struct runtime_symbol[]){RUNTIME_ARMV7_HELPERS(HELPER){0}},
-    .build_thread_state = build_thread_state,
+    // It is in TPIDRURW, since reserving a register leaves the allocator too few.
+    .find_thread_state = "mrc p15, 0, $0, c13, c0, 2",
     .unwind_section = ".ARM.exidx",
     .find_relocation_rule = find_relocation_rule,
 };

@@ -16,12 +16,6 @@ static void initialize(void)
     LLVMInitializeX86AsmParser();
 }
 
-static LLVMValueRef build_thread_state(LLVMBuilderRef builder, LLVMContextRef context)
-{
-    (void)builder;
-    return LLVMConstNull(LLVMPointerTypeInContext(context, GS_ADDRESS_SPACE));
-}
-
 static struct relocation_rule find_relocation_rule(uint32_t type)
 {
     switch (type) {
@@ -42,7 +36,7 @@ const struct target target_x86_64 = {
     .probes_stack = true,
     .full_fence = "mfence",
     .helpers = (const struct runtime_symbol[]){{0}},
-    .build_thread_state = build_thread_state,
+    .thread_state_space = GS_ADDRESS_SPACE,
     .unwind_section = ".eh_frame",
     .find_relocation_rule = find_relocation_rule,
 };
