@@ -34,7 +34,7 @@ $(LINTERS): make/optional/lint.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<
 	@touch $@
 
-lint: lint-format lint-tidy lint-scripts ## check the format, and run the linters
+lint: lint-format lint-structure lint-tidy lint-scripts ## check the format and the dependencies, and run the linters
 
 format: $(LINTERS) ## format the C sources
 	clang-format-19 -i $(C_FILES)

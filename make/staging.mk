@@ -79,7 +79,7 @@ deb: ## build Debian packages in build/deb
 
 APP ?= $(BUILD)/examples/sandbox.pexe
 CONTAINER_CPU ?= $(if $(filter x86_64,$(shell uname -m)),x86-64,generic)
-container: $(DIST) $(APP) ## build OCI images in build/container: one of APP=FILE.pexe, one for any pexe
+container: $(DIST) $(APP) ## build OCI images in build/container: two for any pexe, and one of APP=FILE.pexe
 	scripts/install-packages make/optional/container.packages
 	packaging/make-containers $(DIST) $(BUILD)/container $(APP) $(CONTAINER_CPU)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, ROOT, execute
+from host_helpers import PROBE, PROBE_PEXE
 
 PACKAGES = BUILD / "deb"
 
@@ -46,9 +47,10 @@ def test_compile_run_and_embed(install):
     assert (prefix / "lib/binfmt.d/pnacl.conf").read_text().startswith(":pnacl:M::PEXE::/")
 
 
-def test_the_runtime_package_needs_no_llvm():
+def test_the_runtime_package_runs_pexes_with_no_llvm():
     package = next(PACKAGES.glob("pnacl-runtime*.deb"))
     assert "llvm" not in execute("dpkg-deb", "--field", package, "Depends").expect_success().text
     prefix = unpacked("pnacl-runtime*")
-    image = BUILD / "tests/host/probe.image"
-    assert execute(prefix / "bin/pnacl-run", "--image", image, "exit", 7).status == 7
+    assert not (prefix / "libexec/pnacl/pnacl-loader").exists()
+    for words in (["--image", PROBE], [PROBE_PEXE], ["--mode=aot", PROBE_PEXE]):
+        assert execute(prefix / "bin/pnacl-run", *words, "exit", 7).status == 7

@@ -58,6 +58,14 @@ def test_the_image_runs():
     check_program("--image", SAMPLES / "program.image")
 
 
+def test_the_image_runs_with_no_llvm(monkeypatch):
+    Path("helpers").mkdir()
+    for name in "pnacl-sandbox", "pnacl-baseline":
+        Path("helpers", name).symlink_to(BUILD / "libexec/pnacl" / name)
+    monkeypatch.setenv("PNACL_HELPER_DIR", "helpers")
+    check_program("--image", SAMPLES / "program.image")
+
+
 def test_the_image_can_be_translated_again():
     tool("pnacl-translate", "-O0", SAMPLES / "program.image", "-o", "new.image").expect_success()
     check_program("--image", "new.image")
