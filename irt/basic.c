@@ -42,8 +42,7 @@ static int store_time(guest_address address, int64_t nanoseconds, int32_t unit)
 // this thread's clock brings it up to date.
 static int64_t read_clock(clockid_t clock)
 {
-    if (clock == CLOCK_PROCESS_CPUTIME_ID &&
-        control_settings()->cpu_time_limit != SANDBOX_UNLIMITED)
+    if (clock == CLOCK_PROCESS_CPUTIME_ID)
         clock_now(CLOCK_THREAD_CPUTIME_ID);
     return clock_now(clock);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -73,19 +74,57 @@ static int spawn(pid_t *id, char *path, const int *descriptors, int count)
     return cause;
 }
 
+struct vigil {
+    pid_t id;
+    int event;
+};
+
+static void *keep_vigil(void *argument)
+{
+    AUTO_FREE struct vigil *vigil = argument;
+    siginfo_t information;
+    TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)vigil->id, &information, WEXITED | WNOWAIT));
+    eventfd_write(vigil->event, 1);
+    return NULL;
+}
+
+// gVisor has no pidfd, so there a thread waits for the end and signals an eventfd. That stays open
+// until the process has been reaped, which is after the thread's last use of it.
+static int watch_with_thread(struct process *process)
+{
+    AUTO_CLOSE int event = eventfd(0, EFD_CLOEXEC);
+    struct vigil *vigil = event < 0 ? NULL : malloc(sizeof *vigil);
+    if (!vigil)
+        return errno;
+    *vigil = (struct vigil){process->id, event};
+    pthread_t thread;
+    struct error error;
+    if (!thread_start(&thread, keep_vigil, vigil, &error)) {
+        free(vigil);
+        return error.cause;
+    }
+    pthread_detach(thread);
+    process->descriptor = take_descriptor(&event);
+    return 0;
+}
+
 static int watch(struct process *process)
 {
     process->descriptor = pidfd_open(process->id, 0);
-    if (process->descriptor >= 0)
+    process->is_pidfd = process->descriptor >= 0;
+    if (process->is_pidfd)
         return 0;
-    int cause = errno;
-    if (cause == ESRCH) {
+    if (errno == ESRCH) {
         // The application ignores SIGCHLD or reaps all its children, and this one was quick.
+        process->is_reaped = true;
         process->descriptor = eventfd(1, EFD_CLOEXEC);
         return process->descriptor < 0 ? errno : 0;
     }
-    kill(process->id, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(process->id, NULL, 0));
+    int cause = errno == ENOSYS ? watch_with_thread(process) : errno;
+    if (cause) {
+        kill(process->id, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(process->id, NULL, 0));
+    }
     return cause;
 }
 
@@ -103,7 +142,11 @@ bool process_start(struct process *process, const char *folder, const char *name
 void process_kill(const struct process *process)
 {
     int saved = errno;
-    pidfd_send_signal(process->descriptor, SIGKILL, NULL, 0);
+    struct pollfd end = {.fd = process->descriptor, .events = POLLIN};
+    if (process->is_pidfd)
+        pidfd_send_signal(process->descriptor, SIGKILL, NULL, 0);
+    else if (end.fd >= 0 && TEMP_FAILURE_RETRY(poll(&end, 1, 0)) == 0)
+        kill(process->id, SIGKILL); // it has not ended, so the id is still its own
     errno = saved;
 }
 
@@ -112,13 +155,21 @@ static double to_seconds(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-struct process_ending process_reap(const struct process *process)
+struct process_ending process_reap(struct process *process)
 {
+    const struct process_ending unknown = {.status = -1};
+    if (process->is_reaped)
+        return unknown;
+    process->is_reaped = true;
+    if (!process->is_pidfd)
+        TEMP_FAILURE_RETRY(
+            poll(&(struct pollfd){.fd = process->descriptor, .events = POLLIN}, 1, -1));
+    int kind = process->is_pidfd ? P_PIDFD : P_PID;
+    int id = process->is_pidfd ? process->descriptor : process->id;
     siginfo_t information;
     struct rusage usage; // the C library's waitid does not offer this
-    if (TEMP_FAILURE_RETRY(
-            syscall(SYS_waitid, P_PIDFD, process->descriptor, &information, WEXITED, &usage)) != 0)
-        return (struct process_ending){.status = -1};
+    if (TEMP_FAILURE_RETRY(syscall(SYS_waitid, kind, id, &information, WEXITED, &usage)) != 0)
+        return unknown;
     bool exited = information.si_code == CLD_EXITED;
     return (struct process_ending){
         .status = exited ? information.si_status : -1,

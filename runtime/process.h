@@ -12,7 +12,8 @@
 
 struct process {
     pid_t id;
-    int descriptor; // a pidfd, which is readable once the process has ended; -1 before the start
+    int descriptor; // readable once the process has ended; -1 before the start
+    bool is_pidfd, is_reaped;
 };
 
 struct process_ending {
@@ -34,7 +35,7 @@ bool process_start(struct process *process, const char *folder, const char *name
 void process_kill(const struct process *process);
 
 // Waits for the end. The descriptor stays open.
-struct process_ending process_reap(const struct process *process);
+struct process_ending process_reap(struct process *process);
 
 // Starts a thread that receives none of the application's signals.
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, struct error *error);

@@ -5,6 +5,7 @@
 
 #include "sandbox/control.h"
 #include "sandbox/holes.h"
+#include "sandbox/huge_pages.h"
 #include "sandbox/processor.h"
 
 #include <pthread.h>
@@ -13,7 +14,6 @@
 
 #define PAGE_COUNT ((uint32_t)(GUEST_MEMORY_END / GUEST_PAGE_SIZE))
 #define USABLE_END (PAGE_COUNT - 1)
-#define HUGE_PAGE_SIZE (UINT64_C(2) * MIB)
 #define RESERVATION_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 // In the results of this file's static functions, beside the error numbers.
@@ -141,6 +141,7 @@ static bool vacate(struct pages pages)
 
 static int release(struct pages pages)
 {
+    huge_pages_forget(pages.first, pages.count);
     if (!vacate(pages))
         return errno;
     refund_memory((uint64_t)count_in_use(pages) * GUEST_PAGE_SIZE);
@@ -148,21 +149,12 @@ static int release(struct pages pages)
     return 0;
 }
 
-// The ends are left out, because an allocator's header or a thread's stack touches only those.
-static void advise_huge_pages(struct pages pages)
-{
-    uint64_t start = (uintptr_t)start_of(pages);
-    uint64_t first = align_up(start + 1, HUGE_PAGE_SIZE);
-    uint64_t last = (start + size_of(pages) - GUEST_PAGE_SIZE) & ~(HUGE_PAGE_SIZE - 1);
-    if (first < last)
-        madvise((void *)(uintptr_t)first, (size_t)(last - first), MADV_HUGEPAGE);
-}
-
 static int place(struct pages pages, const struct mapping *mapping)
 {
     if (!try_to_charge_memory((uint64_t)(pages.count - count_in_use(pages)) * GUEST_PAGE_SIZE))
         return PAST_THE_LIMIT;
     set_state(pages, IN_USE | mapping->protection);
+    huge_pages_forget(pages.first, pages.count);
     bool from_file = mapping->from_file;
     int flags = !from_file ? RESERVATION_FLAGS : mapping->shared ? MAP_SHARED : MAP_PRIVATE;
     if (mmap(start_of(pages), size_of(pages), mapping->protection, flags | MAP_FIXED,
@@ -171,8 +163,11 @@ static int place(struct pages pages, const struct mapping *mapping)
         release(pages); // a failure can leave a hole
         return error;
     }
-    if (!from_file && !mapping->sparse && mapping->protection & PROT_WRITE)
-        advise_huge_pages(pages);
+    bool may_be_huge = !from_file && mapping->protection & PROT_WRITE;
+    if (may_be_huge && mapping->use == USE_DENSE)
+        huge_pages_grant(pages.first, pages.count);
+    if (may_be_huge && mapping->use == USE_UNKNOWN)
+        huge_pages_watch(pages.first, pages.count);
     return 0;
 }
 
@@ -233,19 +228,24 @@ int memory_unmap(uint32_t address, uint32_t size)
     return error;
 }
 
+static int protect(struct pages pages, int protection)
+{
+    if (!is_usable(pages) || count_in_use(pages) != pages.count)
+        return EACCES;
+    if (!(protection & PROT_WRITE))
+        huge_pages_forget(pages.first, pages.count);
+    if (mprotect(start_of(pages), size_of(pages), protection) != 0)
+        return errno;
+    memset(states + pages.first, IN_USE | protection, pages.count);
+    return 0;
+}
+
 int memory_protect(uint32_t address, uint32_t size, int protection)
 {
-    struct pages pages = pages_at(address, size);
     if (address % GUEST_PAGE_SIZE != 0)
         return EINVAL;
-    int error = 0;
     pthread_mutex_lock(&lock);
-    if (!is_usable(pages) || count_in_use(pages) != pages.count)
-        error = EACCES;
-    else if (mprotect(start_of(pages), size_of(pages), protection) != 0)
-        error = errno;
-    else
-        memset(states + pages.first, IN_USE | protection, pages.count);
+    int error = protect(pages_at(address, size), protection);
     pthread_mutex_unlock(&lock);
     return error;
 }
@@ -253,7 +253,8 @@ int memory_protect(uint32_t address, uint32_t size, int protection)
 uint32_t memory_allocate(uint32_t size)
 {
     uint32_t address = 0;
-    memory_map(&(struct mapping){.size = size, .protection = PROT_READ | PROT_WRITE}, &address);
+    struct mapping mapping = {.size = size, .protection = PROT_READ | PROT_WRITE, .use = USE_DENSE};
+    memory_map(&mapping, &address);
     return address;
 }
 

@@ -27,13 +27,20 @@ static inline bool guest_write_u32(uint32_t address, uint32_t value)
 // Copies a zero-ended string. Returns 0, EFAULT or ENAMETOOLONG.
 int guest_read_string(uint32_t address, char *to, size_t capacity);
 
+// How much of an anonymous mapping will be touched, which decides whether it gets huge pages.
+enum mapping_use {
+    USE_UNKNOWN,
+    USE_SPARSE,
+    USE_DENSE
+};
+
 // As mmap takes them.
 struct mapping {
     uint32_t address; // a hint unless `fixed`
     uint32_t size;
     int protection; // PROT_READ and PROT_WRITE
     bool fixed, shared;
-    bool sparse;   // little of it will be touched, so it gets no huge pages
+    enum mapping_use use;
     bool optional; // it is wanted only if there is room to spare, and failing hits no limit
     bool from_file;
     int descriptor;
@@ -45,7 +52,7 @@ int memory_map(const struct mapping *mapping, uint32_t *address);
 int memory_unmap(uint32_t address, uint32_t size);
 int memory_protect(uint32_t address, uint32_t size, int protection);
 
-// Maps zeroed, writable pages anywhere. Returns 0 if there is no room.
+// Maps zeroed, writable pages anywhere, for the caller to fill. Returns 0 if there is no room.
 uint32_t memory_allocate(uint32_t size);
 
 // Maps zeroed, writable pages exactly there, unless any of them is in use.

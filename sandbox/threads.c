@@ -7,14 +7,12 @@
 #include "sandbox/traps.h"
 #include "sandbox/waits.h"
 
-#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <ucontext.h>
 
 #define MAIN_GUEST_STACK_SIZE (16 * MIB)
-#define HELPER_STACK_SIZE ((size_t)8 * MIB)
 #define SMALLEST_STACK_SIZE ((size_t)256 * KIB)
 #define SIGNAL_STACK_SIZE ((size_t)64 * KIB)
 
@@ -63,7 +61,7 @@ static void make_main_guest_stack(struct guest_thread *thread)
 {
     uint32_t size = stack_size(MAIN_GUEST_STACK_SIZE, 8);
     struct mapping mapping = {
-        .size = GUEST_PAGE_SIZE + size, .protection = PROT_READ | PROT_WRITE, .sparse = true};
+        .size = GUEST_PAGE_SIZE + size, .protection = PROT_READ | PROT_WRITE, .use = USE_SPARSE};
     if (memory_map(&mapping, &thread->stack_guard) != 0 ||
         memory_protect(thread->stack_guard, GUEST_PAGE_SIZE, PROT_NONE) != 0)
         end_without_memory("its stack");
@@ -119,24 +117,6 @@ static void *run_created_thread(void *argument)
     return NULL;
 }
 
-static bool start_native_thread(void *(*body)(void *), void *argument, size_t size)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, size);
-    pthread_attr_setguardsize(&attributes, NATIVE_GUARD_SIZE);
-    int error = pthread_create(&thread, &attributes, body, argument);
-    pthread_attr_destroy(&attributes);
-    return error == 0;
-}
-
-bool thread_start_helper(void *(*body)(void *), void *argument)
-{
-    return start_native_thread(body, argument, HELPER_STACK_SIZE);
-}
-
 // A guest's pthread_join can return just before the thread ends, and should still make room.
 static bool charge_thread_patiently(void)
 {
@@ -163,7 +143,7 @@ static bool launch(const struct guest_thread *thread, uint32_t function)
     created->thread = *thread;
     created->function = function;
     waits_count_running();
-    if (start_native_thread(run_created_thread, created, thread_stack_size()))
+    if (thread_start_native(run_created_thread, created, thread_stack_size()))
         return true;
     waits_count_stopped();
     free(created);

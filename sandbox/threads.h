@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sandbox/guest_thread.h"
+#include "sandbox/native_thread.h"
 
 // Makes this the first guest thread, with new stacks, and calls `body` on it.
 _Noreturn void threads_start(void (*body)(void));
@@ -14,6 +15,3 @@ int thread_create(uint32_t function, uint32_t stack_top, uint32_t thread_pointer
 
 // Ends this thread, or the run if it is the last. Clears the guest word at `flag` unless that is 0.
 _Noreturn void thread_exit(uint32_t flag);
-
-// Starts a detached thread that runs no guest code, and counts as neither running nor blocked.
-bool thread_start_helper(void *(*body)(void *), void *argument);

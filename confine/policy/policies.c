@@ -17,6 +17,8 @@
 #include <sys/mman.h>
 
 #define X86_ARCH_SET_GS 0x1001
+#define ADVICE_COLLAPSE 25               // MADV_COLLAPSE
+#define OWN_PROCESS_CLOCK ((uint32_t)-6) // what the C library turns CLOCK_PROCESS_CPUTIME_ID into
 
 static struct scmp_arg_cmp equals(unsigned argument, uint64_t value)
 {
@@ -81,7 +83,7 @@ static void allow_clocks_and_facts(struct policy *policy)
     allow_if(policy,
              NAMES("clock_gettime", "clock_gettime64", "clock_getres", "clock_getres_time64"),
              equals_ignoring(0, 0, 7));
-    allow(policy, NAMES("gettimeofday", "getrandom", "sysinfo", "getrusage"));
+    allow(policy, NAMES("gettimeofday", "getrandom", "sysinfo"));
 }
 
 // Only on descriptors that it has, and never to an address of its choice, which rules sendmsg out.
@@ -108,10 +110,16 @@ void add_sandbox_policy(struct policy *policy)
     allow(policy, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"));
     allow_if(policy, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
 
+    // For sandbox/huge_pages.c.
+    allow(policy, NAMES("mincore"));
+    choose(policy, NAMES("clock_nanosleep", "clock_nanosleep_time64"),
+           (struct choice){
+               .argument = 0, VALUES(OWN_PROCESS_CLOCK), .if_listed = ALLOW, .otherwise = KILL});
+
     // MADV_REMOVE needs a shared mapping of a file that could be written anyway.
     choose(policy, NAMES("madvise"),
            (struct choice){.argument = 2,
-                           VALUES(MADV_DONTNEED, MADV_HUGEPAGE, MADV_REMOVE),
+                           VALUES(MADV_DONTNEED, MADV_HUGEPAGE, ADVICE_COLLAPSE, MADV_REMOVE),
                            .if_listed = ALLOW,
                            .otherwise = FAIL_WITH(EINVAL)});
     choose(policy, NAMES("ioctl"),
@@ -134,6 +142,8 @@ void add_loader_policy(struct policy *policy)
                            VALUES(MADV_DONTNEED, MADV_HUGEPAGE),
                            .if_listed = ALLOW,
                            .otherwise = FAIL_WITH(EINVAL)});
+
+    allow(policy, NAMES("getrusage"));
 
     // pthread_getattr_np asks by thread id, and takes this failure for an answer.
     choose(policy, NAMES("sched_getaffinity"),

@@ -43,6 +43,7 @@ struct jit {
     int requests; // from the sandboxes
     bool has_thread;
     pthread_t thread;
+    atomic_bool is_stopping; // gVisor's poll does not tell a shut socket from an empty message
     bool guests_have_ended;
 };
 
@@ -131,7 +132,7 @@ static bool hear_sandbox(struct jit *jit, short events, struct failure *failure)
 {
     struct jit_request request;
     ssize_t size = recv(jit->requests, &request, sizeof request, MSG_DONTWAIT);
-    if (size <= 0 && (events & ~POLLIN))
+    if (size <= 0 && ((events & ~POLLIN) || jit->is_stopping))
         jit->guests_have_ended = true;
     if (size != sizeof request)
         return true;
@@ -364,6 +365,7 @@ void jit_stop(struct jit *jit)
     if (!jit)
         return;
     if (jit->has_thread) {
+        jit->is_stopping = true;
         shutdown(jit->requests, SHUT_RDWR);
         pthread_join(jit->thread, NULL);
         // The loaders end while the cache is written.

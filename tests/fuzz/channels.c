@@ -34,7 +34,7 @@ void kill_hostile(const struct process *process)
 }
 
 REPLACES(process_reap, reap_hostile);
-struct process_ending reap_hostile(const struct process *process)
+struct process_ending reap_hostile(struct process *process)
 {
     (void)process;
     return ending;
