@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, PATIENCE, execute
+from harness import BIN, PATIENCE, execute, finalize, tool
 from host_helpers import (FAKE_HELPERS, INPUTS, PROBE, child_of, expect_one_line, is_dead, probe,
                           run_reporting, started, wait_until)
 
@@ -117,13 +117,27 @@ def test_a_guest_runs_within_a_ulimit(limit, flag):
     assert probe("divide", 0, preexec_fn=under(limit, 200 * MIB)).status == 134
 
 
+def image_with_large_globals():
+    pexe = finalize("@data = global [300000000 x i8] zeroinitializer\n"
+                    "define void @_start(i32 %info) {\n  ret void\n}\n")
+    tool("pnacl-translate", pexe, "-o", "large.image").expect_success()
+    return "large.image"
+
+
 @ULIMITS
 def test_a_ulimit_that_is_too_low_is_named(limit, flag):
-    Path("large.ll").write_text("@data = global [300000000 x i8] zeroinitializer\n"
-                                "define void @_start(i32 %info) {\n  ret void\n}\n")
-    execute(BIN / "pnacl-finalize", "large.ll", "-o", "large.pexe").expect_success()
-    execute(BIN / "pnacl-translate", "large.pexe", "-o", "large.image").expect_success()
-    result, _ = run_reporting("--image", "large.image", preexec_fn=under(limit, 200 * MIB))
+    image = image_with_large_globals()
+    result, _ = run_reporting("--image", image, preexec_fn=under(limit, 200 * MIB))
     expect_one_line(result, 125, f"ulimit {flag} is 204800")
-    expect_one_line(run_reporting("--memory=200M", "--image", "large.image")[0], 126,
-                    "memory limit")
+    expect_one_line(run_reporting("--memory=200M", "--image", image)[0], 126, "memory limit")
+
+
+def test_strict_overcommit_is_named():
+    """A private mount shows the setting as strict, and a ulimit stands in for its refusals."""
+    Path("strict").write_text("2\n")
+    show = "mount --bind strict /proc/sys/vm/overcommit_memory"
+    if execute("unshare", "-rm", "sh", "-c", show).status != 0:
+        pytest.skip("this user cannot make a mount namespace")
+    result = execute("unshare", "-rm", "sh", "-c", f'{show} && ulimit -d 200000 && exec "$@"', "sh",
+                     BIN / "pnacl-run", "--image", image_with_large_globals())
+    expect_one_line(result, 125, "vm.overcommit_memory is 2")
