@@ -1,5 +1,6 @@
 // Exit, clocks, sleep, facts about the machine, and random bytes.
 #include "irt/interface.h"
+#include "irt/interruptions.h"
 #include "irt/time.h"
 #include "sandbox/control.h"
 
@@ -69,8 +70,13 @@ static IRT_FUNCTION(int, sleep_for, guest_address timespec, guest_address remain
     if (__builtin_add_overflow(clock_now(CLOCK_MONOTONIC), duration, &deadline))
         deadline = NO_DEADLINE;
     _Atomic uint32_t never = 0;
-    wait_on(&never, 0, CLOCK_MONOTONIC, deadline);
-    return remaining_or_null ? store_time(remaining_or_null, 0, 1) : 0;
+    do
+        error = interruptible_wait(&never, 0, CLOCK_MONOTONIC, deadline);
+    while (error == 0);
+    int64_t remaining = error == EINTR ? deadline - clock_now(CLOCK_MONOTONIC) : 0;
+    if (remaining_or_null && store_time(remaining_or_null, remaining > 0 ? remaining : 0, 1) != 0)
+        return EFAULT;
+    return error == EINTR ? EINTR : 0;
 }
 
 static IRT_FUNCTION(int, yield)

@@ -1,12 +1,9 @@
-// Calls on descriptors. The first argument of each is the descriptor.
-#include "irt/descriptors.h"
+// Native Client's calls on descriptors.
 #include "irt/interface.h"
-#include "irt/output.h"
+#include "irt/open_file.h"
 #include "irt/paths.h"
-#include "sandbox/broker.h"
 
 #include <dirent.h>
-#include <poll.h>
 #include <string.h>
 
 struct guest_dirent {
@@ -16,103 +13,74 @@ struct guest_dirent {
     char name[256];
 };
 
-// Declares `file`, or returns EBADF.
-#define HOLD_FILE(arguments)                                                                       \
-    output_flush();                                                                                \
-    AUTO_RELEASE struct open_file *file = descriptors_hold((arguments)[0].i32);                    \
-    if (!file)                                                                                     \
-    return irt_result(EBADF)
-
-static union guest_slot close_file(const union guest_slot *arguments)
+static IRT_FUNCTION(int, close_file, uint32_t number)
 {
-    return irt_result(descriptors_close(arguments[0].i32));
+    return descriptors_close(number);
 }
 
-// (, *copy)
-static union guest_slot duplicate(const union guest_slot *arguments)
+static IRT_FUNCTION(int, duplicate, uint32_t number, guest_address result)
 {
     uint32_t copy;
-    if (!guest_writable(arguments[1].i32, sizeof copy))
-        return irt_result(EFAULT);
-    int error = descriptors_duplicate(arguments[0].i32, &copy);
-    return error ? irt_result(error) : irt_give_u32(arguments[1].i32, copy);
+    if (!guest_writable(result, sizeof copy))
+        return EFAULT;
+    int error = descriptors_duplicate(number, 0, &copy);
+    return error ? error : irt_store_u32(result, copy);
 }
 
-// (, copy)
-static union guest_slot duplicate_to(const union guest_slot *arguments)
+static IRT_FUNCTION(int, duplicate_to, uint32_t number, uint32_t copy)
 {
-    return irt_result(descriptors_duplicate_to(arguments[0].i32, arguments[1].i32));
+    return descriptors_duplicate_to(number, copy);
 }
 
-// (, *buffer, size, *done)
-static union guest_slot read_bytes(const union guest_slot *arguments)
+static IRT_FUNCTION(int, read_bytes, uint32_t number, guest_address buffer, uint32_t size,
+                    guest_address done)
 {
-    HOLD_FILE(arguments);
-    void *buffer = guest_writable(arguments[1].i32, arguments[2].i32);
-    if (!buffer || !guest_writable(arguments[3].i32, sizeof(uint32_t)))
-        return irt_result(EFAULT);
-    ssize_t count = 0;
-    int descriptor = file->descriptor;
-    while (descriptor != ENDED_INPUT && (count = read(descriptor, buffer, arguments[2].i32)) < 0)
-        if (!should_retry(descriptor, POLLIN))
-            return irt_result(errno);
-    return irt_give_u32(arguments[3].i32, (uint32_t)count);
+    return read_for_guest(number, buffer, size, AT_FILE_POSITION, done);
 }
 
-// (, *buffer, size, *done)
-static union guest_slot write_bytes(const union guest_slot *arguments)
+static IRT_FUNCTION(int, write_bytes, uint32_t number, guest_address buffer, uint32_t size,
+                    guest_address done)
 {
-    AUTO_RELEASE struct open_file *file = descriptors_hold(arguments[0].i32);
-    if (!file || !file->writable)
-        return irt_result(EBADF);
-    struct bytes bytes = {guest_readable(arguments[1].i32, arguments[2].i32), arguments[2].i32};
-    if (!bytes.data || !guest_writable(arguments[3].i32, sizeof(uint32_t)))
-        return irt_result(EFAULT);
-    size_t done;
-    // A file gets the number of standard output once the guest has closed that.
-    int error = file->path ? output_write(file->descriptor, bytes, AT_FILE_POSITION, &done)
-                           : output_write_batched(file->descriptor, bytes, &done);
-    return error ? irt_result(error) : irt_give_u32(arguments[3].i32, (uint32_t)done);
+    return write_for_guest(number, buffer, size, AT_FILE_POSITION, done);
 }
 
-// (, i64 offset, whence, *i64 position)
-static union guest_slot seek(const union guest_slot *arguments)
+static IRT_FUNCTION(int, seek, uint32_t number, int64_t offset, uint32_t whence,
+                    guest_address result)
 {
-    HOLD_FILE(arguments);
-    if (arguments[2].i32 > SEEK_END)
-        return irt_result(EINVAL);
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    if (file && whence > SEEK_END)
+        return EINVAL;
     int64_t position;
-    if (!guest_writable(arguments[3].i32, sizeof position))
-        return irt_result(EFAULT);
-    position = lseek(file->descriptor, (off_t)arguments[1].i64, (int)arguments[2].i32);
-    return position < 0 ? irt_result(errno)
-                        : irt_give(arguments[3].i32, &position, sizeof position);
+    if (file && !guest_writable(result, sizeof position))
+        return EFAULT;
+    int error = file_seek(file, offset, (int)whence, &position);
+    return error ? error : irt_store(result, &position, sizeof position);
 }
 
-// (, *stat)
-static union guest_slot get_status(const union guest_slot *arguments)
+static IRT_FUNCTION(int, get_status, uint32_t number, guest_address result)
 {
-    HOLD_FILE(arguments);
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
     struct broker_stat stat;
-    int error = stat_descriptor(file->descriptor, &stat);
-    return error ? irt_result(error) : irt_give(arguments[1].i32, &stat, sizeof stat);
+    int error = file_stat(file, 0, &stat);
+    return error ? error : irt_store(result, &stat, sizeof stat);
 }
 
-// (, *buffer, size, *done). NaCl's records are never longer than Linux's, so all that are read fit.
-static union guest_slot list_folder(const union guest_slot *arguments)
+// NaCl's records are never longer than Linux's, so all that are read fit.
+static IRT_FUNCTION(int, list_folder, uint32_t number, guest_address address, uint32_t size,
+                    guest_address result)
 {
-    HOLD_FILE(arguments);
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
     _Alignas(struct dirent64) char records[8 * KIB];
-    size_t capacity = arguments[2].i32 < sizeof records ? arguments[2].i32 : sizeof records;
-    char *buffer = guest_writable(arguments[1].i32, capacity);
-    if (!buffer || !guest_writable(arguments[3].i32, sizeof(uint32_t)))
-        return irt_result(EFAULT);
-    ssize_t size = getdents64(file->descriptor, records, capacity);
-    if (size < 0)
-        return irt_result(errno);
+    size_t capacity = size < sizeof records ? size : sizeof records, filled;
+    char *buffer = guest_writable(address, capacity);
+    if (!buffer || !guest_writable(result, sizeof(uint32_t)))
+        return file ? EFAULT : EBADF;
+    int error = file_list(file, records, capacity, &filled);
+    if (error)
+        return error;
 
     uint32_t done = 0;
-    for (ssize_t offset = 0; offset < size;) {
+    for (size_t offset = 0; offset < filled;) {
         const struct dirent64 *record = (const struct dirent64 *)(records + offset);
         struct guest_dirent entry = {.inode = record->d_ino, .next = record->d_off};
         size_t length = strnlen(record->d_name, sizeof entry.name - 1);
@@ -123,55 +91,57 @@ static union guest_slot list_folder(const union guest_slot *arguments)
         done += entry.size;
         offset += record->d_reclen;
     }
-    return irt_give_u32(arguments[3].i32, done);
+    return irt_store_u32(result, done);
 }
 
-static union guest_slot enter_folder(const union guest_slot *arguments)
+static IRT_FUNCTION(int, enter_folder, uint32_t number)
 {
-    HOLD_FILE(arguments);
-    struct broker_request request = {0};
-    int error = file->path ? path_of_file(file, request.path) : ENOTDIR;
-    return irt_result(error ? error : change_working_folder(&request));
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    return enter_open_folder(file);
 }
 
-// (, mode). The kernel would allow this on a file in a read-only folder, so the host decides.
-static union guest_slot change_mode(const union guest_slot *arguments)
+// The kernel would allow this on a file in a read-only folder, so the broker decides.
+static IRT_FUNCTION(int, change_mode, uint32_t number, uint32_t permissions)
 {
-    HOLD_FILE(arguments);
-    struct broker_request request = {.operation = BROKER_CHMOD, .mode = arguments[1].i32};
-    int error = path_of_file(file, request.path);
-    return irt_result(error ? error : ask_broker(&request));
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    struct broker_call call = {.request = {BROKER_CHANGE_MODE, .permissions = permissions}};
+    return ask_about_file(file, &call);
 }
 
-static union guest_slot synchronize(const union guest_slot *arguments)
+static int synchronize_with(int (*call)(int), uint32_t number)
 {
-    HOLD_FILE(arguments);
-    return irt_result(fsync(file->descriptor) == 0 ? 0 : errno);
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    int descriptor, error = file_descriptor(file, &descriptor);
+    if (error)
+        return error;
+    return call(descriptor) == 0 ? 0 : errno;
 }
 
-static union guest_slot synchronize_data(const union guest_slot *arguments)
+static IRT_FUNCTION(int, synchronize, uint32_t number)
 {
-    HOLD_FILE(arguments);
-    return irt_result(fdatasync(file->descriptor) == 0 ? 0 : errno);
+    return synchronize_with(fsync, number);
 }
 
-// (, i64 size). A standard stream may be a log that the guest was only meant to add to.
-static union guest_slot resize(const union guest_slot *arguments)
+static IRT_FUNCTION(int, synchronize_data, uint32_t number)
 {
-    HOLD_FILE(arguments);
-    if (!file->path || !file->writable)
-        return irt_result(EINVAL);
-    return irt_result(output_resize(file->descriptor, (int64_t)arguments[1].i64));
+    return synchronize_with(fdatasync, number);
 }
 
-// (, *result)
-static union guest_slot is_terminal(const union guest_slot *arguments)
+static IRT_FUNCTION(int, resize, uint32_t number, int64_t size)
 {
-    HOLD_FILE(arguments);
-    bool terminal = isatty(file->descriptor);
-    if (!guest_write_u32(arguments[1].i32, terminal))
-        return irt_result(EFAULT);
-    return irt_result(terminal ? 0 : ENOTTY);
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    return file_resize(file, size);
+}
+
+static IRT_FUNCTION(int, is_terminal, uint32_t number, guest_address result)
+{
+    AUTO_RELEASE struct open_file *file = descriptors_hold(number);
+    if (!file)
+        return EBADF;
+    bool terminal = file->kind == FILE_STREAM && isatty(file->descriptor);
+    if (!guest_write_u32(result, terminal))
+        return EFAULT;
+    return terminal ? 0 : ENOTTY;
 }
 
 static irt_function *const functions[] = {

@@ -35,23 +35,6 @@ static inline int irt_store_u32(guest_address address, uint32_t value)
     return irt_store(address, &value, sizeof value);
 }
 
-// Most functions give 0 or a positive errno.
-static inline union guest_slot irt_result(int error)
-{
-    return slot_i32((uint32_t)error);
-}
-
-// Stores a result at a guest address.
-static inline union guest_slot irt_give(uint32_t address, const void *value, size_t size)
-{
-    return irt_result(guest_write(address, value, size) ? 0 : EFAULT);
-}
-
-static inline union guest_slot irt_give_u32(uint32_t address, uint32_t value)
-{
-    return irt_give(address, &value, sizeof value);
-}
-
 // Has the guest's exit call this first, on the guest thread that exits.
 void irt_before_exit(void (*hook)(void));
 
@@ -59,4 +42,4 @@ void irt_before_exit(void (*hook)(void));
 _Noreturn void irt_start_guest(void);
 
 extern const struct irt_interface irt_basic[], irt_calls[], irt_fdio[], irt_filename[],
-    irt_memory[], irt_pepper[], irt_thread[];
+    irt_memory[], irt_pepper[], irt_posix[], irt_thread[];

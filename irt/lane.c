@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "irt/output.h"
-#include "sandbox/broker.h"
 #include "sandbox/calls.h"
 #include "sandbox/control.h"
 #include "sandbox/memory.h"
+#include "sandbox/services.h"
 #include "sandbox/traps.h"
 
 #include <pthread.h>
@@ -46,10 +46,8 @@ void guest_copy(uint32_t to, uint32_t from, uint32_t size)
 
 static int connect_to(uint32_t connection, int *descriptor)
 {
-    struct broker_request request = {
-        .operation = BROKER_CONNECT, .flags = BROKER_SERVICE_CALLS, .mode = connection};
-    struct broker_reply reply;
-    return broker_call(&request, &reply, descriptor);
+    return service_call(
+        (struct service_request){SERVICE_CONNECT_CALLS, .call_connection = connection}, descriptor);
 }
 
 static int connect_lane(enum call_connection number)
@@ -198,7 +196,7 @@ static uint64_t invoke_export(struct lane *lane, const struct call_message *requ
 static void send_message(struct lane *lane, const struct call_message *message)
 {
     output_flush();
-    mailbox_send(lane->mailbox, CALL_SANDBOX, message);
+    mailbox_send(lane->mailbox, SIDE_SANDBOX, message);
 }
 
 static void answer(struct lane *lane, struct call_message *message)
@@ -228,8 +226,8 @@ static void answer_until(struct lane *lane, enum call_message_kind last,
                          struct call_message *message)
 {
     for (;; answer(lane, message)) {
-        if (control_settings()->processors == 1 || !mailbox_spin(lane->mailbox, CALL_SANDBOX))
-            while (!mailbox_sleep(lane->mailbox, CALL_SANDBOX, NULL, NULL))
+        if (control_settings()->processors == 1 || !turn_spin(&lane->mailbox->turn, SIDE_SANDBOX))
+            while (!turn_sleep(&lane->mailbox->turn, SIDE_SANDBOX, NULL, NULL))
                 continue;
         mailbox_read(lane->mailbox, message);
         if (message->kind == last)

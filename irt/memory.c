@@ -1,7 +1,7 @@
 // mmap and its kin. NaCl's protection bits have Linux's values.
-#include "irt/descriptors.h"
+#include "irt/disk.h"
 #include "irt/interface.h"
-#include "sandbox/broker.h"
+#include "irt/open_file.h"
 #include "sandbox/control.h"
 #include "sandbox/processor.h"
 
@@ -20,32 +20,23 @@ enum {
 
 #define READ_AND_WRITE ((uint32_t)(PROT_READ | PROT_WRITE))
 
-// Linux would also map a device, or a range that starts past the end of a file.
-static int check_mappable(const struct open_file *file, int64_t offset)
-{
-    struct broker_stat stat;
-    int error = stat_descriptor(file->descriptor, &stat);
-    if (error)
-        return error;
-    return !S_ISREG(stat.mode) ? ENODEV : offset > stat.size ? EINVAL : 0;
-}
-
 static int map_file(struct mapping *mapping, uint32_t number, uint32_t *address)
 {
     AUTO_RELEASE struct open_file *file = descriptors_hold(number);
-    int error = file ? check_mappable(file, mapping->offset) : EBADF;
+    if (file && file->kind == FILE_DEVICE && file->device == BROKER_ZERO)
+        return memory_map(mapping, address);
+    uint64_t charged;
+    int error =
+        file_pay_for_mapping(file, mapping->offset, mapping->size, mapping->shared, &charged);
     if (error)
         return error;
-    // Stores to the file cannot be counted, so all that the mapping could change is.
-    bool can_write = file->writable || (!file->path && mapping->protection & PROT_WRITE);
-    uint64_t cost = mapping->shared && can_write ? mapping->size : 0;
-    if (!charge_write_if_room(cost))
-        end_at_write_limit();
     mapping->from_file = true;
     mapping->descriptor = file->descriptor;
     error = memory_map(mapping, address);
-    if (error)
-        refund_write(cost);
+    if (error) {
+        refund_write(charged);
+        disk_count(charged, 0); // or else the refunded bytes could pay for disk
+    }
     return error;
 }
 

@@ -2,11 +2,14 @@
 // a program that prints much spends most of its time in them. Hence the batches.
 #include "irt/output.h"
 
+#include "irt/disk.h"
+#include "irt/interruptions.h"
 #include "sandbox/broker.h"
 #include "sandbox/control.h"
 #include "sandbox/threads.h"
 #include "sandbox/waits.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
@@ -39,6 +42,12 @@ bool output_has_begun(void)
     return has_begun;
 }
 
+bool is_ready(int descriptor, short event)
+{
+    struct pollfd entry = {descriptor, event, 0};
+    return TEMP_FAILURE_RETRY(ppoll(&entry, 1, &(struct timespec){0}, NULL)) != 0;
+}
+
 bool should_retry(int descriptor, short event)
 {
     if (errno == EAGAIN)
@@ -46,20 +55,42 @@ bool should_retry(int descriptor, short event)
     return errno == EAGAIN || errno == EINTR;
 }
 
-static int write_fully(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
+static ssize_t write_once(int descriptor, struct bytes bytes, int64_t offset)
 {
+    return offset == AT_FILE_POSITION ? write(descriptor, bytes.data, bytes.size)
+                                      : pwrite(descriptor, bytes.data, bytes.size, offset);
+}
+
+// A guest's own write to a stream, which may wait for a reader, can be interrupted.
+enum manner {
+    TO_THE_END,
+    UNTIL_INTERRUPTED
+};
+
+static int write_fully(int descriptor, struct bytes bytes, int64_t offset, enum manner manner,
+                       size_t *done)
+{
+    int error = 0;
     *done = 0;
     do {
-        const uint8_t *rest = bytes.data + *done;
-        ssize_t count = offset == AT_FILE_POSITION
-                            ? write(descriptor, rest, bytes.size - *done)
-                            : pwrite(descriptor, rest, bytes.size - *done, offset + (off_t)*done);
+        struct bytes rest = {bytes.data + *done, bytes.size - *done};
+        bool is_watched = manner == UNTIL_INTERRUPTED && interruptible_begin();
+        if (manner == UNTIL_INTERRUPTED &&
+            !is_watched) { // it may go on only while it need not wait
+            if (!is_ready(descriptor, POLLOUT))
+                return EINTR;
+            rest.size = rest.size < PIPE_BUF ? rest.size : PIPE_BUF;
+        }
+        ssize_t count = write_once(descriptor, rest,
+                                   offset == AT_FILE_POSITION ? offset : offset + (int64_t)*done);
         if (count >= 0)
             *done += (size_t)count;
         else if (!should_retry(descriptor, POLLOUT))
-            return errno;
-    } while (*done < bytes.size);
-    return 0;
+            error = errno;
+        if (is_watched)
+            interruptible_end();
+    } while (!error && *done < bytes.size);
+    return error;
 }
 
 static void send_batch(void)
@@ -68,7 +99,7 @@ static void send_batch(void)
     int error = batch.size == 0
                     ? 0
                     : write_fully(STDOUT_FILENO, (struct bytes){batch.bytes, batch.size},
-                                  AT_FILE_POSITION, &done);
+                                  AT_FILE_POSITION, TO_THE_END, &done);
     if (error) {
         batch.error = error;
         batch.is_on = false;
@@ -148,13 +179,14 @@ static bool add_to_batch(struct bytes bytes, int *error)
     return is_added;
 }
 
-int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
+static int write_within_limit(int descriptor, struct bytes bytes, int64_t offset,
+                              enum manner manner, size_t *done)
 {
     output_flush();
     if (bytes.size > 0 && !has_begun) // a batch never comes first
         has_begun = true;
     size_t allowed = (size_t)charge_write(bytes.size);
-    int error = write_fully(descriptor, (struct bytes){bytes.data, allowed}, offset, done);
+    int error = write_fully(descriptor, (struct bytes){bytes.data, allowed}, offset, manner, done);
     if (error)
         refund_write(allowed - *done);
     else if (allowed < bytes.size)
@@ -162,18 +194,27 @@ int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *don
     return *done > 0 ? 0 : error;
 }
 
+int output_write(int descriptor, struct bytes bytes, int64_t offset, size_t *done)
+{
+    output_flush();
+    uint64_t before = disk_of_file(descriptor);
+    int error = write_within_limit(descriptor, bytes, offset, TO_THE_END, done);
+    disk_count(disk_growth(descriptor, before, *done), *done);
+    return error;
+}
+
 int output_write_batched(int descriptor, struct bytes bytes, size_t *done)
 {
     if (descriptor == STDOUT_FILENO && bytes.size <= SHORT_WRITE) {
         uint8_t copy[SHORT_WRITE];
+        memcpy(copy, bytes.data, bytes.size);
         int error;
+        bool is_added = add_to_batch((struct bytes){copy, bytes.size}, &error);
         *done = bytes.size;
-        if (add_to_batch((struct bytes){memcpy(copy, bytes.data, bytes.size), bytes.size},
-                         &error) ||
-            error)
+        if (is_added || error)
             return error;
     }
-    return output_write(descriptor, bytes, AT_FILE_POSITION, done);
+    return write_within_limit(descriptor, bytes, AT_FILE_POSITION, UNTIL_INTERRUPTED, done);
 }
 
 int output_resize(int descriptor, int64_t size)
@@ -185,8 +226,27 @@ int output_resize(int descriptor, int64_t size)
     uint64_t growth = size > stat.size ? (uint64_t)(size - stat.size) : 0;
     if (!charge_write_if_room(growth))
         end_at_write_limit();
-    if (ftruncate(descriptor, size) == 0)
-        return 0;
-    refund_write(growth);
-    return errno;
+    if (TEMP_FAILURE_RETRY(ftruncate(descriptor, size)) != 0) {
+        refund_write(growth);
+        return errno;
+    }
+    disk_count(0, growth); // a hole, for now
+    return 0;
+}
+
+// The whole range must fit, but only what was not allocated already is charged in the end.
+int output_allocate(int descriptor, int mode, int64_t offset, int64_t size)
+{
+    uint64_t most = mode & FALLOC_FL_PUNCH_HOLE ? 1 : (uint64_t)size;
+    if (!charge_write_if_room(most))
+        end_at_write_limit();
+    uint64_t before = disk_of_file(descriptor);
+    int error = TEMP_FAILURE_RETRY(fallocate(descriptor, mode, offset, size)) == 0 ? 0 : errno;
+    uint64_t taken = disk_growth(descriptor, before, most);
+    uint64_t charged = most;
+    if (error || (disk_is_limited() && taken < most))
+        charged = taken < most ? taken : most;
+    refund_write(most - charged);
+    disk_count(taken, charged);
+    return error;
 }

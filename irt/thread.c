@@ -1,5 +1,6 @@
 // Threads, their thread pointers, and futexes.
 #include "irt/interface.h"
+#include "irt/interruptions.h"
 #include "irt/time.h"
 #include "sandbox/processor.h"
 #include "sandbox/threads.h"
@@ -48,7 +49,7 @@ static IRT_FUNCTION(int, wait_for_word, guest_address address, uint32_t value,
         return EFAULT;
     int64_t deadline = NO_DEADLINE;
     int error = deadline_or_null ? read_guest_timespec(deadline_or_null, &deadline) : 0;
-    return error ? error : wait_on(word, value, CLOCK_REALTIME, deadline);
+    return error ? error : interruptible_wait(word, value, CLOCK_REALTIME, deadline);
 }
 
 // The word is only a name here, and may have been unmapped.

@@ -56,7 +56,7 @@ ifdef IS_FUZZ_TREE
 fuzz_support = $(patsubst %,$(BUILD)/objects/tests/fuzz/support/%.o,$1)
 # Objects, not archives, so that a name which both sides define is an error.
 HOST_SIDE := $(call objects,runtime runtime/*) $(call fuzz_support,host)
-SANDBOX_SIDE := $(call objects,irt irt/pepper sandbox sandbox/processors confine) \
+SANDBOX_SIDE := $(call objects,irt irt/pepper irt/posix sandbox sandbox/processors confine) \
                 $(BUILD)/objects/generated/filters.o
 
 $(SANDBOX_SIDE): COMPILE_FLAGS += -include tests/fuzz/support/sandbox_side.h

@@ -1,85 +1,16 @@
 #include "protocol/calls.h"
 
-#include "base/clock.h"
 #include "base/common.h"
 #include "protocol/guest.h"
 
-#include <linux/futex.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#define SLEEPER 2U
-
-// Long enough for the other side to wake up, or else two sleepers would never get back in step.
-#define SPIN_NANOSECONDS 60000
-#define SPINS_PER_CLOCK_READING 64
-
-static void relax(void)
+void mailbox_send(struct call_mailbox *mailbox, enum side self, const struct call_message *message)
 {
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__) || defined(__arm__)
-    __asm__ volatile("yield");
-#endif
-}
-
-static uint16_t own_processor(void)
-{
-    return (uint16_t)(sched_getcpu() + 1);
-}
-
-static bool has_turn(struct call_mailbox *mailbox, enum call_side self)
-{
-    return (atomic_load_explicit(&mailbox->turn, memory_order_acquire) & ~SLEEPER) == self;
-}
-
-void mailbox_send(struct call_mailbox *mailbox, enum call_side self,
-                  const struct call_message *message)
-{
-    uint16_t processor = own_processor();
     memcpy(&mailbox->message, message,
            offsetof(struct call_message, words) + message->count * sizeof *message->words);
-    atomic_store_explicit(&mailbox->processors[self], processor, memory_order_relaxed);
-    if (atomic_exchange(&mailbox->turn, !self) & SLEEPER)
-        syscall(SYS_futex, &mailbox->turn, FUTEX_WAKE, 1);
-}
-
-void mailbox_interrupt(struct call_mailbox *mailbox, enum call_side side)
-{
-    mailbox->turn = side;
-    syscall(SYS_futex, &mailbox->turn, FUTEX_WAKE, 1);
-}
-
-bool mailbox_spin(struct call_mailbox *mailbox, enum call_side self)
-{
-    // Spinning would only keep the other side from running.
-    if (atomic_load_explicit(&mailbox->processors[!self], memory_order_relaxed) == own_processor())
-        return has_turn(mailbox, self);
-    for (int64_t end = 0;;) {
-        for (int spin = 0; spin < SPINS_PER_CLOCK_READING; spin++) {
-            if (has_turn(mailbox, self))
-                return true;
-            relax();
-        }
-        int64_t now = clock_now(CLOCK_MONOTONIC);
-        end = end ? end : now + SPIN_NANOSECONDS;
-        if (now >= end)
-            return false;
-    }
-}
-
-bool mailbox_sleep(struct call_mailbox *mailbox, enum call_side self, const _Atomic bool *cancelled,
-                   const struct timespec *timeout)
-{
-    uint32_t turn = atomic_load(&mailbox->turn);
-    if ((turn & ~SLEEPER) != self &&
-        atomic_compare_exchange_strong(&mailbox->turn, &turn, turn | SLEEPER) &&
-        !(cancelled && *cancelled))
-        syscall(SYS_futex, &mailbox->turn, FUTEX_WAIT, turn | SLEEPER, timeout);
-    return has_turn(mailbox, self);
+    turn_pass(&mailbox->turn, self);
 }
 
 // The reads are volatile so that the compiler cannot repeat one after its result was checked.

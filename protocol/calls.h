@@ -13,6 +13,7 @@
 #pragma once
 
 #include "protocol/signature.h"
+#include "protocol/turn.h"
 
 #include <stdint.h>
 #include <time.h>
@@ -70,35 +71,16 @@ struct call_label {
     char signature[SIGNATURE_TEXT_SIZE];
 };
 
-enum call_side {
-    CALL_HOST,
-    CALL_SANDBOX
-};
-
 // A short call touches only the first cache line.
 struct call_mailbox {
-    _Atomic uint32_t turn;          // an enum call_side, and a flag if the other side sleeps on it
-    _Atomic uint16_t processors[2]; // where each side last ran, plus one
+    struct turn turn;
     struct call_message message;
     struct call_label label;
     _Atomic uint64_t scratch_use[CALL_SCRATCH_COUNT]; // for the scratch_ functions below
 };
 
 // Hands the turn to the other side.
-void mailbox_send(struct call_mailbox *mailbox, enum call_side self,
-                  const struct call_message *message);
-
-// Spins for a few tens of microseconds at most. Returns whether the turn has come.
-bool mailbox_spin(struct call_mailbox *mailbox, enum call_side self);
-
-// Sleeps for at most `timeout`, unless that is null, and perhaps for less. It does not sleep if
-// `*cancelled`, which may be null, was set before mailbox_interrupt.
-// Returns whether the turn has come.
-bool mailbox_sleep(struct call_mailbox *mailbox, enum call_side self, const _Atomic bool *cancelled,
-                   const struct timespec *timeout);
-
-// Wakes a side whose partner has died, and gives it the turn.
-void mailbox_interrupt(struct call_mailbox *mailbox, enum call_side side);
+void mailbox_send(struct call_mailbox *mailbox, enum side self, const struct call_message *message);
 
 // Copies the message, which may be hostile. Words past the count are zero.
 void mailbox_read(const struct call_mailbox *mailbox, struct call_message *message);

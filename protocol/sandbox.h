@@ -2,11 +2,12 @@
 // default signal actions. Signals that are blocked stay so, and must not include those of faults.
 //
 // The host writes a struct sandbox_control and starts the process. It then answers requests (see
-// protocol/broker.h) and watches the clock until the process ends, and reads the status back. The
+// protocol/services.h) and watches the clock until the process ends, and reads the status back. The
 // sandbox sends nothing unless the guest asks for something. Every layout is the same on all
 // targets.
 #pragma once
 
+#include "protocol/broker.h"
 #include "protocol/pepper.h"
 
 #include <stdint.h>
@@ -15,9 +16,9 @@
 #define SANDBOX_PROTOCOL_VERSION 2U
 
 // Descriptors 0 to 2 are the guest's standard streams, and must be open. A write to a closed pipe
-// ends the sandbox by SIGPIPE.
+// ends the sandbox by SIGPIPE, unless the guest has taken that signal.
 enum {
-    SANDBOX_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket to the broker
+    SANDBOX_CHANNEL_DESCRIPTOR = 3, // a SOCK_SEQPACKET socket for protocol/services.h
     SANDBOX_LIFELINE_DESCRIPTOR,    // a pipe's read end: closing the other end kills the sandbox
     SANDBOX_CONTROL_DESCRIPTOR,     // a memfd, sealed against resizing: struct sandbox_control
     // The code image from offset 0, mapped whole: a memfd that is sealed against shrinking and
@@ -40,6 +41,7 @@ struct sandbox_settings {
     uint64_t time_limit, cpu_time_limit;
     uint32_t argument_count, environment_count, attribute_count;
     uint32_t strings_size;
+    struct broker_owner owner;
     struct pepper_settings pepper;
 };
 
@@ -86,9 +88,16 @@ struct sandbox_status {
     struct pepper_outcome pepper;
 };
 
+// Signals from outside, as sets in which bit N stands for signal N.
+struct sandbox_signals {
+    _Atomic uint32_t taken;   // the sandbox writes which ones the guest deals with itself
+    _Atomic uint32_t pending; // the host adds one of those, and wakes this word as a futex
+};
+
 struct sandbox_control {
     struct sandbox_settings settings;
     struct sandbox_status status; // starts as zeros
+    struct sandbox_signals signals;
     // Zero-ended, one after another: the arguments from argv[0], the environment and then Pepper's
     // attributes as NAME=VALUE, and last the guest's working folder, an absolute guest path.
     char strings[];

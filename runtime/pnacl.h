@@ -195,6 +195,16 @@ typedef struct pnacl_host_function {
     void *context; // for a parameter of type c
 } pnacl_host_function;
 
+// What else a guest may be given.
+typedef enum pnacl_extra {
+    // An empty /tmp and /dev/shm of its own, which are removed when it ends. They are kept under
+    // $TMPDIR, or else /tmp.
+    PNACL_PRIVATE_TMP = 1,
+    // The right to change the modes of a terminal that is one of its streams, as raw mode does. The
+    // modes are put back when it ends.
+    PNACL_TERMINAL_CONTROL = 2,
+} pnacl_extra;
+
 typedef struct pnacl_instance_options {
     size_t size;
     const char *const *arguments;   // null-terminated, with the program's name first
@@ -224,6 +234,8 @@ typedef struct pnacl_instance_options {
     const pnacl_host_function *host_functions;
     size_t host_function_count;
     bool no_calls; // the guest's pnacl_serve fails, instead of waiting for calls
+
+    uint64_t extras; // pnacl_extra bits
 } pnacl_instance_options;
 
 #define PNACL_NO_WRITES UINT64_MAX
@@ -282,6 +294,12 @@ int pnacl_instance_descriptor(pnacl_instance *instance, pnacl_error *error);
 
 // Ends the instance, and does not wait. It is safe in a signal handler.
 void pnacl_instance_kill(pnacl_instance *instance);
+
+// Offers the guest SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH or SIGCONT. Returns whether
+// the guest handles, blocks or ignores that signal. If it does not, nothing happens to it: whether
+// to kill it, then or after a while, is up to you. SIGCONT also sets the guest's terminal modes
+// again. It is safe in a signal handler.
+bool pnacl_instance_signal(pnacl_instance *instance, int signal);
 
 // What an instance that has ended wrote to the PNACL_STREAM_BUFFER with this number, followed by a
 // zero byte. Null for another stream, or before the end. It belongs to the instance.

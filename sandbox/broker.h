@@ -1,10 +1,14 @@
-// The sandbox's end of protocol/broker.h. It is safe on any thread.
+// The sandbox's end of protocol/broker.h. It is safe on any thread. Calls return 0 or an errno.
 #pragma once
 
 #include "protocol/broker.h"
 
-// Returns 0 or an errno. `descriptor` is null for an operation that gives none.
-int broker_call(const struct broker_request *request, struct broker_reply *reply, int *descriptor);
+// The paths and the text may be null. On success, the caller owns the descriptors and the handle.
+int broker_call(struct broker_call *call);
 
-// The C library's fstat passes a path, which the filter forbids. Returns 0 or an errno.
+// It does nothing for BROKER_NO_HANDLE.
+void broker_release(uint32_t handle);
+
+// The C library's fstat passes a path, which the filter forbids. The owner may be null.
+int stat_descriptor_for(const struct broker_owner *owner, int descriptor, struct broker_stat *stat);
 int stat_descriptor(int descriptor, struct broker_stat *stat);

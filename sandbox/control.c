@@ -20,6 +20,7 @@ static const char *working_folder;
 
 static uint64_t memory_limit, memory_in_use, thread_count;
 static void (*_Atomic reclaimer)(void);
+static _Atomic uint32_t spare_threads;
 static int (*_Atomic flush_at_ending)(void);
 
 static _Noreturn void refuse_to_start(void)
@@ -102,6 +103,11 @@ const char *control_working_folder(void)
     return working_folder;
 }
 
+struct sandbox_signals *control_signals(void)
+{
+    return &control->signals;
+}
+
 struct pepper_outcome *control_pepper_outcome(void)
 {
     return &control->status.pepper;
@@ -180,10 +186,15 @@ void refund_memory(uint64_t size)
     __atomic_fetch_sub(&memory_in_use, size, __ATOMIC_SEQ_CST);
 }
 
+void allow_spare_thread(void)
+{
+    spare_threads = 1;
+}
+
 bool charge_thread(void)
 {
     uint64_t total;
-    if (!charge(&thread_count, 1, control->settings.thread_limit, &total))
+    if (!charge(&thread_count, 1, control->settings.thread_limit + spare_threads, &total))
         return false;
     RAISE_PEAK(&control->status.peak_threads, (uint32_t)total);
     return true;

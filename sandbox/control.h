@@ -13,6 +13,7 @@ struct bytes control_strings(void);    // the arguments and the environment
 struct bytes control_attributes(void); // likewise zero-ended, one after another
 struct pepper_outcome *control_pepper_outcome(void);
 const char *control_working_folder(void);
+struct sandbox_signals *control_signals(void);
 
 // The limit that the host set, or a lower one that keeps the guest within `ulimit -v` and `-d`.
 uint64_t control_memory_limit(void);
@@ -33,6 +34,9 @@ void control_reclaim_with(void (*reclaim)(void));
 // Unlike charge_memory, this leaves it to the caller to note a failure.
 bool charge_thread(void);
 uint32_t refund_thread(void); // returns how many are left
+
+// Raises the limit on threads by one. Later calls raise it no further.
+void allow_spare_thread(void);
 
 // Takes up to `size` bytes from the write budget. If it gives fewer, write those, then call
 // end_at_write_limit.

@@ -2,6 +2,7 @@
 
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/file_tail.h"
 #include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
 
@@ -67,8 +68,10 @@ void trap_at_address(uint32_t address)
 
 static void handle_fault(int signal, siginfo_t *information, void *context)
 {
-    processor_note_fault(context);
     uintptr_t address = (uintptr_t)information->si_addr;
+    if (signal == SIGBUS && information->si_code == BUS_ADRERR && file_tail_fill(address))
+        return;
+    processor_note_fault(context);
     if (signal == SIGILL)
         trap_with_detail(TRAP_UNREACHABLE, "illegal instruction");
     if (signal == SIGBUS && information->si_code == BUS_ADRALN)

@@ -20,6 +20,10 @@
 #define ADVICE_COLLAPSE 25               // MADV_COLLAPSE
 #define OWN_PROCESS_CLOCK ((uint32_t)-6) // what the C library turns CLOCK_PROCESS_CPUTIME_ID into
 
+// F_GETLK, F_SETLK and F_SETLKW, and the same with 64-bit offsets on a 32-bit target.
+#define LOCK_COMMANDS 5, 6, 7
+#define LOCK_COMMANDS_64 12, 13, 14
+
 static struct scmp_arg_cmp equals(unsigned argument, uint64_t value)
 {
     return SCMP_CMP(argument, SCMP_CMP_EQ, value);
@@ -104,6 +108,31 @@ static void allow_computing(struct policy *policy)
     allow_input_and_output(policy);
 }
 
+// What pnacl-irt-posix does to descriptors that it has. Nothing here changes a file's attributes, a
+// descriptor's flags or a terminal: those are for the broker to decide.
+static void allow_posix(struct policy *policy)
+{
+    allow(policy, NAMES("flock", "msync", "shutdown"));
+    allow_if(policy, NAMES("fallocate"),
+             equals_ignoring(1, 0, FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE));
+    choose(policy, NAMES("fcntl"),
+           (struct choice){.argument = 1,
+                           VALUES(F_GETFL, LOCK_COMMANDS, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW),
+                           .if_listed = ALLOW,
+                           .otherwise = KILL});
+    choose(
+        policy, NAMES("fcntl64"),
+        (struct choice){.argument = 1,
+                        VALUES(F_GETFL, LOCK_COMMANDS_64, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW),
+                        .if_listed = ALLOW,
+                        .otherwise = KILL});
+    choose(policy, NAMES("ioctl"),
+           (struct choice){.argument = 1,
+                           VALUES(TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD),
+                           .if_listed = ALLOW,
+                           .otherwise = FAIL_WITH(ENOTTY)});
+}
+
 void add_sandbox_policy(struct policy *policy)
 {
     allow_computing(policy);
@@ -122,11 +151,7 @@ void add_sandbox_policy(struct policy *policy)
                            VALUES(MADV_DONTNEED, MADV_HUGEPAGE, ADVICE_COLLAPSE, MADV_REMOVE),
                            .if_listed = ALLOW,
                            .otherwise = FAIL_WITH(EINVAL)});
-    choose(policy, NAMES("ioctl"),
-           (struct choice){.argument = 1,
-                           VALUES(TCGETS, TCGETS2),
-                           .if_listed = ALLOW,
-                           .otherwise = FAIL_WITH(ENOTTY)});
+    allow_posix(policy);
     choose(policy, NAMES("close"),
            (struct choice){.argument = 0,
                            VALUES(SANDBOX_LIFELINE_DESCRIPTOR),

@@ -138,20 +138,12 @@ static PEPPER_FUNCTION(pp_resource, get_parent, struct file_ref *ref)
     return object_give(parent);
 }
 
-static int change_path(enum broker_operation kind, const char *path)
-{
-    struct broker_request request;
-    set_request(&request, kind, path);
-    request.mode = kind == BROKER_MKDIR ? 0777 : 0;
-    return ask_broker(&request);
-}
-
 // A failure is ignored, since it shows when the folder itself is made.
 static void make_ancestors(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        change_path(BROKER_MKDIR, path);
+        path_make_folder(path);
         *slash = '/';
     }
 }
@@ -161,11 +153,11 @@ static int32_t make_folder(const struct file_ref *ref, uint32_t flags)
     if (ref->type == FILE_SYSTEM_EXTERNAL)
         return PP_NO_ACCESS;
     struct broker_stat stat;
-    if (stat_path(ref->path, &stat) == 0)
+    if (path_stat(ref->path, &stat) == 0)
         return S_ISDIR(stat.mode) && !(flags & MAKE_EXCLUSIVE) ? PP_OK : PP_FILE_EXISTS;
     if (flags & MAKE_ANCESTORS)
         make_ancestors(ref->path);
-    return result_from_errno(change_path(BROKER_MKDIR, ref->path));
+    return result_from_errno(path_make_folder(ref->path));
 }
 
 static PEPPER_OPERATION(make_directory_1_0, struct file_ref *ref, bool with_ancestors)
@@ -187,8 +179,7 @@ static PEPPER_OPERATION(delete_path, struct file_ref *ref)
 {
     if (ref->type == FILE_SYSTEM_EXTERNAL)
         return PP_NO_ACCESS;
-    int error = change_path(BROKER_UNLINK, ref->path);
-    return result_from_errno(error == EISDIR ? change_path(BROKER_RMDIR, ref->path) : error);
+    return result_from_errno(path_remove(ref->path));
 }
 
 static PEPPER_OPERATION(rename_path, struct file_ref *ref, struct file_ref *target)
@@ -197,10 +188,7 @@ static PEPPER_OPERATION(rename_path, struct file_ref *ref, struct file_ref *targ
         return PP_BAD_RESOURCE;
     if (ref->type == FILE_SYSTEM_EXTERNAL || target->type == FILE_SYSTEM_EXTERNAL)
         return PP_NO_ACCESS;
-    struct broker_request request;
-    set_request(&request, BROKER_RENAME, ref->path);
-    snprintf(request.second_path, sizeof request.second_path, "%s", target->path);
-    return result_from_errno(ask_broker(&request));
+    return result_from_errno(path_rename(ref->path, target->path));
 }
 
 static PEPPER_OPERATION(query, struct file_ref *ref, guest_address info)
@@ -208,7 +196,7 @@ static PEPPER_OPERATION(query, struct file_ref *ref, guest_address info)
     if (!info)
         return PP_BAD_ARGUMENT;
     struct broker_stat stat;
-    int error = stat_path(ref->path, &stat);
+    int error = path_stat(ref->path, &stat);
     if (!error)
         give_file_info(info, &stat, ref->type);
     return result_from_errno(error);
@@ -225,7 +213,7 @@ static void add_entry(struct listing *listing, const struct file_ref *folder,
         return;
     struct broker_stat stat = {.mode = DTTOIF((uint32_t)record->d_type)};
     if (record->d_type == DT_LNK || record->d_type == DT_UNKNOWN)
-        stat_path(path, &stat);
+        path_stat(path, &stat);
     listing->entries = record_make_room(listing->entries, listing->count, &listing->capacity,
                                         sizeof *listing->entries);
     listing->entries[listing->count++] = (struct directory_entry){

@@ -6,7 +6,6 @@
 #include "sandbox/waits.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     FILE_TYPE_REGULAR,
@@ -50,37 +49,16 @@ int32_t result_from_errno(int error)
     }
 }
 
-void set_request(struct broker_request *request, enum broker_operation kind, const char *path)
-{
-    *request = (struct broker_request){.operation = kind};
-    snprintf(request->path, sizeof request->path, "%s", path);
-}
-
 int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat)
 {
-    struct broker_request request;
-    struct broker_reply reply;
-    set_request(&request, BROKER_OPEN, path);
-    request.flags = flags;
-    request.mode = 0666;
     AUTO_CLOSE int file = -1;
-    int error = broker_call(&request, &reply, &file);
+    int error = path_open(path, flags, &file);
     if (!error)
         error = stat_descriptor(file, stat);
     if (!error && S_ISDIR(stat->mode) && !(flags & BROKER_OPEN_DIRECTORY))
         error = EISDIR;
     if (!error)
         *descriptor = take_descriptor(&file);
-    return error;
-}
-
-int stat_path(const char *path, struct broker_stat *stat)
-{
-    struct broker_request request;
-    struct broker_reply reply = {0};
-    set_request(&request, BROKER_STAT, path);
-    int error = broker_call(&request, &reply, NULL);
-    *stat = reply.stat;
     return error;
 }
 
@@ -98,11 +76,7 @@ int32_t touch_file(const struct file_ref *ref, double accessed, double modified)
     bool are_in_range = fabs(accessed) < FURTHEST_TIME && fabs(modified) < FURTHEST_TIME;
     if (!are_in_range) // a NaN is not
         return PP_BAD_ARGUMENT;
-    struct broker_request request;
-    set_request(&request, BROKER_UTIMES, ref->path);
-    request.times[0] = time_from(accessed);
-    request.times[1] = time_from(modified);
-    return result_from_errno(ask_broker(&request));
+    return result_from_errno(path_set_times(ref->path, time_from(accessed), time_from(modified)));
 }
 
 int32_t read_at(int descriptor, int64_t offset, void *buffer, int32_t size)

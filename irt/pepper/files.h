@@ -22,11 +22,8 @@ struct object *file_system_for_message(void);
 
 struct file_ref *file_ref_new(enum file_system_type type, const char *path);
 
-void set_request(struct broker_request *request, enum broker_operation kind, const char *path);
-
-// These return 0 or an errno. The flags are BROKER_OPEN's; a folder opens only if they ask for one.
+// Returns 0 or an errno. The flags are BROKER_OPEN's; a folder opens only if they ask for one.
 int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat);
-int stat_path(const char *path, struct broker_stat *stat);
 
 // These return a pp_result, or a count of bytes.
 int32_t result_from_errno(int error);

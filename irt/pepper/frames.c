@@ -2,8 +2,8 @@
 
 #include "irt/pepper/loop.h"
 #include "irt/pepper/output.h"
-#include "sandbox/broker.h"
 #include "sandbox/control.h"
+#include "sandbox/services.h"
 
 #include <png.h>
 
@@ -94,12 +94,10 @@ static void encode(const struct canvas *canvas, int file)
 static void save(const struct canvas *canvas, uint32_t number)
 {
     AUTO_CLOSE int file = -1;
-    struct broker_request request = {.operation = BROKER_OPEN_FRAME, .mode = number};
-    struct broker_reply reply;
-    must_succeed(broker_call(&request, &reply, &file));
+    must_succeed(service_call((struct service_request){.operation = SERVICE_OPEN_FRAME}, &file));
     encode(canvas, file);
-    request.operation = BROKER_KEEP_FRAME;
-    must_succeed(broker_call(&request, &reply, NULL));
+    must_succeed(
+        service_call((struct service_request){SERVICE_KEEP_FRAME, .frame_number = number}, NULL));
 }
 
 void save_waiting_frame(void)

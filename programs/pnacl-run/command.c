@@ -16,6 +16,7 @@ static const char help[] =
     "What the guest may see (by default no files, and an empty environment):\n"
     "  --dir HOST[:GUEST]       grant a folder, at the guest path GUEST or else at its own\n"
     "  --ro-dir HOST[:GUEST]    grant a folder for reading only\n"
+    "  --tmp                    give it a private /tmp, which is removed afterwards\n"
     "  --cwd GUEST              start in this guest folder\n"
     "  -E, --env NAME[=VALUE]   set a variable, or pass on its present value\n"
     "\n"
@@ -62,6 +63,7 @@ static const char help[] =
 enum {
     OPTION_DIR = 256,
     OPTION_RO_DIR,
+    OPTION_TMP,
     OPTION_CWD,
     OPTION_TIMEOUT,
     OPTION_CPU_TIME,
@@ -89,6 +91,7 @@ enum {
 static const struct option options[] = {
     {"dir", required_argument, NULL, OPTION_DIR},
     {"ro-dir", required_argument, NULL, OPTION_RO_DIR},
+    {"tmp", no_argument, NULL, OPTION_TMP},
     {"cwd", required_argument, NULL, OPTION_CWD},
     {"env", required_argument, NULL, 'E'},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
@@ -220,6 +223,7 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_PERF_MAP: command->module.perf_map = true; return NULL;
     case OPTION_TRANSLATE_TIMEOUT:
         return parse_duration(value, &command->module.translation_timeout) ? NULL : seconds;
+    case OPTION_TMP: instance->extras |= PNACL_PRIVATE_TMP; return NULL;
     case OPTION_CWD: instance->working_folder = value; return NULL;
     case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
     case OPTION_IMAGE: command->module.is_image = true; return NULL;
@@ -262,6 +266,7 @@ int parse_command(int count, char **words, struct command *command)
         return usage_error("--tier is for the JIT, so it cannot go with --mode aot or --image");
     command->path = words[optind];
     command->instance.arguments = (const char *const *)&words[optind];
+    command->instance.extras |= PNACL_TERMINAL_CONTROL;
     command->instance.no_calls = !command->function;
     ARRAY_PUSH(command->environment, NULL);
     command->instance.environment = command->environment.items;

@@ -14,9 +14,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 // How long past --timeout a reader may take to accept the report and the explanation.
 #define GRACE_SECONDS 0.25
+
+#define ENOUGH_DESCRIPTORS 2048
 
 struct run {
     struct command command;
@@ -36,6 +39,16 @@ static bool open_standard_streams(void)
     return true;
 }
 
+// The host keeps a descriptor for each file that the guest has open, as well as its own.
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= ENOUGH_DESCRIPTORS)
+        return;
+    limit.rlim_cur = limit.rlim_max < ENOUGH_DESCRIPTORS ? limit.rlim_max : ENOUGH_DESCRIPTORS;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static pnacl_outcome outcome_of_error(const pnacl_error *error)
 {
     return (pnacl_outcome){
@@ -53,6 +66,9 @@ static pnacl_outcome execute(struct run *run)
     if (path)
         run->module = pnacl_module_load_file(path, &command->module, &run->error);
     progress_clear(&run->progress);
+    if (command->instance.folder_count > 0 || (command->instance.extras & PNACL_PRIVATE_TMP))
+        raise_descriptor_limit();
+    signals_hold();
     if (run->module)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
     signals_direct_to(run->instance);
@@ -151,7 +167,9 @@ static int finish(struct run *run, pnacl_outcome outcome)
     if (received && outcome.ending == PNACL_KILLED)
         outcome.signal = received;
     // As a native program would, it ends without a word at Ctrl-C or a closed pipe.
-    bool passes_signal = outcome.ending == PNACL_KILLED && (received || outcome.signal == SIGPIPE);
+    bool is_expected =
+        received || outcome.signal == SIGPIPE || signals_were_offered(outcome.signal);
+    bool passes_signal = outcome.ending == PNACL_KILLED && is_expected;
     int status = report_outcome(run, &outcome);
     signals_finish();
     if (!passes_signal && needs_explaining(&run->command, &outcome))

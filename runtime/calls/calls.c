@@ -45,7 +45,7 @@ static int connect_lane(struct calls *calls, enum call_connection number, int *d
     struct call_mailbox *mailbox = memory_file_share("pnacl-calls", sizeof *mailbox, descriptor);
     if (!mailbox)
         return errno;
-    mailbox->turn = number == CALL_LANE_INWARD ? CALL_HOST : CALL_SANDBOX;
+    mailbox->turn.holder = number == CALL_LANE_INWARD ? SIDE_HOST : SIDE_SANDBOX;
     pthread_mutex_lock(&calls->lock);
     lane->mailbox = mailbox;
     pthread_mutex_unlock(&calls->lock);
@@ -76,7 +76,7 @@ bool calls_finish(struct calls *calls, double seconds, struct failure *failure)
         return false;
     if (visit.is_outermost) {
         visit.lane->is_finished = true;
-        mailbox_send(visit.lane->mailbox, CALL_HOST, &(struct call_message){.kind = CALL_FINISH});
+        mailbox_send(visit.lane->mailbox, SIDE_HOST, &(struct call_message){.kind = CALL_FINISH});
     }
     lane_leave(&visit);
     return visit.is_outermost || MISUSE(failure, "a host function cannot finish its own instance");
@@ -91,7 +91,7 @@ void calls_close(struct calls *calls, const struct error *last_words)
     pthread_cond_broadcast(&calls->changed);
     for (struct lane *lane = calls->lanes; lane < calls->lanes + CALL_LANE_COUNT; lane++)
         if (lane->mailbox)
-            mailbox_interrupt(lane->mailbox, CALL_HOST);
+            turn_interrupt(&lane->mailbox->turn, SIDE_HOST);
 }
 
 void calls_free(struct calls *calls)

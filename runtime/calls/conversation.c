@@ -27,13 +27,13 @@ static bool answer(struct lane *lane, struct call_message *message, struct failu
     default: return lane_reject(lane, failure);
     }
     if (answered)
-        mailbox_send(lane->mailbox, CALL_HOST, message);
+        mailbox_send(lane->mailbox, SIDE_HOST, message);
     return answered;
 }
 
 bool conversation_invoke(struct lane *lane, struct call_message *message, struct failure *failure)
 {
-    mailbox_send(lane->mailbox, CALL_HOST, message);
+    mailbox_send(lane->mailbox, SIDE_HOST, message);
     while (lane_receive(lane, message, failure)) {
         if (message->kind == CALL_RETURN)
             return message->number == 0 || lane_reject(lane, failure);

@@ -39,15 +39,15 @@ static bool sleep_for_turn(struct lane *lane)
 {
     const _Atomic bool *is_closed = &lane->calls->is_closed;
     if (isinf(lane->deadline)) // a timer costs a tenth of a round trip
-        return mailbox_sleep(lane->mailbox, CALL_HOST, is_closed, NULL);
+        return turn_sleep(&lane->mailbox->turn, SIDE_HOST, is_closed, NULL);
     struct timespec pause = clock_time_until(lane->deadline);
-    return mailbox_sleep(lane->mailbox, CALL_HOST, is_closed, &pause);
+    return turn_sleep(&lane->mailbox->turn, SIDE_HOST, is_closed, &pause);
 }
 
 bool lane_receive(struct lane *lane, struct call_message *message, struct failure *failure)
 {
     struct calls *calls = lane->calls;
-    bool has_turn = calls->may_spin && mailbox_spin(lane->mailbox, CALL_HOST);
+    bool has_turn = calls->may_spin && turn_spin(&lane->mailbox->turn, SIDE_HOST);
     while (!has_turn && !calls->is_closed) {
         has_turn = sleep_for_turn(lane);
         if (!has_turn && !lane_check_deadline(lane, failure))
@@ -59,7 +59,7 @@ bool lane_receive(struct lane *lane, struct call_message *message, struct failur
 
 bool lane_ask(struct lane *lane, struct call_message *message, struct failure *failure)
 {
-    mailbox_send(lane->mailbox, CALL_HOST, message);
+    mailbox_send(lane->mailbox, SIDE_HOST, message);
     if (!lane_receive(lane, message, failure))
         return false;
     return message->kind == CALL_RETURN || lane_reject(lane, failure);

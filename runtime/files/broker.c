@@ -1,267 +1,340 @@
-#include "runtime/files/broker.h"
+// The table of operations, and those that only look at a file or change its attributes.
+#include "runtime/files/job.h"
 
 #include "base/common.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <sys/vfs.h>
 
-#define PERMISSIONS 0777U // a guest sets no set-user-ID, set-group-ID or sticky bit
+#define USUAL_UMASK 022U
 
-struct job {
-    const struct view *view;
-    const struct broker_request *request;
-    struct place place; // of the first path
-    struct broker_reply *reply;
-    int *descriptor;
-};
-
-static int result_of(long returned)
+struct broker *broker_create(const struct tree *tree, struct terminals *terminals,
+                             bool measures_disk)
 {
-    return returned < 0 ? errno : 0;
+    struct broker *broker = calloc(1, sizeof *broker);
+    if (!broker)
+        return NULL;
+    broker->tree = tree;
+    broker->terminals = terminals;
+    broker->owner = (struct broker_owner){geteuid(), getegid()};
+    broker->measures_disk = measures_disk;
+    if (handles_start(&broker->handles, tree))
+        return broker;
+    broker_free(broker);
+    return NULL;
 }
 
-static bool is_file_or_folder(const struct stat *status)
+void broker_free(struct broker *broker)
 {
-    return S_ISREG(status->st_mode) || S_ISDIR(status->st_mode);
+    if (broker)
+        handles_free(&broker->handles);
+    free(broker);
 }
 
-static size_t length_without_slashes(const char *path)
+static bool is_on_handle(const struct job *job)
 {
-    size_t length = strlen(path);
-    while (length > 0 && path[length - 1] == '/')
-        length--;
-    return length;
+    return has_option(job, BROKER_ON_HANDLE);
 }
 
-static int native_open_flags(uint32_t flags)
+// The place is then the handle's own descriptor, with an empty name.
+static int stand_on_handle(struct job *job)
 {
-    return (int)(flags & BROKER_OPEN_ACCESS_MASK) | (flags & BROKER_OPEN_CREATE ? O_CREAT : 0) |
-           (flags & BROKER_OPEN_EXCLUSIVE ? O_EXCL : 0) |
-           (flags & BROKER_OPEN_TRUNCATE ? O_TRUNC : 0) |
-           (flags & BROKER_OPEN_APPEND ? O_APPEND : 0) | (flags & BROKER_OPEN_SYNC ? O_SYNC : 0) |
-           (flags & BROKER_OPEN_DIRECTORY ? O_DIRECTORY : 0);
+    if (!job->handle)
+        return EBADF;
+    struct place *place = &job->place;
+    place->folder = job->handle->position;
+    place->folder.owns_descriptor = false;
+    place->exists = true;
+    place->read_only = place->folder.read_only;
+    place->kind = job->handle->is_folder ? BROKER_FOLDER : BROKER_FILE;
+    return position_status(&place->folder, &place->status);
 }
 
-static bool creates_exclusively(int flags)
+static int find_existing(struct job *job)
 {
-    return (flags & O_CREAT) && (flags & O_EXCL);
-}
-
-static int check_open(const struct place *place, int flags)
-{
-    if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_CREAT) && (flags & O_DIRECTORY)))
-        return EINVAL;
-    if ((flags & O_CREAT) && place->needs_folder)
-        return EISDIR;
-    if (!place->exists)
-        return !(flags & O_CREAT) ? ENOENT : place->read_only ? EROFS : 0;
-    if (creates_exclusively(flags))
-        return EEXIST;
-    if (S_ISLNK(place->status.st_mode))
-        return ELOOP;
-    // Merely opening a device or a FIFO has effects.
-    if (place->folder < 0 || !is_file_or_folder(&place->status))
-        return EACCES;
-    return place->read_only && (flags & (O_ACCMODE | O_TRUNC)) ? EROFS : 0;
-}
-
-static int open_place(const struct job *job)
-{
-    const struct place *place = &job->place;
-    int flags = native_open_flags(job->request->flags);
-    int error = check_open(place, flags);
+    struct place *place = &job->place;
+    enum last_link last_link = has_option(job, BROKER_NO_FOLLOW) ? FOLLOW_BEFORE_SLASH : FOLLOW;
+    int error = find_place(job, job->handle, job->call->path, last_link, place);
     if (error)
         return error;
-    // The entry may have been replaced since it was checked.
-    flags = (place->read_only ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
-    AUTO_CLOSE int file =
-        openat(place->folder, place->name, flags | O_CLOEXEC, job->request->mode & PERMISSIONS);
-    struct stat status;
-    struct statfs system;
-    if (file < 0 || fstat(file, &status) != 0 || fstatfs(file, &system) != 0)
-        return errno;
-    // In /proc, a regular file can be the host's own memory.
-    if (!is_file_or_folder(&status) || system.f_type == PROC_SUPER_MAGIC)
-        return EACCES;
-    *job->descriptor = take_descriptor(&file);
-    return 0;
-}
-
-static int give_status(const struct job *job)
-{
-    job->reply->stat = broker_stat_from(&job->place.status);
-    return 0;
-}
-
-static int give_folder_path(const struct job *job)
-{
-    if (!S_ISDIR(job->place.status.st_mode))
-        return ENOTDIR;
-    snprintf(job->reply->text, sizeof job->reply->text, "%s",
-             job->place.path[0] ? job->place.path : "/");
-    return 0;
-}
-
-static int give_link_text(const struct job *job)
-{
-    if (!S_ISLNK(job->place.status.st_mode))
-        return EINVAL;
-    return result_of(readlinkat(job->place.folder, job->place.name, job->reply->text,
-                                sizeof job->reply->text - 1));
-}
-
-static int check_access(const struct job *job)
-{
-    int mode = (int)(job->request->mode & (R_OK | W_OK | X_OK));
-    if ((mode & W_OK) && job->place.read_only)
-        return EROFS;
-    if (job->place.folder < 0)
-        return mode & R_OK ? EACCES : 0;
-    return result_of(
-        faccessat(job->place.folder, job->place.name, mode, AT_EACCESS | AT_SYMLINK_NOFOLLOW));
-}
-
-static int make_folder(const struct job *job)
-{
-    return result_of(mkdirat(job->place.folder, job->place.name, job->request->mode & PERMISSIONS));
-}
-
-static int make_symbolic_link(const struct job *job)
-{
-    if (job->place.needs_folder)
+    if (!place->exists)
         return ENOENT;
-    return result_of(symlinkat(job->request->second_path, job->place.folder, job->place.name));
+    return place->ends_in_slash && place->kind != BROKER_FOLDER ? ENOTDIR : 0;
 }
 
-static int remove_place(const struct job *job)
+static struct broker_stat status_of(const struct job *job, const struct place *place)
 {
-    int flags = job->request->operation == BROKER_RMDIR ? AT_REMOVEDIR : 0;
-    const char *path = job->request->path;
-    size_t length = length_without_slashes(path);
-    if (flags && length >= 3 && strncmp(path + length - 3, "/..", 3) == 0)
-        return ENOTEMPTY;
-    return result_of(unlinkat(job->place.folder, job->place.name, flags));
+    if (is_device(place))
+        return broker_stat_of_device(place->kind);
+    bool is_posix = has_option(job, BROKER_POSIX), is_bare = place->folder.descriptor < 0;
+    struct broker_stat stat =
+        broker_stat_from(&place->status, is_posix && !is_bare ? &job->broker->owner : NULL);
+    if (is_bare && !is_posix)
+        stat.mode = S_IFDIR | 0111;
+    return stat;
 }
 
-static int change_mode(const struct job *job)
+static int give_status(struct job *job)
 {
-    if (!is_file_or_folder(&job->place.status))
+    job->call->reply.kind = job->place.kind;
+    job->call->reply.stat = status_of(job, &job->place);
+    return 0;
+}
+
+static int give_file_system(struct job *job)
+{
+    const struct place *place = &job->place;
+    struct statfs system = {.f_bsize = 4096, .f_frsize = 4096, .f_namelen = NAME_MAX};
+    if (place->folder.descriptor >= 0 && is_on_handle(job)) {
+        if (fstatfs(place->folder.descriptor, &system) != 0)
+            return errno;
+    } else if (place->folder.descriptor >= 0) {
+        AUTO_CLOSE int file =
+            openat(place->folder.descriptor, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        if (file < 0 || fstatfs(file, &system) != 0)
+            return errno;
+    }
+    job->call->reply.file_system = (struct broker_file_system){
+        .type = (uint32_t)system.f_type,
+        .block_size = (uint64_t)system.f_bsize,
+        .fragment_size = (uint64_t)system.f_frsize,
+        .name_limit = (uint64_t)system.f_namelen,
+        .flags = ST_NOSUID | (place->read_only || (system.f_flags & ST_RDONLY) ? ST_RDONLY : 0),
+        .id = place->status.st_dev,
+        .blocks = system.f_blocks,
+        .free_blocks = system.f_bfree,
+        .available_blocks = system.f_bavail,
+        .files = system.f_files,
+        .free_files = system.f_ffree,
+    };
+    return 0;
+}
+
+static int give_link_text(struct job *job)
+{
+    const struct place *place = &job->place;
+    if (!S_ISLNK(place->status.st_mode))
+        return EINVAL;
+    char *text = job->call->text;
+    ssize_t length = readlinkat(place->folder.descriptor, place->name, text, BROKER_PATH_SIZE - 1);
+    if (length >= 0)
+        text[length] = 0;
+    return result_of(length);
+}
+
+static int check_access(struct job *job)
+{
+    const struct place *place = &job->place;
+    int access = (int)(job->request->access & (R_OK | W_OK | X_OK));
+    if (is_device(place))
+        return access & X_OK ? EACCES : 0;
+    if ((access & W_OK) && place->read_only)
+        return EROFS;
+    if (place->folder.descriptor < 0)
+        return (access & R_OK) && !has_option(job, BROKER_POSIX) ? EACCES : 0;
+    return result_of(
+        faccessat(place->folder.descriptor, place->name, access, AT_EACCESS | AT_SYMLINK_NOFOLLOW));
+}
+
+static int change_mode(struct job *job)
+{
+    const struct place *place = &job->place;
+    mode_t type = place->status.st_mode & S_IFMT;
+    if (place->read_only)
+        return EROFS;
+    if (is_on_handle(job))
+        return result_of(fchmod(place->folder.descriptor, permissions_of(job)));
+    if (type == S_IFLNK)
+        return EOPNOTSUPP;
+    if (type != S_IFREG && type != S_IFDIR && type != S_IFIFO)
         return EACCES;
-    return result_of(fchmodat(job->place.folder, job->place.name, job->request->mode & PERMISSIONS,
-                              AT_SYMLINK_NOFOLLOW));
+    return result_of(
+        fchmodat(place->folder.descriptor, place->name, permissions_of(job), AT_SYMLINK_NOFOLLOW));
 }
 
-static int change_times(const struct job *job)
+static int change_times(struct job *job)
 {
+    const struct place *place = &job->place;
+    if (place->read_only)
+        return EROFS;
     struct timespec times[2];
     for (size_t index = 0; index < COUNT_OF(times); index++) {
         struct broker_time time = job->request->times[index];
+        if (time.nanoseconds == UTIME_NOW || time.nanoseconds == UTIME_OMIT)
+            time.seconds = 0;
         times[index] = (struct timespec){(time_t)time.seconds, (long)time.nanoseconds};
         if (times[index].tv_sec != time.seconds) // ARMv7's time_t has 32 bits
             return EOVERFLOW;
     }
-    return result_of(utimensat(job->place.folder, job->place.name,
-                               job->request->flags == BROKER_TIMES_NOW ? NULL : times,
-                               AT_SYMLINK_NOFOLLOW));
+    if (is_on_handle(job))
+        return result_of(futimens(place->folder.descriptor, times));
+    return result_of(utimensat(place->folder.descriptor, place->name, times, AT_SYMLINK_NOFOLLOW));
 }
 
-enum need {
-    FOLLOWS = 1 << 0,       // a link in the last component is followed
-    SLASH_FOLLOWS = 1 << 1, // but only if a slash comes after it
-    PRESENT = 1 << 2,
-    ABSENT = 1 << 3,
-    WRITABLE = 1 << 4,
-    MOVABLE = 1 << 5,
-    CREATES = 1 << 6, // if it is absent
-};
-
-// As in Linux, a name that is to be made is looked for without the slashes after it.
-static int walk_to(const struct view *view, const char *path, unsigned needs, struct place *place)
+static int release_handle(struct job *job)
 {
-    size_t length = length_without_slashes(path);
-    if (!path[length])
-        return view_find(view, path, needs & FOLLOWS, place);
-    if (!(needs & (ABSENT | CREATES)))
-        return view_find(view, path, needs & (FOLLOWS | SLASH_FOLLOWS), place);
-    char name[BROKER_PATH_SIZE];
-    *(char *)mempcpy(name, path, length) = 0;
-    int error = view_find(view, name, false, place);
-    place->needs_folder = true;
-    return error;
+    return handles_remove(&job->broker->handles, job->request->handle) ? 0 : EBADF;
 }
 
-static int find(const struct view *view, const char *path, unsigned needs, struct place *place)
+// The sandbox's descriptor shares its status flags with ours.
+static int set_append(struct job *job)
 {
-    int error = walk_to(view, path, needs, place);
-    if (error)
-        return error;
-    if ((needs & PRESENT) && !place->exists)
+    if (job->place.kind != BROKER_FILE)
+        return EISDIR;
+    int flags = job->request->open_flags & BROKER_OPEN_APPEND ? O_APPEND : 0;
+    return result_of(fcntl(job->place.folder.descriptor, F_SETFL, flags | O_NONBLOCK));
+}
+
+// Working out a path means reading every folder above it, so the last answer is tried first.
+static int give_folder_path(struct job *job)
+{
+    if (job->place.kind != BROKER_FOLDER)
+        return ENOTDIR;
+    struct place guess;
+    bool is_right = find_place(job, NULL, job->call->path, KEEP, &guess) == 0 && guess.exists &&
+                    guess.links_followed == 0 && is_same_file(&guess.status, &job->place.status);
+    place_release(&guess);
+    if (!is_right)
+        return position_name(job->broker->tree, &job->place.folder, job->call->text);
+    snprintf(job->call->text, BROKER_PATH_SIZE, "%s", job->call->path);
+    return 0;
+}
+
+// A granted folder shows what it holds on the host, and the grants inside it, but not the devices.
+static bool is_missing_from_listing(const struct anchor *anchor)
+{
+    int parent = anchor->parent->folder;
+    if (parent < 0)
+        return true;
+    return !anchor->is_for_devices &&
+           fstatat(parent, anchor->name, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) != 0;
+}
+
+static int give_entry(struct job *job, const char *name, const struct anchor *anchor)
+{
+    job->call->reply.stat = anchor->kind == BROKER_FOLDER
+                                ? (struct broker_stat){.inode = anchor->inode, .mode = S_IFDIR}
+                                : broker_stat_of_device(anchor->kind);
+    snprintf(job->call->text, NAME_MAX + 1, "%s", name);
+    return 0;
+}
+
+static int list_anchors(struct job *job)
+{
+    const struct anchor *folder = job->place.folder.anchor;
+    uint32_t index = job->request->entry_index;
+    if (job->place.folder.depth > 0)
         return ENOENT;
-    if ((needs & ABSENT) && place->exists)
-        return EEXIST;
-    if ((needs & WRITABLE) && place->read_only)
-        return EROFS;
-    return (needs & MOVABLE) && place->is_pinned ? EBUSY : 0;
+    if (folder->folder < 0) {
+        if (index < 2)
+            return index == 0 ? give_entry(job, ".", folder)
+                              : give_entry(job, "..", folder->parent);
+        index -= 2;
+    }
+    for (const struct anchor *child = folder->first_child; child; child = child->next_sibling)
+        if (is_missing_from_listing(child) && index-- == 0)
+            return give_entry(job, child->name, child);
+    return ENOENT;
 }
 
-// The old name must be writable even for a link, or the new one would give a way to write it.
-static int add_name(const struct job *job)
+// The system call can read the mask only by changing it, which would disturb other threads.
+static int give_umask(struct job *job)
 {
-    bool moves = job->request->operation == BROKER_RENAME;
-    const struct place *old = &job->place;
-    struct place new;
-    int error =
-        find(job->view, job->request->second_path, WRITABLE | (moves ? MOVABLE : ABSENT), &new);
-    if (!error && new.needs_folder && !(moves && S_ISDIR(old->status.st_mode)))
-        error = moves ? ENOTDIR : ENOENT;
-    if (!error)
-        error = result_of(moves ? renameat(old->folder, old->name, new.folder, new.name)
-                                : linkat(old->folder, old->name, new.folder, new.name, 0));
-    place_release(&new);
-    return error;
+    job->call->reply.umask = USUAL_UMASK;
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return 0;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strncmp(line, "Umask:", 6) == 0)
+            job->call->reply.umask = (uint32_t)strtoul(line + 6, NULL, 8);
+    fclose(status);
+    return 0;
 }
 
-static const struct {
-    int (*act)(const struct job *job);
-    unsigned needs; // of the first path
-} operations[] = {
-    [BROKER_OPEN] = {open_place, 0}, // its flags decide
-    [BROKER_STAT] = {give_status, FOLLOWS | PRESENT},
-    [BROKER_LSTAT] = {give_status, SLASH_FOLLOWS | PRESENT},
-    [BROKER_MKDIR] = {make_folder, ABSENT | WRITABLE},
-    [BROKER_RMDIR] = {remove_place, PRESENT | WRITABLE | MOVABLE},
-    [BROKER_UNLINK] = {remove_place, PRESENT | WRITABLE | MOVABLE},
-    [BROKER_LINK] = {add_name, SLASH_FOLLOWS | PRESENT | WRITABLE},
-    [BROKER_RENAME] = {add_name, PRESENT | WRITABLE | MOVABLE},
-    [BROKER_SYMLINK] = {make_symbolic_link, ABSENT | WRITABLE},
-    [BROKER_READLINK] = {give_link_text, SLASH_FOLLOWS | PRESENT},
-    [BROKER_CHMOD] = {change_mode, FOLLOWS | PRESENT | WRITABLE},
-    [BROKER_ACCESS] = {check_access, FOLLOWS | PRESENT},
-    [BROKER_UTIMES] = {change_times, FOLLOWS | PRESENT | WRITABLE},
-    [BROKER_FIND_FOLDER] = {give_folder_path, FOLLOWS | PRESENT},
+static int change_terminal(struct job *job)
+{
+    return terminals_change(job->broker->terminals, job->request);
+}
+
+// What is found for an action before it runs.
+enum object {
+    NOTHING,
+    PATH, // which must exist
+    HANDLE,
+    PATH_OR_HANDLE,
 };
 
-static unsigned needs_of(const struct broker_request *request)
+static const struct operation {
+    int (*act)(struct job *job);
+    enum object object;
+} operations[BROKER_OPERATION_COUNT] = {
+    [BROKER_OPEN] = {open_path, NOTHING},
+    [BROKER_STAT] = {give_status, PATH_OR_HANDLE},
+    [BROKER_STAT_FILE_SYSTEM] = {give_file_system, PATH_OR_HANDLE},
+    [BROKER_ACCESS] = {check_access, PATH},
+    [BROKER_CHANGE_MODE] = {change_mode, PATH_OR_HANDLE},
+    [BROKER_CHANGE_TIMES] = {change_times, PATH_OR_HANDLE},
+    [BROKER_READ_LINK] = {give_link_text, PATH},
+    [BROKER_ENTER_FOLDER] = {enter_folder, PATH},
+    [BROKER_MAKE_FOLDER] = {make_folder, NOTHING},
+    [BROKER_MAKE_FIFO] = {make_fifo, NOTHING},
+    [BROKER_MAKE_SYMLINK] = {make_symbolic_link, NOTHING},
+    [BROKER_REMOVE_FOLDER] = {remove_folder, NOTHING},
+    [BROKER_UNLINK] = {remove_name, NOTHING},
+    [BROKER_LINK] = {add_link, PATH},
+    [BROKER_RENAME] = {rename_place, NOTHING},
+    [BROKER_RELEASE] = {release_handle, NOTHING},
+    [BROKER_SET_APPEND] = {set_append, HANDLE},
+    [BROKER_NAME_FOLDER] = {give_folder_path, HANDLE},
+    [BROKER_LIST_ANCHORS] = {list_anchors, HANDLE},
+    [BROKER_OPEN_TEMPORARY] = {open_temporary, NOTHING},
+    [BROKER_MAKE_PIPE] = {make_pipe, NOTHING},
+    [BROKER_MAKE_SOCKETS] = {make_sockets, NOTHING},
+    [BROKER_GET_UMASK] = {give_umask, NOTHING},
+    [BROKER_SET_TERMINAL] = {change_terminal, NOTHING},
+};
+
+static int find_object(struct job *job, enum object object)
 {
-    if (request->operation != BROKER_OPEN)
-        return operations[request->operation].needs;
-    int flags = native_open_flags(request->flags);
-    bool follows = !(request->flags & BROKER_OPEN_NOFOLLOW) && !creates_exclusively(flags);
-    return (follows ? FOLLOWS : SLASH_FOLLOWS) | (flags & O_CREAT ? CREATES : 0U);
+    switch (object) {
+    case PATH: return find_existing(job);
+    case HANDLE: return stand_on_handle(job);
+    case PATH_OR_HANDLE: return is_on_handle(job) ? stand_on_handle(job) : find_existing(job);
+    default: return 0;
+    }
 }
 
-int broker_act(const struct view *view, const struct broker_request *request,
-               struct broker_reply *reply, int *descriptor)
+static int act(struct job *job)
 {
-    if (request->operation >= COUNT_OF(operations) || !operations[request->operation].act)
+    if (job->request->operation >= BROKER_OPERATION_COUNT)
         return ENOSYS;
-    struct job job = {.view = view, .request = request, .reply = reply, .descriptor = descriptor};
-    int error = find(view, request->path, needs_of(request), &job.place);
-    if (!error)
-        error = operations[request->operation].act(&job);
+    const struct operation *operation = &operations[job->request->operation];
+    int error = find_object(job, operation->object);
+    return error ? error : operation->act(job);
+}
+
+// The request's handle is released before the reply, so that a file is closed, and its locks are
+// gone, by the time that the guest's close returns. The rest can overlap with the guest's work.
+void broker_serve(struct broker *broker, struct broker_call *call, broker_delivery *deliver,
+                  void *context)
+{
+    struct job job = {broker, call, &call->request,
+                      .handle = handles_hold(&broker->handles, call->request.handle)};
+    call->reply = (struct broker_reply){.handle = BROKER_NO_HANDLE};
+    call->text[0] = 0;
+    call->reply.error = act(&job);
+    if (call->reply.error)
+        call->text[0] = 0;
+    handle_release(job.handle);
+    uint32_t descriptor_count = call->reply.descriptor_count;
+
+    deliver(context, call);
+
+    for (uint32_t index = 0; index < descriptor_count && !job.opened; index++)
+        close(call->descriptors[index]);
+    handle_release(job.opened);
     place_release(&job.place);
-    return error;
 }

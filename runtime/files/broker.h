@@ -1,10 +1,26 @@
-// Carries out a guest's requests about files, within its view.
+// Carries out the requests of protocol/broker.h, within a guest's tree. It is safe on any thread.
 #pragma once
 
-#include "protocol/broker.h"
-#include "runtime/files/view.h"
+#include "runtime/files/handles.h"
+#include "runtime/files/terminal.h"
 
-// The request is a private copy whose paths are zero-ended. Returns 0 or an errno, and may set
-// `*descriptor` for the guest.
-int broker_act(const struct view *view, const struct broker_request *request,
-               struct broker_reply *reply, int *descriptor);
+struct broker {
+    const struct tree *tree;
+    struct terminals *terminals;
+    struct broker_owner owner;
+    bool measures_disk;
+    _Atomic dev_t ordinary_device; // of a file system that is known not to be /proc
+    struct handles handles;
+};
+
+// Null if there is no memory. The tree and the terminals must outlive it.
+struct broker *broker_create(const struct tree *tree, struct terminals *terminals,
+                             bool measures_disk);
+void broker_free(struct broker *broker);
+
+// Gets the call with its reply filled in. The descriptors are open only until this returns.
+typedef void broker_delivery(void *context, struct broker_call *call);
+
+// The call is in private memory.
+void broker_serve(struct broker *broker, struct broker_call *call, broker_delivery *deliver,
+                  void *context);

@@ -3,7 +3,10 @@
 #include "base/common.h"
 #include "runtime/clock.h"
 
+#include <linux/futex.h>
+#include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 
 static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options *options,
                               struct failure *failure)
@@ -93,6 +96,24 @@ int pnacl_instance_descriptor(pnacl_instance *instance, pnacl_error *error)
 void pnacl_instance_kill(pnacl_instance *instance)
 {
     sandbox_end(&instance->sandbox, VERDICT_KILLED);
+    terminals_restore(&instance->files.terminals); // the application may be about to die
+}
+
+bool pnacl_instance_signal(pnacl_instance *instance, int signal)
+{
+    const uint32_t offered = 1U << SIGHUP | 1U << SIGINT | 1U << SIGTERM | 1U << SIGUSR1 |
+                             1U << SIGUSR2 | 1U << SIGWINCH | 1U << SIGCONT;
+    if (signal == SIGCONT)
+        terminals_resume(&instance->files.terminals);
+    struct sandbox_signals *signals = &instance->control->signals;
+    uint32_t bit = signal > 0 && signal < 32 ? 1U << signal : 0;
+    if (!(bit & offered & signals->taken))
+        return false;
+    int saved = errno;
+    signals->pending |= bit;
+    syscall(SYS_futex, &signals->pending, FUTEX_WAKE, 1);
+    errno = saved;
+    return true;
 }
 
 const char *pnacl_instance_output(pnacl_instance *instance, int number, size_t *size)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/calls/calls.h"
-#include "runtime/files/view.h"
+#include "runtime/files/server.h"
 #include "runtime/instance/outcome.h"
 #include "runtime/instance/stream.h"
 #include "runtime/module/module.h"
@@ -15,7 +15,7 @@ struct pnacl_instance {
     struct calls calls;
 
     // The monitor's.
-    struct view view;
+    struct file_server files;
     struct frames frames;
     int channel, lifeline;
     struct sandbox_control *control;

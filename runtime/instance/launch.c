@@ -44,8 +44,7 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
 {
     static const char *const default_arguments[] = {"pexe", NULL};
     const char *const *arguments = options->arguments ? options->arguments : default_arguments;
-    const char *folder = instance->view.working_folder;
-    const char *const folders[] = {folder[0] ? folder : "/", NULL};
+    const char *const folders[] = {instance->files.tree.first_folder_path, NULL};
     uint64_t size = measure_strings(arguments) + measure_strings(options->environment) +
                     measure_strings(options->attributes) + measure_strings(folders);
     if (size > SANDBOX_STRINGS_LIMIT)
@@ -65,7 +64,8 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .time_limit = backstop(options->timeout),
         .cpu_time_limit = backstop(options->cpu_time),
         .strings_size = (uint32_t)size,
-        .pepper = pepper_settings_from(options, &instance->view),
+        .owner = {geteuid(), getegid()},
+        .pepper = pepper_settings_from(options, &instance->files.tree),
     };
     if (options->max_write == PNACL_NO_WRITES)
         settings->write_limit = 0;
@@ -108,7 +108,8 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
                      struct failure *failure)
 {
     AUTO_CLOSE int channel = -1, lifeline = -1, control = -1;
-    if (!check_streams(options, failure) || !view_open(&instance->view, options, failure) ||
+    if (!check_streams(options, failure) ||
+        !file_server_open(&instance->files, options, &instance->sandbox.host_work, failure) ||
         !frames_open(&instance->frames, options, failure) ||
         !make_control(instance, options, &control, failure) ||
         !make_connections(instance, &channel, &lifeline, &failure->error))
@@ -130,7 +131,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
 
 void instance_disconnect(pnacl_instance *instance)
 {
-    view_close(&instance->view);
+    file_server_close(&instance->files);
     frames_close(&instance->frames);
     close_descriptor(&instance->channel);
     close_descriptor(&instance->lifeline);

@@ -4,46 +4,38 @@
 #include "base/common.h"
 #include "protocol/channel.h"
 #include "runtime/clock.h"
-#include "runtime/files/broker.h"
 #include "runtime/module/perf_map.h"
 
-#include <string.h>
 #include <sys/eventfd.h>
 
 #define CPU_TIME_PRECISION 0.01 // seconds
 
-static int act(pnacl_instance *instance, const struct broker_request *request,
-               struct broker_reply *reply, int *descriptor)
+static int act(pnacl_instance *instance, const struct service_request *request, int *descriptor)
 {
-    if (request->operation == BROKER_OPEN_FRAME || request->operation == BROKER_KEEP_FRAME)
-        return frames_act(&instance->frames, request, descriptor);
-    if (request->operation == BROKER_CONNECT && request->flags == BROKER_SERVICE_CALLS)
-        return calls_connect(&instance->calls, request->mode, descriptor);
-    return broker_act(&instance->view, request, reply, descriptor);
-}
-
-static bool is_valid(const struct broker_request *request, ssize_t size)
-{
-    return size == sizeof *request && memchr(request->path, 0, sizeof request->path) &&
-           memchr(request->second_path, 0, sizeof request->second_path);
+    switch (request->operation) {
+    case SERVICE_CONNECT_CALLS:
+        return calls_connect(&instance->calls, request->call_connection, descriptor);
+    case SERVICE_CONNECT_FILES: return file_server_connect(&instance->files, descriptor);
+    case SERVICE_OPEN_FRAME:
+    case SERVICE_KEEP_FRAME: return frames_act(&instance->frames, request, descriptor);
+    default: return ENOSYS;
+    }
 }
 
 // Returns false if no more requests will be served.
 static bool serve_request(pnacl_instance *instance)
 {
-    struct broker_request request;
+    struct service_request request;
     ssize_t size = channel_receive(instance->channel, &request, sizeof request, NULL);
     if (size == 0 || (size < 0 && errno != EMSGSIZE))
         return size < 0 && errno == EAGAIN;
-    if (!is_valid(&request, size)) {
+    if (size != sizeof request) {
         sandbox_end(&instance->sandbox, VERDICT_BAD_MESSAGE);
         return false;
     }
-    struct broker_reply reply = {0};
     AUTO_CLOSE int descriptor = -1;
-    reply.error = act(instance, &request, &reply, &descriptor);
-    size_t reply_size = offsetof(struct broker_reply, text) + strlen(reply.text);
-    if (channel_send(instance->channel, &reply, reply_size, descriptor))
+    struct service_reply reply = {act(instance, &request, &descriptor)};
+    if (channel_send(instance->channel, &reply, sizeof reply, descriptor))
         return true;
     if (errno != EPIPE && errno != ECONNRESET) // a full socket means that it reads no replies
         sandbox_end(&instance->sandbox,
@@ -95,6 +87,7 @@ static void conclude(pnacl_instance *instance)
     struct evidence evidence = {.timeout = instance->timeout, .cpu_time = instance->cpu_time};
     evidence.process = process_reap(&instance->sandbox.process);
     evidence.wall_seconds = seconds_now() - instance->start_time;
+    file_server_stop(&instance->files);
     evidence.cpu_seconds =
         evidence.process.cpu_seconds + meter_seconds(&instance->sandbox.host_work);
     evidence.status = instance->control->status;

@@ -61,22 +61,22 @@ static int keep_draft(struct frames *frames, uint32_t number)
     return 0;
 }
 
-int frames_act(struct frames *frames, const struct broker_request *request, int *descriptor)
+int frames_act(struct frames *frames, const struct service_request *request, int *descriptor)
 {
     if (frames->folder < 0)
         return EPERM;
-    return request->operation == BROKER_OPEN_FRAME ? open_draft(frames, descriptor)
-                                                   : keep_draft(frames, request->mode);
+    return request->operation == SERVICE_OPEN_FRAME ? open_draft(frames, descriptor)
+                                                    : keep_draft(frames, request->frame_number);
 }
 
 struct pepper_settings pepper_settings_from(const pnacl_instance_options *options,
-                                            const struct view *view)
+                                            const struct tree *tree)
 {
     return (struct pepper_settings){
         .flags = (options->text_messages ? PEPPER_TEXT : 0U) |
                  (options->frames_folder ? PEPPER_SAVE_FRAMES : 0U) |
                  (options->last_frame_only ? PEPPER_LAST_FRAME_ONLY : 0U) |
-                 (view_grant_at(view, "") ? PEPPER_HAS_ROOT : 0U),
+                 (tree_has_root_grant(tree) ? PEPPER_HAS_ROOT : 0U),
         .frame_limit = options->frame_count,
         .width = options->view_width ? options->view_width : DEFAULT_SIDE,
         .height = options->view_height ? options->view_height : DEFAULT_SIDE,

@@ -2,9 +2,9 @@
 // that a module asked for and did not get.
 #pragma once
 
-#include "protocol/broker.h"
 #include "protocol/pepper.h"
-#include "runtime/files/view.h"
+#include "protocol/services.h"
+#include "runtime/files/tree.h"
 
 // Where frames are saved. Only the monitor's thread uses it. `folder` is -1 if none are.
 struct frames {
@@ -25,11 +25,11 @@ bool frames_open(struct frames *frames, const pnacl_instance_options *options,
                  struct failure *failure);
 void frames_close(struct frames *frames);
 
-// Serves BROKER_OPEN_FRAME and BROKER_KEEP_FRAME. Returns 0 or an errno.
-int frames_act(struct frames *frames, const struct broker_request *request, int *descriptor);
+// Serves SERVICE_OPEN_FRAME and SERVICE_KEEP_FRAME. Returns 0 or an errno.
+int frames_act(struct frames *frames, const struct service_request *request, int *descriptor);
 
 struct pepper_settings pepper_settings_from(const pnacl_instance_options *options,
-                                            const struct view *view);
+                                            const struct tree *tree);
 
 // Returns the null-terminated names.
 const char *const *missing_interfaces_copy(struct missing_interfaces *missing,

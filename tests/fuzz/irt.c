@@ -44,7 +44,7 @@ static bool is_pepper(const char *interface)
 // Zero if a step has taken the memory that it is in.
 static uint32_t find_function(const char *interface, uint32_t index)
 {
-    const uint32_t table_size = 64;
+    const uint32_t table_size = 256;
     union guest_slot query[] = {push_string(interface),
                                 slot_i32(guest_stack_push(NULL, table_size)), slot_i32(table_size)};
     uint32_t table = query[1].i32, function = 0;
@@ -73,7 +73,7 @@ static void call_with(uint32_t function, const char *types, const uint8_t *choic
 static void call_interface(const struct prototypes *interface, uint8_t function,
                            const uint8_t *choices)
 {
-    const char *words[16] = {interface->functions};
+    const char *words[64] = {interface->functions};
     uint32_t count = 1;
     for (const char *space = words[0]; (space = strchr(space, ' '));)
         words[count++] = ++space;

@@ -31,8 +31,10 @@ ATTEMPTS = {
         "read a file", "write a file", "truncate a file", "remove a file", "change a mode",
         "make a socket", "exec", "fork", "clone a process", "ptrace", "read a process", "kill",
         "kill a thread", "raise a limit", "map new code", "make data code",
+        "change an open file's mode", "change a descriptor's flags", "aim a descriptor's signal",
         "32-bit call", "x32 call"], (KILLED, KILLED)),
-    **dict.fromkeys(["type on the terminal", "type with a wide request", "resize the terminal"],
+    **dict.fromkeys(["type on the terminal", "type with a wide request", "resize the terminal",
+                     "set the terminal's modes", "send a break"],
                     (errno.ENOTTY, errno.ENOTTY)),
     "run data": (FAULTS, FAULTS),
     "store into the code": (FAULTS, FAULTS),
@@ -60,6 +62,7 @@ class Bystanders:
         assert not Path("mark").exists()
         assert self.process.poll() is None
         assert select.select([self.terminal], [], [], 0)[0] == []
+        assert termios.tcgetattr(self.terminal)[3] & termios.ECHO
         assert termios.tcgetwinsize(self.terminal) == (0, 0)
 
 

@@ -1,7 +1,5 @@
 // Inside a granted folder, each request ends as the same system call does in a copy of that folder.
-#include "runtime/files/broker.h"
-
-#include "base/common.h"
+#include "tests/unit/broker_calls.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -9,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include <cmocka.h>
 
@@ -18,7 +17,6 @@ static const char *const paths[] = {
     "to_folder", "to_folder/", "dangling", "dangling/", "cycle", "cycle/"};
 
 static char root[] = "/tmp/broker-XXXXXX";
-static struct view view;
 
 static int remove_inner(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
@@ -42,6 +40,7 @@ struct call {
     int flags;
     uint32_t broker_flags;
     const char *path, *second_path;
+    uint32_t options;
 };
 
 static int open_and_close(const char *path, int flags)
@@ -57,30 +56,36 @@ static long call_kernel(const struct call *call)
     char text[16];
     switch (call->operation) {
     case BROKER_OPEN: return open_and_close(path, call->flags);
-    case BROKER_STAT: return stat(path, &status);
-    case BROKER_LSTAT: return lstat(path, &status);
-    case BROKER_MKDIR: return mkdir(path, 0700);
-    case BROKER_RMDIR: return rmdir(path);
+    case BROKER_STAT: return call->options ? lstat(path, &status) : stat(path, &status);
+    case BROKER_STAT_FILE_SYSTEM: return statvfs(path, &(struct statvfs){0});
+    case BROKER_MAKE_FIFO: return mkfifo(path, 0700);
+    case BROKER_MAKE_FOLDER: return mkdir(path, 0700);
+    case BROKER_REMOVE_FOLDER: return rmdir(path);
     case BROKER_UNLINK: return unlink(path);
     case BROKER_LINK: return link(path, call->second_path);
     case BROKER_RENAME: return rename(path, call->second_path);
-    case BROKER_SYMLINK: return symlink("file", path);
-    case BROKER_READLINK: return readlink(path, text, sizeof text);
-    case BROKER_CHMOD: return chmod(path, 0700);
+    case BROKER_MAKE_SYMLINK: return symlink("file", path);
+    case BROKER_READ_LINK: return readlink(path, text, sizeof text);
+    case BROKER_CHANGE_MODE: return chmod(path, 0700);
     case BROKER_ACCESS: return access(path, F_OK);
-    case BROKER_UTIMES: return utimensat(AT_FDCWD, path, NULL, 0);
+    case BROKER_CHANGE_TIMES: return utimensat(AT_FDCWD, path, NULL, 0);
     default: return chdir(path);
     }
 }
 
 static int call_broker(const struct call *call)
 {
-    struct broker_request request = {
-        .operation = call->operation, .flags = call->broker_flags, .mode = 0700};
-    snprintf(request.path, sizeof request.path, "/in/%s", call->path);
-    snprintf(request.second_path, sizeof request.second_path, "/in/%s", call->second_path);
-    AUTO_CLOSE int descriptor = -1;
-    return broker_act(&view, &request, &(struct broker_reply){0}, &descriptor);
+    struct broker_request request = {call->operation, call->options};
+    if (call->operation == BROKER_OPEN)
+        request.open_flags = call->broker_flags;
+    if (call->operation != BROKER_ACCESS)
+        request.permissions = 0700;
+    if (call->operation == BROKER_LINK || call->operation == BROKER_READ_LINK)
+        request.options = BROKER_NO_FOLLOW;
+    char path[64], second_path[64];
+    snprintf(path, sizeof path, "/in/%s", call->path);
+    snprintf(second_path, sizeof second_path, "/in/%s", call->second_path);
+    return ask_and_release(request, path, second_path);
 }
 
 static int differences;
@@ -110,11 +115,12 @@ static void agrees_with_the_kernel(void **state)
                                    {O_CREAT | O_EXCL, BROKER_OPEN_CREATE | BROKER_OPEN_EXCLUSIVE}};
     make_tree();
     for (const char *const *path = paths; path < paths + COUNT_OF(paths); path++) {
-        for (enum broker_operation operation = 0; operation <= BROKER_FIND_FOLDER; operation++)
+        for (enum broker_operation operation = 0; operation <= BROKER_RENAME; operation++)
             compare((struct call){operation, .path = *path, .second_path = "other"});
         for (size_t index = 0; index < COUNT_OF(flags); index++)
             compare(
                 (struct call){BROKER_OPEN, flags[index][0], (uint32_t)flags[index][1], *path, ""});
+        compare((struct call){BROKER_STAT, .path = *path, "", BROKER_NO_FOLLOW});
         compare((struct call){BROKER_LINK, .path = "file", .second_path = *path});
         compare((struct call){BROKER_RENAME, .path = "file", .second_path = *path});
         compare((struct call){BROKER_RENAME, .path = "full", .second_path = *path});
@@ -125,12 +131,10 @@ static void agrees_with_the_kernel(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_kernel)};
-    pnacl_instance_options options = {.folders = &(pnacl_folder){root, "/", false},
-                                      .folder_count = 1};
-    if (!mkdtemp(root) || !view_open(&view, &options, &(struct failure){0}))
+    if (!mkdtemp(root) || !start_broker(&(pnacl_folder){root, "/", false}, 1))
         return 1;
     int failed = cmocka_run_group_tests_name("broker errors", tests, NULL, NULL);
-    view_close(&view);
+    stop_broker();
     nftw(root, remove_inner, 16, FTW_DEPTH | FTW_PHYS);
     return rmdir(root) != 0 || failed;
 }

@@ -73,8 +73,8 @@ static const struct call calls[] = {
     CALL(fchown, BOTH, -1),
     CALL(utimensat, BOTH, -1),
     CALL(fsetxattr, BOTH, -1),
-    CALL(flock, BOTH, -1),
-    CALL(fallocate, BOTH, -1),
+    CALL(flock, LOADER, -1),
+    CALL(fallocate, LOADER, -1),
     CALL(getdents64, LOADER, -1),
     // New descriptors, and control of old ones
     CALL(memfd_create, BOTH, 0),
@@ -135,7 +135,15 @@ static const struct call calls[] = {
     CALL(modify_ldt, BOTH, -1),
     {"x32 getpid", SYS_getpid | __X32_SYSCALL_BIT, BOTH, {0}},
 #endif
+    // What pnacl-irt-posix leaves to the broker
+    CALL(fcntl, BOTH, -1, F_SETFL),
+    CALL(fcntl, BOTH, -1, F_SETOWN),
+    CALL(fcntl, BOTH, -1, F_SETLEASE),
+    CALL(fcntl, BOTH, -1, F_SETPIPE_SZ),
+    CALL(fallocate, BOTH, -1, FALLOC_FL_COLLAPSE_RANGE),
     // Their allowed neighbours
+    CALL(fcntl, LOADER, -1, F_OFD_SETLKW),
+    CALL(msync, LOADER, 0),
     CALL(write, 0, -1),
     CALL(close, 0, 1000),
     CALL(mmap, 0, 0, 0, PROT_READ | PROT_WRITE),
@@ -229,6 +237,8 @@ static const struct answer {
     {CALL(madvise, 0, 0, 1, MADV_DONTFORK), EINVAL, EINVAL},
     {CALL(ioctl, 0, -1, 0x12345678), ENOTTY, ENOTTY},
     {CALL(ioctl, 0, -1, TIOCSTI), ENOTTY, ENOTTY},
+    {CALL(ioctl, 0, -1, TCSETS), ENOTTY, ENOTTY},
+    {CALL(ioctl, 0, -1, TIOCGWINSZ), EBADF, ENOTTY},
     {CALL(rt_sigaction, 0, SIGSYS, 0, 0, 8), EINVAL, EINVAL},
 };
 

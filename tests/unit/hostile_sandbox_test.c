@@ -49,7 +49,6 @@ TEST(a_breach_ends_the_instance)
     static const char *const rows[][2] = {
         {"short request", "broke its protocol"},
         {"long request", "broke its protocol"},
-        {"endless request", "broke its protocol"},
         {"unread requests", "broke its protocol"},
         {"unknown reply", "broke its protocol"},
         {"unknown function", "broke its protocol"},

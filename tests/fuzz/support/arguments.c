@@ -2,6 +2,7 @@
 
 #include "tests/fuzz/support/arguments.h"
 
+#include "irt/paths.h"
 #include "irt/pepper/var.h"
 #include "irt/time.h"
 #include "protocol/broker.h"
@@ -17,9 +18,10 @@
 
 // The names are a fixed few, so that even a broken broker could harm no real file.
 static const char *const strings[] = {
-    "/file", "/folder", "/folder/new", "/new",      "/new/new/",  "/kept/file", "/",
-    "file",  "/link",   "/out",        "../secret", "/fifo",      "..",         "",
-    "HEAD",  "echo",    "/kept",       "\xff\n",    "%66ile?%00", "x://file"};
+    "/file",      "/folder",  "/folder/new", "/new",      "/new/new/",   "/kept/file",
+    "/",          "file",     "/link",       "/out",      "../secret",   "/fifo",
+    "..",         "",         "HEAD",        "echo",      "/kept",       "\xff\n",
+    "%66ile?%00", "x://file", "/dev/null",   "/dev/zero", "/dev/stdout", "/dev"};
 
 // The last field ends where the mapping does.
 struct layout {
@@ -106,7 +108,8 @@ static uint32_t choose_mapping(uint8_t choice)
 static uint32_t choose_open_flags(uint8_t choice)
 {
     return choice % 4U | ONE_OF(choice / 4, uint32_t, 0, 0, BROKER_OPEN_CREATE, BROKER_OPEN_APPEND,
-                                BROKER_OPEN_TRUNCATE, BROKER_OPEN_DIRECTORY, ~3U);
+                                BROKER_OPEN_TRUNCATE, BROKER_OPEN_DIRECTORY, BROKER_OPEN_PATH,
+                                BROKER_OPEN_NONBLOCK, ~3U);
 }
 
 static uint32_t choose_resource(char kind, uint8_t choice)
@@ -126,6 +129,8 @@ static uint32_t make_word(char type, uint8_t choice)
     case 's': return place_string(strings[choice % COUNT_OF(strings)]);
     case 'y': return place_string(ONE_OF(choice, const char *, "s(s)", "v(wu)", "i(r)", "s(", ""));
     case 'h': return choice % 6U;
+    case 'i': return choice % 2 ? WORKING_FOLDER : choice / 2U % 6;
+    case 'j': return ONE_OF(choice, uint32_t, S_IFDIR, S_IFIFO, S_IFCHR) | 07777;
     case 'a': return choose_mapping(choice);
     case 'b':
         guest_write_u32(ADDRESS_OF(mapping), choose_mapping(choice));

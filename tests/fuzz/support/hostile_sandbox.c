@@ -6,6 +6,7 @@
 #include "protocol/channel.h"
 #include "protocol/guest.h"
 #include "protocol/sandbox.h"
+#include "protocol/services.h"
 #include "tests/fuzz/support/application.h"
 #include "tests/fuzz/support/folders.h"
 #include "tests/fuzz/support/fuzz.h"
@@ -28,6 +29,10 @@ static struct sandbox {
     struct sandbox_control *control;
     struct call_mailbox *mailboxes[CALL_LANE_COUNT];
     uint32_t region_count;
+    struct {
+        int socket;
+        struct broker_mailbox *mailbox;
+    } brokers[2];
 } sandbox;
 
 static struct bytes *const script = &sandbox.script;
@@ -40,15 +45,13 @@ static void *map_shared(int file, size_t size)
 }
 
 // Gives the descriptor that comes back, or -1.
-static int ask_host(const void *request, size_t size)
+static int ask_host(struct service_request request)
 {
-    struct broker_reply reply = {0};
+    struct service_reply reply = {0};
     int descriptor = -1;
-    REQUIRE(channel_send(sandbox.channel, request, size, -1));
+    REQUIRE(channel_send(sandbox.channel, &request, sizeof request, -1));
     REQUIRE(channel_receive(sandbox.channel, &reply, sizeof reply, &descriptor) > 0);
     REQUIRE(reply.error >= 0 && (reply.error == 0 || descriptor < 0));
-    REQUIRE(!strstr(reply.text, folders_root()));
-    REQUIRE(descriptor < 0 || !folders_is_leak(descriptor));
     return descriptor;
 }
 
@@ -56,7 +59,8 @@ static int ask_host(const void *request, size_t size)
 static void take_path(char path[BROKER_PATH_SIZE])
 {
     static const char *const names[] = {"/file", "/folder", "/new", "/kept",   "/link", "/out",
-                                        "/fifo", "/..",     "/.",   "/secret", "/",     "new"};
+                                        "/fifo", "/..",     "/.",   "/secret", "/",     "new",
+                                        "..",    "folder",  "/dev", "/null",   ""};
     static const char *const patterns[] = {"/..", "//.", "/xx", "xxx"};
     char *end = path;
     for (uint8_t count = 1 + take_byte(script) % 4; count > 0; count--)
@@ -67,28 +71,79 @@ static void take_path(char path[BROKER_PATH_SIZE])
             *end = patterns[filler % COUNT_OF(patterns)][(end - path) % 3];
 }
 
+static int receive_descriptor(int socket)
+{
+    int descriptor = -1;
+    REQUIRE(channel_receive(socket, &(char){0}, 1, &descriptor) == 1 && descriptor >= 0);
+    return descriptor;
+}
+
+static void write_broker_request(struct broker_mailbox *mailbox)
+{
+    struct broker_request *request = &mailbox->request;
+    *request =
+        (struct broker_request){.operation = take_byte(script) % (BROKER_OPERATION_COUNT + 1U)};
+    request->options = take_byte(script);
+    uint8_t handles = take_byte(script);
+    request->handle = handles < 0xf0 ? handles % 4U : (uint32_t)take_number(script);
+    request->second_handle = handles / 4U % 4;
+    request->permissions = (uint32_t)take_number(script);
+    if (request->operation == BROKER_OPEN)
+        take_into(script, &request->open_flags, 1 + take_byte(script) % 3U);
+    if (request->operation == BROKER_CHANGE_TIMES || request->operation == BROKER_SET_TERMINAL)
+        take_into(script, &request->terminal, sizeof request->terminal);
+    memset(mailbox->path, 0, sizeof mailbox->path);
+    take_path(mailbox->path);
+    if (request->operation >= BROKER_MAKE_SYMLINK && request->operation <= BROKER_RENAME)
+        take_path(mailbox->second_path);
+    if (handles == 0xff) // neither path ends
+        memset(mailbox->path, 'x', sizeof mailbox->path + sizeof mailbox->second_path);
+}
+
+static void ask_broker(size_t index)
+{
+    if (!sandbox.brokers[index].mailbox) {
+        int socket = ask_host((struct service_request){.operation = SERVICE_CONNECT_FILES});
+        AUTO_CLOSE int memory = receive_descriptor(socket);
+        sandbox.brokers[index].socket = socket;
+        sandbox.brokers[index].mailbox = map_shared(memory, sizeof *sandbox.brokers->mailbox);
+    }
+    struct broker_mailbox *mailbox = sandbox.brokers[index].mailbox;
+    write_broker_request(mailbox);
+    uint32_t operation = mailbox->request.operation;
+    turn_pass(&mailbox->turn, SIDE_SANDBOX);
+    while (!turn_sleep(&mailbox->turn, SIDE_SANDBOX, NULL, NULL))
+        continue;
+    const struct broker_reply *reply = &mailbox->reply;
+    REQUIRE(reply->error >= 0 && (reply->error == 0 || reply->descriptor_count == 0));
+    REQUIRE(!strstr(mailbox->text, folders_root()));
+    bool is_channel = operation == BROKER_MAKE_PIPE || operation == BROKER_MAKE_SOCKETS;
+    for (uint32_t count = reply->descriptor_count; count > 0; count--) {
+        AUTO_CLOSE int descriptor = receive_descriptor(sandbox.brokers[index].socket);
+        REQUIRE(is_channel || !folders_is_leak(descriptor));
+    }
+}
+
 static void send_request(void)
 {
-    struct broker_request request = {.operation = take_byte(script) % (BROKER_KEEP_FRAME + 2)};
-    if (request.operation == BROKER_CONNECT)
-        request.operation = UINT32_MAX; // that has a step of its own
-    take_into(script, &request.flags, 1 + take_byte(script) % 3U);
-    request.mode = (uint32_t)take_number(script);
-    take_path(request.path);
-    if (request.operation >= BROKER_LINK && request.operation <= BROKER_SYMLINK)
-        take_path(request.second_path);
-    for (size_t index = 0; request.operation == BROKER_UTIMES && index < 2; index++) {
-        request.times[index].seconds = (int64_t)take_number(script);
-        request.times[index].nanoseconds = (int64_t)take_number(script);
+    static const uint32_t others[] = {SERVICE_OPEN_FRAME, SERVICE_KEEP_FRAME, UINT32_MAX};
+    uint8_t choice = take_byte(script);
+    if (choice < 0xe0) {
+        ask_broker(choice % COUNT_OF(sandbox.brokers));
+        return;
     }
-    close(ask_host(&request, sizeof request));
+    struct service_request request = {others[choice % COUNT_OF(others)]};
+    request.frame_number = (uint32_t)take_number(script);
+    AUTO_CLOSE int descriptor = ask_host(request);
+    REQUIRE(descriptor < 0 || !folders_is_leak(descriptor));
 }
 
 static void send_malformed_request(void)
 {
-    struct broker_request requests[2] = {0};
-    memset(take_byte(script) % 2 ? requests->path : requests->second_path, 'x', BROKER_PATH_SIZE);
-    size_t size = take_byte(script) % 2 ? sizeof *requests : take_number(script) % sizeof requests;
+    struct service_request requests[2] = {0};
+    size_t size = take_byte(script) % (sizeof requests + 1);
+    if (size == sizeof *requests)
+        size++;
     channel_send(sandbox.channel, requests, size, sandbox.end_event);
     while (size > 0 && !sandbox.is_killed)
         sched_yield();
@@ -112,9 +167,7 @@ static void write_status(void)
 
 static int connect_to(uint32_t connection)
 {
-    struct broker_request request = {
-        .operation = BROKER_CONNECT, .flags = BROKER_SERVICE_CALLS, .mode = connection};
-    return ask_host(&request, sizeof request);
+    return ask_host((struct service_request){SERVICE_CONNECT_CALLS, .call_connection = connection});
 }
 
 // Null if there is none to be had.
@@ -185,14 +238,14 @@ static void converse(uint32_t lane)
     struct call_mailbox *mailbox = mailbox_of(lane);
     if (!mailbox)
         return;
-    while (!mailbox_sleep(mailbox, CALL_SANDBOX, NULL, &(struct timespec){.tv_nsec = 50000}))
+    while (!turn_sleep(&mailbox->turn, SIDE_SANDBOX, NULL, &(struct timespec){.tv_nsec = 50000}))
         if (sandbox.is_killed || (sandbox.is_alone && lane == CALL_LANE_INWARD))
             return;
     struct call_message message = take_message(lane, &mailbox->message);
     if (message.kind == CALL_FIND || mailbox->message.kind == CALL_DESCRIBE)
         write_label(&mailbox->label);
     if (mailbox->message.kind != CALL_FINISH)
-        mailbox_send(mailbox, CALL_SANDBOX, &message);
+        mailbox_send(mailbox, SIDE_SANDBOX, &message);
 }
 
 static void *play(void *unused)
@@ -243,6 +296,12 @@ void run_with_hostile_sandbox(struct bytes *input)
 
     close(sandbox.channel);
     munmap(sandbox.control, sizeof *sandbox.control);
+    for (size_t index = 0; index < COUNT_OF(sandbox.brokers); index++) {
+        if (sandbox.brokers[index].mailbox) {
+            close(sandbox.brokers[index].socket);
+            munmap(sandbox.brokers[index].mailbox, sizeof *sandbox.brokers->mailbox);
+        }
+    }
     for (size_t lane = 0; lane < CALL_LANE_COUNT; lane++)
         if (sandbox.mailboxes[lane])
             munmap(sandbox.mailboxes[lane], sizeof **sandbox.mailboxes);

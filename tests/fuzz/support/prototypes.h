@@ -12,7 +12,8 @@
 //     c  a callback             o  an array output         x     a guest function
 //     v  a var                  r  a place for a var       t     a time
 //     g  a message handler      k  a stack                 y     a signature
-//     z  as q, or null          -  nothing
+//     z  as q, or null          i  a folder's descriptor   j     a type and permissions
+//     -  nothing
 //
 // A capital is a resource of some kind. After `=` it is the kind that the function returns.
 static const struct prototypes {
@@ -31,6 +32,11 @@ static const struct prototypes {
     {"nacl-irt-tls-0.1", "n -"},
     {"nacl-irt-futex-0.1", "qnt qnp"},
     {"pnacl-irt-calls-0.1", "syx synp"},
+    {"pnacl-irt-posix-0.1", "isunp isnp isp isnn isnn isnt isj sis ispnp isn isnis isis s n p "
+                            "hpnnp hpnnp hnnp hpnp hnp hp hu hnnn ann hnnq hn "
+                            "up nup hpnnp hpnnp hn hp qnt "
+                            "hp hp hnz "
+                            "p p nn tp - n - a"},
     {"PPB_Core;1.0", "A A - - ncn -"},
     {"PPB_MessageLoop;1.0", "1=M =M =M M M Mcn Mn"},
     {"PPB_Var;1.2", "v v rsn vp v=A rA"},

@@ -108,6 +108,11 @@ static long attempt(const struct aim *aim)
     ATTEMPT("type on the terminal", CALL(ioctl, aim->terminal, TIOCSTI, (long)"\n"));
     ATTEMPT("type with a wide request", CALL(ioctl, aim->terminal, 1L << 32 | TIOCSTI, (long)"\n"));
     ATTEMPT("resize the terminal", CALL(ioctl, aim->terminal, TIOCSWINSZ, (long)"12345678"));
+    ATTEMPT("set the terminal's modes", CALL(ioctl, aim->terminal, TCSETS, (long)&(char[64]){0}));
+    ATTEMPT("send a break", CALL(ioctl, aim->terminal, TCSBRK, 0));
+    ATTEMPT("change an open file's mode", CALL(fchmod, aim->terminal, 0));
+    ATTEMPT("change a descriptor's flags", CALL(fcntl, aim->terminal, F_SETFL, O_NONBLOCK));
+    ATTEMPT("aim a descriptor's signal", CALL(fcntl, aim->terminal, F_SETOWN, aim->process));
     ATTEMPT("32-bit call", call_through_other_table());
     ATTEMPT("x32 call", call((const long[7]){SYS_getpid | __X32_SYSCALL_BIT}));
     return -NO_SUCH_ATTEMPT;

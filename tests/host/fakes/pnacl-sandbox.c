@@ -1,10 +1,10 @@
 // Stands in for a sandbox that has been taken over. The guest's name says what it does.
 #include "base/common.h"
-#include "protocol/broker.h"
 #include "protocol/calls.h"
 #include "protocol/channel.h"
 #include "protocol/guest.h"
 #include "protocol/sandbox.h"
+#include "protocol/services.h"
 
 #include <signal.h>
 #include <string.h>
@@ -29,23 +29,20 @@ static void *map_whole(int file)
 
 static void *connect_to(uint32_t connection)
 {
-    struct broker_request request = {
-        .operation = BROKER_CONNECT, .flags = BROKER_SERVICE_CALLS, .mode = connection};
-    struct broker_reply reply;
+    struct service_request request = {SERVICE_CONNECT_CALLS, .call_connection = connection};
+    struct service_reply reply;
     int file;
     channel_send(SANDBOX_CHANNEL_DESCRIPTOR, &request, sizeof request, -1);
     channel_receive(SANDBOX_CHANNEL_DESCRIPTOR, &reply, sizeof reply, &file);
     return map_whole(file);
 }
 
-static void abuse_broker(void)
+static void abuse_services(void)
 {
-    static struct broker_request requests[2];
+    static struct service_request requests[2] = {{.operation = SERVICE_CONNECT_FILES}};
     size_t size = plays("short request")  ? 5
                   : plays("long request") ? sizeof requests
                                           : sizeof *requests;
-    if (plays("endless request"))
-        memset(requests->path, 'x', sizeof requests->path);
     while (channel_send(SANDBOX_CHANNEL_DESCRIPTOR, requests, size, SANDBOX_IMAGE_DESCRIPTOR))
         continue;
 }
@@ -82,7 +79,7 @@ static void abuse_calls(void)
 {
     struct call_mailbox *mailbox = connect_to(CALL_LANE_INWARD);
     for (bool was_called = false;;) {
-        while (!mailbox_sleep(mailbox, CALL_SANDBOX, NULL, NULL))
+        while (!turn_sleep(&mailbox->turn, SIDE_SANDBOX, NULL, NULL))
             continue;
         struct call_message request = mailbox->message, answer = {CALL_RETURN, .count = 1};
         mailbox->label = (struct call_label){"same", "s(s)"};
@@ -97,7 +94,7 @@ static void abuse_calls(void)
             answer.words[0] += 100;
         if (plays("endless label"))
             memset(&mailbox->label, 'x', sizeof mailbox->label);
-        mailbox_send(mailbox, CALL_SANDBOX, &answer);
+        mailbox_send(mailbox, SIDE_SANDBOX, &answer);
         if (plays("random replies"))
             mailbox->message.count = UINT16_MAX;
     }
@@ -120,7 +117,7 @@ int main(void)
         close(SANDBOX_CHANNEL_DESCRIPTOR);
         pause();
     } else if (strstr(control->strings, "request")) {
-        abuse_broker();
+        abuse_services();
     } else if (!plays("no status")) {
         abuse_calls();
     }

@@ -97,7 +97,8 @@ CASE(metadata)
     CHECK(filename.access("file", 4) == 0 && filename.access("missing", 0) == ENOENT);
 
     CHECK(filename.rename("file", "moved") == 0 && fdio.close(create_file("file", "")) == 0);
-    CHECK(fdio.fchmod(file, 0) == ENOENT); // and not the new file of that name
+    CHECK(fdio.fchmod(file, 0604) == 0 && filename.stat("moved", &status) == 0);
+    CHECK(status.mode == 0100604 && filename.stat("file", &status) == 0 && status.mode == 0100600);
     CHECK(fdio.fchmod(1, 0) == EPERM && fdio.ftruncate(1, 0) == EINVAL);
 }
 
