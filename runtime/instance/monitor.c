@@ -95,7 +95,9 @@ static void conclude(pnacl_instance *instance)
     outcome_judge(&instance->outcome, &evidence);
     pnacl_ending ending = instance->outcome.public.ending;
     if (ending == PNACL_LIMITED || ending == PNACL_KILLED)
-        instance->module->was_cut_short = true;
+        instance->module->latest_end = seconds_now();
+    else if (instance->timeout > 0)
+        instance->module->latest_end = instance->start_time + instance->timeout;
     calls_close(&instance->calls, &instance->outcome.message); // callers do not wait for the output
     if (instance->module->writes_perf_maps)
         perf_map_write(instance->sandbox.process.id, evidence.status.code_address,

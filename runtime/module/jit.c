@@ -33,7 +33,7 @@ struct jit {
     struct jit_cache cache;
     struct live_code code;
     struct schedule schedule;
-    bool has_new_code;
+    bool has_new_code; // that the cache has not been given
 
     struct loader supplier;
     bool *is_ordered; // for each routine: the supplier has been asked for it
@@ -105,21 +105,15 @@ static void dismiss_optimiser(struct jit *jit)
     jit->optimiser.state = OPTIMISER_ABSENT;
 }
 
-// Work that is dropped at the end of every run is never finished, so a program that has been run
-// before waits for it. A first run does not: there may be no second.
-static bool will_wait_at_end(const struct jit *jit)
-{
-    return jit->module->was_cached && !jit->module->was_cut_short;
-}
-
 static void note_heat(struct jit *jit, const struct jit_request *request)
 {
     struct optimiser *optimiser = &jit->optimiser;
     for (size_t index = 0; index < COUNT_OF(request->samples); index++)
         schedule_note_sample(&jit->schedule, request->samples[index]);
     if (optimiser->state == OPTIMISER_UNSTARTED && schedule_needs_optimiser(&jit->schedule)) {
-        // One processor is left to the guest.
-        optimiser->thread_count = at_most(jit->module->processors - 1, OPTIMISER_THREAD_LIMIT) ?: 1;
+        unsigned processors = jit->module->processors; // one is left to the guest
+        optimiser->thread_count =
+            at_most(processors > 1 ? processors - 1 : 1, OPTIMISER_THREAD_LIMIT);
         optimiser->state = OPTIMISER_STARTING;
         if (!start_loader(jit, &optimiser->loader, LOADER_LLVM, optimiser->thread_count,
                           &(struct failure){0}))
@@ -184,8 +178,14 @@ static bool hear_supplier(struct jit *jit, struct failure *failure)
     struct loader_message message;
     if (!hear_loader(jit, &jit->supplier, &message, failure))
         return false;
-    if (jit->code.missing_count == 0)
-        loader_stop(&jit->supplier);
+    if (jit->code.missing_count > 0)
+        return true;
+    // For a small program this is while its sandbox starts, so the run ends sooner.
+    loader_kill(&jit->supplier);
+    if (jit->has_new_code)
+        jit_cache_store_code(&jit->cache, image_of(jit));
+    jit->has_new_code = false;
+    loader_stop(&jit->supplier);
     return true;
 }
 
@@ -236,13 +236,19 @@ static bool take_turn(struct jit *jit, double deadline, struct failure *failure)
     return true;
 }
 
+// Work that is dropped at the end of every run is never finished, so a program that has been run
+// before waits for it. A first run does not: there may be no second.
 static void finish_optimising(struct jit *jit)
 {
     struct optimiser *optimiser = &jit->optimiser;
     double start = seconds_now();
-    while (optimiser_is_busy(optimiser)) {
+    for (;;) {
         double deadline = start + optimiser_patience(optimiser, &jit->schedule);
-        if (seconds_now() >= deadline || !take_turn(jit, deadline, &(struct failure){0}))
+        if (deadline > jit->module->latest_end)
+            deadline = jit->module->latest_end;
+        if (seconds_now() >= deadline || !optimiser_may_deliver_by(optimiser, deadline))
+            return;
+        if (!take_turn(jit, deadline, &(struct failure){0}))
             return;
         if (optimiser->seconds_worked < SHORTEST_SHIFT)
             optimiser_keep_busy(optimiser, &jit->schedule);
@@ -262,7 +268,7 @@ static void *run(void *data)
             return NULL;
         }
     }
-    if (will_wait_at_end(jit))
+    if (jit->module->was_cached)
         finish_optimising(jit);
     return NULL;
 }
@@ -371,7 +377,10 @@ void jit_stop(struct jit *jit)
         // The loaders end while the cache is written.
         loader_kill(&jit->supplier);
         loader_kill(&jit->optimiser.loader);
-        jit_cache_store(&jit->cache, &jit->schedule, jit->has_new_code);
+        if (jit->has_new_code)
+            jit_cache_store_code(&jit->cache, image_of(jit));
+        if (jit->schedule.sample_count > 0)
+            jit_cache_store_heat(&jit->cache, &jit->schedule);
     }
     loader_stop(&jit->supplier);
     loader_stop(&jit->optimiser.loader);

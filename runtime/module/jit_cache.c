@@ -29,8 +29,11 @@ void jit_cache_recall_heat(const struct jit_cache *cache, struct schedule *sched
         schedule_recall(schedule, record);
 }
 
-static void store_heat(const struct jit_cache *cache, int folder, const struct schedule *schedule)
+void jit_cache_store_heat(const struct jit_cache *cache, const struct schedule *schedule)
 {
+    AUTO_CLOSE int folder = cache_lock(&cache->heat);
+    if (folder < 0)
+        return;
     uint32_t function_count = schedule->image->header.function_count;
     AUTO_FREE uint32_t *record = fetch_heat(cache, function_count);
     if (!record)
@@ -40,8 +43,11 @@ static void store_heat(const struct jit_cache *cache, int folder, const struct s
                 (struct bytes){(const uint8_t *)record, function_count * sizeof *record});
 }
 
-static void store_code(const struct jit_cache *cache, int folder, const struct image *image)
+void jit_cache_store_code(const struct jit_cache *cache, const struct image *image)
 {
+    AUTO_CLOSE int folder = cache_lock(&cache->code);
+    if (folder < 0)
+        return;
     struct image sources[2] = {*image};
     size_t count = 1;
     struct contents storage, merged;
@@ -54,19 +60,4 @@ static void store_code(const struct jit_cache *cache, int folder, const struct i
         free(merged.data);
     }
     free(storage.data);
-}
-
-void jit_cache_store(const struct jit_cache *cache, const struct schedule *schedule,
-                     bool has_new_code)
-{
-    bool has_new_heat = schedule->sample_count > 0;
-    if (!has_new_code && !has_new_heat)
-        return;
-    AUTO_CLOSE int folder = cache_lock(&cache->code);
-    if (folder < 0)
-        return;
-    if (has_new_code)
-        store_code(cache, folder, schedule->image);
-    if (has_new_heat)
-        store_heat(cache, folder, schedule);
 }

@@ -13,7 +13,7 @@ void jit_cache_locate(struct jit_cache *cache, const pnacl_module_options *optio
                       struct bytes pexe, uint32_t level);
 void jit_cache_recall_heat(const struct jit_cache *cache, struct schedule *schedule);
 
-// Adds this run's heat, and its code if any is new, to what the cache has by now. Other runs may
-// have stored theirs since this one began.
-void jit_cache_store(const struct jit_cache *cache, const struct schedule *schedule,
-                     bool has_new_code);
+// These add this run's to what the cache has by now. Other runs may have stored theirs since this
+// one began.
+void jit_cache_store_code(const struct jit_cache *cache, const struct image *image);
+void jit_cache_store_heat(const struct jit_cache *cache, const struct schedule *schedule);

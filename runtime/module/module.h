@@ -11,7 +11,9 @@ struct pnacl_module {
     int code;               // the sealed code image
     unsigned processors;
     bool was_cached;
-    atomic_bool was_cut_short; // a limit or a signal has ended one of its instances
+    // Freeing the module waits for its optimiser until this time at most. It is when the last
+    // instance's timeout runs out, or when a limit or a signal ended that.
+    _Atomic double latest_end;
     double translation_seconds;
     bool writes_perf_maps;
     struct jit *jit;                       // null if the code is complete

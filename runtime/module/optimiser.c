@@ -1,5 +1,7 @@
 #include "runtime/module/optimiser.h"
 
+#include "runtime/clock.h"
+
 void optimiser_keep_busy(struct optimiser *optimiser, struct schedule *schedule)
 {
     if (optimiser->state != OPTIMISER_READY)
@@ -11,6 +13,8 @@ void optimiser_keep_busy(struct optimiser *optimiser, struct schedule *schedule)
         if (!schedule_take(schedule, order))
             return;
         order->number = number;
+        optimiser->expected_ends[number] =
+            seconds_now() + schedule_seconds_to_compile(schedule, order);
         loader_send_order(&optimiser->loader, order); // if it has died, its channel will tell
     }
 }
@@ -26,12 +30,13 @@ void optimiser_settle(struct optimiser *optimiser, struct schedule *schedule,
     optimiser->seconds_worked += delivery->microseconds / 1e6;
 }
 
-bool optimiser_is_busy(const struct optimiser *optimiser)
+bool optimiser_may_deliver_by(const struct optimiser *optimiser, double deadline)
 {
     if (optimiser->state != OPTIMISER_READY)
         return optimiser->state == OPTIMISER_STARTING;
     for (unsigned number = 0; number < optimiser->thread_count; number++)
-        if (optimiser->orders[number].routine_count > 0)
+        if (optimiser->orders[number].routine_count > 0 &&
+            optimiser->expected_ends[number] <= deadline)
             return true;
     return false;
 }

@@ -20,6 +20,7 @@ struct optimiser {
     struct loader loader;
     unsigned thread_count;
     struct jit_order orders[OPTIMISER_THREAD_LIMIT]; // one with no routines is not under way
+    double expected_ends[OPTIMISER_THREAD_LIMIT];    // of those orders
     double seconds_worked;
 };
 
@@ -30,8 +31,8 @@ void optimiser_keep_busy(struct optimiser *optimiser, struct schedule *schedule)
 void optimiser_settle(struct optimiser *optimiser, struct schedule *schedule,
                       const struct jit_delivery *delivery);
 
-// Whether it is starting, or has an order under way.
-bool optimiser_is_busy(const struct optimiser *optimiser);
+// Whether it is starting, or has an order under way that it should finish by the deadline.
+bool optimiser_may_deliver_by(const struct optimiser *optimiser, double deadline);
 
 // How long it is worth waiting for, once the guests have ended.
 double optimiser_patience(const struct optimiser *optimiser, const struct schedule *schedule);

@@ -232,6 +232,14 @@ void schedule_settle(struct schedule *schedule, const struct jit_order *order)
     }
 }
 
+double schedule_seconds_to_compile(const struct schedule *schedule, const struct jit_order *order)
+{
+    double cost = COST_OF_AN_ORDER;
+    for (uint32_t index = 0; index < order->routine_count; index++)
+        cost += size_of(schedule, order->routines[index]);
+    return cost * SECONDS_PER_SAMPLE;
+}
+
 double schedule_seconds_at_stake(const struct schedule *schedule, const struct jit_order *order)
 {
     double heat = 0;

@@ -39,5 +39,8 @@ bool schedule_take(struct schedule *schedule, struct jit_order *order);
 // The optimiser has answered the order, and any code of its answer is in the image.
 void schedule_settle(struct schedule *schedule, const struct jit_order *order);
 
+// An estimate of the time that LLVM takes over an order.
+double schedule_seconds_to_compile(const struct schedule *schedule, const struct jit_order *order);
+
 // The time that an order's functions have spent in baseline code, in this run and in earlier ones.
 double schedule_seconds_at_stake(const struct schedule *schedule, const struct jit_order *order);

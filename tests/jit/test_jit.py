@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, BUILD, PATIENCE, compile_c, tool
+from harness import BIN, BUILD, LLVM_BIN, PATIENCE, compile_c, execute, tool
 
 HELPERS = BUILD / "libexec/pnacl"
 
@@ -62,6 +62,13 @@ def install_only(monkeypatch, *names):
     for name in "pnacl-sandbox", *names:
         Path("helpers", name).symlink_to(HELPERS / name)
     monkeypatch.setenv("PNACL_HELPER_DIR", str(Path("helpers").resolve()))
+
+
+def with_silent_optimiser(monkeypatch):
+    """It says nothing, and ends when its lifeline closes."""
+    install_only(monkeypatch, "pnacl-baseline")
+    Path("helpers/pnacl-loader").write_text("#!/bin/sh\nread nothing <&6\n")
+    Path("helpers/pnacl-loader").chmod(0o755)
 
 
 def run_until(pexe, phase, event, options=()):
@@ -163,14 +170,18 @@ def test_what_concurrent_runs_compile_is_merged(phases, monkeypatch):
 
 
 def test_a_guest_waits_only_for_baseline_code(phases, monkeypatch):
-    """A stand-in for the optimiser says nothing, for ever."""
-    install_only(monkeypatch, "pnacl-baseline")
-    Path("helpers/pnacl-loader").write_text("#!/bin/sh\nread request <&6\n")  # its lifeline
-    Path("helpers/pnacl-loader").chmod(0o755)
+    with_silent_optimiser(monkeypatch)
     child = start(phases, "calls", "jump", "race", "brief")
     wait_until(lambda: "pnacl-loader" in helpers_of(child))
     assert finish(child) == "right\n" * 4
     assert ("jump_back", "baseline", False) in tier_log()
+
+
+def test_a_cached_run_gives_up_on_an_optimiser_that_hangs(phases, monkeypatch):
+    finish(start(phases, "brief"))
+    with_silent_optimiser(monkeypatch)
+    child = start(phases, *["brief"] * 5)
+    assert finish(child) == "right\n" * 5
 
 
 @pytest.mark.parametrize("mode", ["jit", "aot"])
@@ -201,6 +212,17 @@ def test_names_and_data_are_not_executable(phases, mode):
     assert set(mapped) == {"r--s", "r-xs"}
     for chosen in b"many_arguments", b"wrong":
         assert chosen in mapped["r--s"] and chosen not in mapped["r-xs"]
+
+
+def test_bitcode_needs_llvm_only_once(monkeypatch):
+    Path("app.ll").write_text("define void @_start(i32 %info) {\n  ret void\n}\n")
+    execute(LLVM_BIN / "llvm-as", "app.ll", "-o", "app.bc").expect_success()
+    finish(start("app.bc"))
+    tool("pnacl-translate", "--baseline", "app.bc", "-o", "app.image").expect_success()
+    install_only(monkeypatch, "pnacl-baseline")
+    finish(start("app.bc", options=["--tier", "baseline"]))
+    assert ("_start", "baseline", False) in tier_log()
+    assert "no translator" in finish(start("app.bc", options=["--no-cache"]), status=125)
 
 
 def test_a_complete_translation_is_preferred(phases):
