@@ -141,13 +141,18 @@ static int complain(int status, const char *path, const char *message)
     return status;
 }
 
+static bool read_input(const char *path, struct contents *input, struct error *error)
+{
+    if (strcmp(path, "-") == 0)
+        return read_all(STDIN_FILENO, LOADER_INPUT_LIMIT, input, error);
+    return read_file(path, LOADER_INPUT_LIMIT, input, error);
+}
+
 static int translate(const struct command *command)
 {
     struct contents input;
     struct error error;
-    if (strcmp(command->input, "-") == 0
-            ? !read_all(STDIN_FILENO, LOADER_INPUT_LIMIT, &input, &error)
-            : !read_file(command->input, LOADER_INPUT_LIMIT, &input, &error))
+    if (!read_input(command->input, &input, &error))
         return complain(STATUS_REFUSED, command->input, error.message);
     pnacl_error failure;
     size_t size;

@@ -38,8 +38,9 @@ static bool find_section(struct bytes file, struct section section, const char *
     if (section.offset > file.size || section.size > file.size - section.offset)
         return FAIL(reason, "the image is cut short in its %s", name);
     *bytes = (struct bytes){file.data + section.offset, (size_t)section.size};
-    return XXH3_64bits(bytes->data, bytes->size) == section.checksum ||
-           FAIL(reason, "the image is damaged: its %s fails the checksum", name);
+    if (XXH3_64bits(bytes->data, bytes->size) != section.checksum)
+        return FAIL(reason, "the image is damaged: its %s fails the checksum", name);
+    return true;
 }
 
 static bool decode_fixed_part(struct bytes bytes, struct header *header, struct image_file *file,

@@ -1,3 +1,6 @@
+// A loader has three ways to speak: messages on its channel, its product in a file, and whatever it
+// prints before it dies. The pexe may have taken it over, so each message is checked, each text is
+// made printable, and its time is limited from outside.
 #include "runtime/module/loader_process.h"
 
 #include "base/shortage.h"
@@ -39,9 +42,10 @@ bool loader_choose_level(pnacl_level level, uint32_t *number, struct failure *fa
 
 static double seconds_allowed(const pnacl_module_options *options, size_t input_size)
 {
-    return options->translation_timeout > 0
-               ? options->translation_timeout
-               : (double)(unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
+    if (options->translation_timeout > 0)
+        return options->translation_timeout;
+    unsigned whole_seconds = (unsigned)(SECONDS_PER_MIB * (1 + (double)input_size / MIB));
+    return whole_seconds;
 }
 
 static bool spawn(struct loader *loader, const char *helpers, const char *program,
@@ -84,12 +88,15 @@ static bool limit_cpu_time(struct loader *loader, double seconds, struct error *
     if (getrlimit(RLIMIT_CPU, &limit) != 0)
         return FAIL_ERRNO(error, "cannot read the limit on CPU time");
     if (seconds < UINT32_MAX && (rlim_t)seconds + 1 < limit.rlim_cur) {
-        limit.rlim_cur = (rlim_t)seconds + ((double)(rlim_t)seconds < seconds);
+        limit.rlim_cur = (rlim_t)seconds;
+        if ((double)limit.rlim_cur < seconds) // the kernel counts whole seconds
+            limit.rlim_cur++;
         limit.rlim_max = limit.rlim_cur + 1;
     }
     loader->cpu_seconds = limit.rlim_cur;
-    return prlimit(loader->process.id, RLIMIT_CPU, &limit, NULL) == 0 || errno == ESRCH ||
-           FAIL_ERRNO(error, "cannot limit the loader's CPU time");
+    if (prlimit(loader->process.id, RLIMIT_CPU, &limit, NULL) != 0 && errno != ESRCH)
+        return FAIL_ERRNO(error, "cannot limit the loader's CPU time");
+    return true;
 }
 
 // The loader looks at no input until it has this. If it has died already, its channel will tell.
@@ -130,17 +137,21 @@ bool loader_send_order(const struct loader *loader, const struct jit_order *orde
     return send(loader->channel, order, sizeof *order, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0;
 }
 
+// Passes the text on a line at a time, and a long line in parts.
 static void log_text(const pnacl_module_options *options, const char *text, size_t size)
 {
     char line[256];
-    for (size_t length; size > 0; text += length, size -= length) {
-        length = size < sizeof line ? size : sizeof line - 1;
+    while (size > 0) {
+        size_t length = size < sizeof line ? size : sizeof line - 1;
         const char *newline = memchr(text, '\n', length);
-        length = newline ? (size_t)(newline + 1 - text) : length;
+        if (newline)
+            length = (size_t)(newline + 1 - text);
         text_copy_printable(line, sizeof line, text, length);
         if (newline)
             line[length - 1] = '\n';
         options->log(options->log_context, line);
+        text += length;
+        size -= length;
     }
 }
 
@@ -196,7 +207,7 @@ static bool explain_death(struct loader *loader, const pnacl_module_options *opt
     return REFUSE(failure, "the loader gave up on it%s%s", separator, loader->complaint);
 }
 
-// A loader that closes its channel has either ended or has no more use.
+// A loader that has closed its channel is of no more use, so it is killed if it has not died.
 bool loader_receive(struct loader *loader, const pnacl_module_options *options,
                     struct loader_message *message, struct failure *failure)
 {

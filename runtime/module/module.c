@@ -1,3 +1,5 @@
+// Loading a module is choosing where its code comes from: an image file, the cache, a complete
+// translation by one of the loaders, or the JIT. Each ends with a sealed file for sandboxes to map.
 #include "runtime/module/module.h"
 
 #include "runtime/clock.h"
@@ -20,7 +22,9 @@ struct source {
 static bool adopt_code(pnacl_module *module, struct bytes code, struct failure *failure)
 {
     module->code = memory_file_from("pnacl-code", code);
-    return module->code >= 0 || FAIL_ERRNO(&failure->error, "cannot hold the code");
+    if (module->code < 0)
+        return FAIL_ERRNO(&failure->error, "cannot hold the code");
+    return true;
 }
 
 // The product points into `storage`, which the caller frees either way.
@@ -87,8 +91,9 @@ static bool load_complete(pnacl_module *module, struct source source, struct fai
         return fetch_or_translate(module, CACHE_COMPLETE, source, failure);
     if (!try_cache(module, CACHE_COMPLETE, source, failure))
         return false;
-    return module->was_cached ||
-           fetch_or_translate(module, CACHE_COMPLETE_BASELINE, source, failure);
+    if (module->was_cached)
+        return true;
+    return fetch_or_translate(module, CACHE_COMPLETE_BASELINE, source, failure);
 }
 
 // Bitcode is finalized once, and from then on the JIT sees a pexe like any other.
@@ -118,7 +123,9 @@ static bool load_input(pnacl_module *module, struct source source, struct failur
     if (options->mode == PNACL_MODE_AUTOMATIC && options->tier == PNACL_TIER_ANY &&
         !try_cache(module, CACHE_COMPLETE, source, failure))
         return false;
-    return module->was_cached || start_jit(module, source, failure);
+    if (module->was_cached)
+        return true;
+    return start_jit(module, source, failure);
 }
 
 static bool can_translate(const pnacl_module *module, struct bytes input)
@@ -178,7 +185,8 @@ static pnacl_module *create(struct bytes bytes, const pnacl_module_options *opti
         error_set_errno(&failure->error, "cannot make a module");
         return NULL;
     }
-    *module = (pnacl_module){.references = 1, .code = -1, .jit_requests = -1};
+    *module =
+        (pnacl_module){.references = 1, .latest_end = INFINITY, .code = -1, .jit_requests = -1};
     if (load(module, bytes, options, failure))
         return module;
     pnacl_module_free(module);

@@ -56,12 +56,11 @@ static bool verify(struct compilation *compilation)
     return true;
 }
 
-static bool print(struct compilation *compilation, struct contents *output)
+static void print(struct compilation *compilation, struct contents *output)
 {
     char *text = LLVMPrintModuleToString(compilation->module);
     copy_out(text, strlen(text), output);
     LLVMDisposeMessage(text);
-    return true;
 }
 
 static bool generate(struct compilation *compilation, LLVMCodeGenFileType type,
@@ -76,6 +75,22 @@ static bool generate(struct compilation *compilation, LLVMCodeGenFileType type,
         copy_out(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer), output);
     LLVMDisposeMemoryBuffer(buffer);
     return !compilation->has_complaint;
+}
+
+static bool finish(struct compilation *compilation, const struct target *target, unsigned level,
+                   enum compile_output kind, struct contents *output)
+{
+    if (!verify(compilation))
+        return false;
+    if (kind == COMPILE_LOWERED_IR) {
+        print(compilation, output);
+        return true;
+    }
+    if (!optimise_module(compilation->module, target, compilation->generator, level,
+                         compilation->error))
+        return false;
+    return generate(compilation, kind == COMPILE_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
+                    output);
 }
 
 bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compile_output kind,
@@ -96,14 +111,7 @@ bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compi
     LLVMContextSetDiagnosticHandler(context, note_diagnostic, &compilation);
 
     lower_unit(compiler->program, machine, unit, compilation.module);
-    bool is_done =
-        kind == COMPILE_LOWERED_IR
-            ? verify(&compilation) && print(&compilation, output)
-            : verify(&compilation) &&
-                  optimise_module(compilation.module, machine->target, compilation.generator,
-                                  unit->level, error) &&
-                  generate(&compilation, kind == COMPILE_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
-                           output);
+    bool is_done = finish(&compilation, machine->target, unit->level, kind, output);
     LLVMContextDispose(context);
     return is_done;
 }

@@ -1,3 +1,6 @@
+// The program is divided into units, each a job. Threads take jobs from one queue, and compile and
+// link each by itself. The image then gets the units in the program's order, so it does not depend
+// on which thread was quicker.
 #include "translator/llvm/translate.h"
 
 #include "translator/llvm/link/linker.h"
@@ -90,10 +93,10 @@ static bool compile_jobs(struct translation *translation)
 {
     ARRAY(pthread_t) helpers = {0};
     pthread_t helper;
-    while (helpers.count + 1 < translation->options.threads &&
-           helpers.count + 1 < translation->jobs.count &&
-           start_compiler_thread(&helper, work, translation))
-        ARRAY_PUSH(helpers, helper);
+    for (size_t count = 1; count < translation->options.threads && count < translation->jobs.count;
+         count++)
+        if (start_compiler_thread(&helper, work, translation))
+            ARRAY_PUSH(helpers, helper);
     work(translation);
     ARRAY_FOR_EACH (thread, helpers)
         pthread_join(*thread, NULL);
@@ -103,7 +106,9 @@ static bool compile_jobs(struct translation *translation)
 
 static bool write_output(int output, const void *data, size_t size, struct error *error)
 {
-    return write_all(output, data, size) || FAIL_ERRNO(error, "cannot write the translation");
+    if (!write_all(output, data, size))
+        return FAIL_ERRNO(error, "cannot write the translation");
+    return true;
 }
 
 static bool write_text(const struct translation *translation, int output)
@@ -133,9 +138,11 @@ bool translate_program(const struct program *program, struct translation_options
 {
     struct translation translation = {.program = program, .options = options, .error = error};
     plan_jobs(&translation);
-    bool is_done = compile_jobs(&translation) &&
-                   (options.output == COMPILE_OBJECT ? write_image(&translation, output)
-                                                     : write_text(&translation, output));
+    bool is_done = compile_jobs(&translation);
+    if (is_done && options.output == COMPILE_OBJECT)
+        is_done = write_image(&translation, output);
+    else if (is_done)
+        is_done = write_text(&translation, output);
     ARRAY_FOR_EACH (job, translation.jobs)
         free(job->output.data);
     free(translation.jobs.items);
