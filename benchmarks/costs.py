@@ -97,7 +97,8 @@ def describe(cost: Cost) -> str:
 
 
 def main() -> None:
-    print("| Cost | At a size | At ten times that | Growth | The larger is |\n|---|---|---|---|---|")
+    print("| Cost | At a size | At ten times that | Growth | The larger is |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for cost in costs(Path(folder)):
             print(describe(cost), flush=True)

@@ -1,7 +1,8 @@
 // If a filter kills a process outright, its parent cannot learn which call did it. So the filters
 // have the kernel refuse the call and raise SIGSYS. The handler here reports the call's name, and
 // then makes a second forbidden call, which the kernel cannot raise while the handler runs, so it
-// kills the process. No filter lets the handler be replaced.
+// kills the process. (gVisor only refuses that call too, so there the handler exits.) No filter
+// lets the handler be replaced.
 #include "confine/filter.h"
 
 #include "base/status.h"

@@ -16,8 +16,8 @@
 
 #define CLOSURE_LIMIT ((GUEST_FUNCTION_BASE - GUEST_RUNTIME_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE)
 
-// The runtime never overflows the stack itself, where it might hold a lock that a trap needs.
-#define RUNTIME_STACK_SIZE ((size_t)64 * KIB)
+// The IRT never overflows the stack itself, where it might hold a lock that a trap needs.
+#define IRT_STACK_SIZE ((size_t)64 * KIB)
 
 static _Atomic uint32_t closure_count;
 static struct closure {
@@ -32,7 +32,7 @@ struct resumable {
     jmp_buf entry;
 };
 
-// The chain stops at the nearest guest_call, so that no longjmp skips a frame of the runtime's.
+// The chain stops at the nearest guest_call, so that no longjmp skips a frame of the IRT's.
 static _Thread_local struct resumable *innermost;
 
 uint32_t irt_closure_pointer(irt_closure *closure, const void *context)
@@ -44,7 +44,7 @@ uint32_t irt_closure_pointer(irt_closure *closure, const void *context)
            (closures[index].function != closure || closures[index].context != context))
         index++;
     if (index == CLOSURE_LIMIT)
-        end_with_message(SANDBOX_FAILED, "the guest needs too many of the runtime's functions");
+        end_with_message(SANDBOX_FAILED, "the guest needs too many of the IRT's functions");
     if (index == count) {
         closures[index] = (struct closure){closure, context};
         closure_count = count + 1;
@@ -78,7 +78,7 @@ static union guest_slot call_closure(const struct closure *closure,
                                      const union guest_slot *arguments, uint32_t count)
 {
     union guest_slot padded[IRT_ARGUMENT_LIMIT];
-    if ((uintptr_t)padded < current_thread->native_limit + RUNTIME_STACK_SIZE)
+    if ((uintptr_t)padded < current_thread->native_limit + IRT_STACK_SIZE)
         trap(TRAP_STACK_OVERFLOW);
     for (uint32_t index = 0; index < IRT_ARGUMENT_LIMIT; index++)
         padded[index] = index < count ? arguments[index] : slot_i32(0);

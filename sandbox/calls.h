@@ -1,4 +1,4 @@
-// Calls between the guest and the runtime.
+// Calls between the guest and the IRT.
 #pragma once
 
 #include "sandbox/irt_function.h"

@@ -19,9 +19,9 @@
 #define ADVICE_COLLAPSE 25 // MADV_COLLAPSE, of Linux 6.1
 
 #define SMALL_PAGE_SIZE 4096U
-#define BLOCK_SIZE (2 * MIB)
+#define BLOCK_SIZE ((size_t)2 * MIB)
 #define BLOCK_COUNT ((uint32_t)(GUEST_MEMORY_END / BLOCK_SIZE))
-#define PAGES_PER_BLOCK (BLOCK_SIZE / GUEST_PAGE_SIZE)
+#define PAGES_PER_BLOCK ((uint32_t)(BLOCK_SIZE / GUEST_PAGE_SIZE))
 #define WHOLE_BLOCK UINT32_MAX
 
 #define FEWEST_BLOCKS 4 // that are worth a thread

@@ -1,5 +1,5 @@
 // Blocking and waking, with an exact count of the guest threads that can run. Guest futexes and
-// sleeps go through here, and so must any wait of the runtime's that should count as blocked.
+// sleeps go through here, and so must any wait of the IRT's that should count as blocked.
 #pragma once
 
 #include "base/clock.h"
@@ -11,7 +11,7 @@
 // Deadlines are in nanoseconds.
 #define NO_DEADLINE INT64_MAX
 
-// Blocks while the word, in guest or runtime memory, holds `expected`. The deadline is absolute, on
+// Blocks while the word, in guest memory or not, holds `expected`. The deadline is absolute, on
 // CLOCK_MONOTONIC or CLOCK_REALTIME. Returns 0 once woken (never spuriously), EAGAIN or ETIMEDOUT.
 int wait_on(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock, int64_t deadline);
 

@@ -81,11 +81,14 @@ static double take_guest_buffer(size_t size)
 
 static double copy_natively(size_t size)
 {
-    AUTO_FREE char *from = filled_bytes(size), *to = filled_bytes(size);
+    char *from = filled_bytes(size), *to = filled_bytes(size);
     void *(*volatile copy)(void *, const void *, size_t) = memcpy; // so that it is not left out
     int64_t start = clock_now(CLOCK_MONOTONIC);
     copy(to, from, size);
-    return seconds_since(start) / (double)size;
+    double seconds = seconds_since(start);
+    free(from);
+    free(to);
+    return seconds / (double)size;
 }
 
 static int host_last_byte(const char *bytes, size_t size)

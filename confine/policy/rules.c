@@ -13,20 +13,25 @@
 
 #define MARKER_OF_CHOICE(index) SCMP_ACT_TRACE(index)
 
+static _Noreturn void stop(int error, const char *subject)
+{
+    fprintf(stderr, "compile-policies: %s: %s\n", subject, strerror(error));
+    exit(EXIT_FAILURE);
+}
+
 // For libseccomp's results, which are negative error numbers.
 static void require(int result, const char *subject)
 {
-    if (result < 0) {
-        fprintf(stderr, "compile-policies: %s: %s\n", subject, strerror(-result));
-        exit(EXIT_FAILURE);
-    }
+    if (result < 0)
+        stop(-result, subject);
 }
 
 struct policy policy_create(uint32_t architecture)
 {
     require(seccomp_api_set(3), "interface level"); // whatever the building kernel supports
     scmp_filter_ctx context = seccomp_init(KILL);
-    require(context ? 0 : -ENOMEM, "starting");
+    if (!context)
+        stop(ENOMEM, "starting");
     require(seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "action");
     // The kernel runs a new filter once for each system call, so a binary tree installs faster.
     require(seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, 2), "binary tree");
@@ -86,9 +91,12 @@ static size_t append_choice(struct sock_filter *code, size_t count, const struct
 size_t policy_compile(struct policy *policy, struct sock_filter code[static BPF_MAXINSNS])
 {
     FILE *file = tmpfile();
-    require(file ? seccomp_export_bpf(policy->context, fileno(file)) : -errno, "exporting");
+    if (!file)
+        stop(errno, "making a temporary file");
+    require(seccomp_export_bpf(policy->context, fileno(file)), "exporting");
     seccomp_release(policy->context);
-    require(fseek(file, 0, SEEK_SET) == 0 ? 0 : -errno, "reading the filter");
+    if (fseek(file, 0, SEEK_SET) != 0)
+        stop(errno, "reading the filter");
     size_t exported = fread(code, sizeof *code, BPF_MAXINSNS, file), count = exported;
     fclose(file);
 

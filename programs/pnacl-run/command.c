@@ -58,7 +58,7 @@ static const char help[] =
     "The cache is in $PNACL_CACHE_DIR, or else in pnacl under $XDG_CACHE_HOME or ~/.cache.\n"
     "\n"
     "Exit status: the guest's own; 124 if a limit ended it; 125 for wrong usage or a failure of\n"
-    "the runtime; 126 if the file is refused; 134 if the guest trapped.\n";
+    "pnacl-run; 126 if the file is refused; 134 if the guest trapped.\n";
 
 enum {
     OPTION_DIR = 256,

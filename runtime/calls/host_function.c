@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE_SIZE (2 * MIB)
-#define LARGEST_REUSED_BLOCK (32 * MIB) // malloc maps a larger one afresh each time
+#define HUGE_PAGE_SIZE ((size_t)2 * MIB)
+#define LARGEST_REUSED_BLOCK ((size_t)32 * MIB) // malloc maps a larger one afresh each time
 
 struct host_function {
     char *name;

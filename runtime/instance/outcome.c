@@ -125,7 +125,9 @@ static bool is_fault(int signal)
 
 static void describe_death(struct outcome *outcome, struct process_ending process)
 {
-    const char *signal_name = sigdescr_np(process.signal) ?: "real-time signal";
+    const char *signal_name = sigdescr_np(process.signal);
+    if (!signal_name)
+        signal_name = "real-time signal";
     if (process.signal == SIGSYS) {
         describe_forbidden_call(outcome, "one that it could not name");
     } else if (is_fault(process.signal)) {

@@ -27,7 +27,8 @@ static bool make_room(struct stream *stream, size_t size)
 // Keeps what fits, and ends the instance if that is not all.
 static bool keep(struct stream *stream, const char *bytes, size_t size)
 {
-    size_t room = (stream->options.size ?: DEFAULT_BUFFER_LIMIT) - stream->kept_size;
+    size_t limit = stream->options.size ? stream->options.size : DEFAULT_BUFFER_LIMIT;
+    size_t room = limit - stream->kept_size;
     size_t taken = size < room ? size : room;
     bool has_room = make_room(stream, taken);
     if (has_room) {

@@ -114,7 +114,7 @@ static int use_densely(void)
 int main(int count, char **words)
 {
     const char *what = words[1];
-    unsigned number = count > 2 ? (unsigned)atoi(words[2]) : 0;
+    unsigned number = count > 2 ? (unsigned)atoi(words[2]) : 100;
     if (strcmp(what, "threads") == 0)
         return spin_on_threads(number);
     if (strcmp(what, "paths") == 0)
