@@ -63,7 +63,7 @@ def test_tail_calls_take_no_stack(run_baseline):
 @pytest.mark.portable
 def test_function_too_large_for_near_branches(run_baseline):
     """On AArch64 it has 2 MB of code between its switch and the end."""
-    steps = "".join(f"%s{number + 1} = udiv <16 x i8> %s{number}, %ones\n" for number in range(4000))
+    steps = "".join(f"%s{step + 1} = udiv <16 x i8> %s{step}, %ones\n" for step in range(4000))
     cases = " ".join(f"i32 {number}, label %end" for number in range(1, 5))
     guest_with("far", f"""
         define internal i32 @far(i32 %choice) {{

@@ -49,8 +49,8 @@ static inline const char *take_code(void)
         size_t size = LLVMDisasmInstruction(disassembler, code.piece.code.items + offset,
                                             code.piece.code.count - offset, 0, line, sizeof line);
         assert_int_not_equal(size, 0);
-        for (char *letter = line; *letter; letter++)
-            *letter = *letter == '\t' ? ' ' : *letter;
+        for (char *tab; (tab = strchr(line, '\t'));)
+            *tab = ' ';
         length += (size_t)snprintf(text + length, sizeof text - length, "%s%s", offset ? "; " : "",
                                    line + strspn(line, " "));
         offset += size;
