@@ -87,7 +87,7 @@ static PEPPER_OPERATION(open_file, struct file_io *file, struct file_ref *ref, u
         return PP_NO_ACCESS;
     int descriptor;
     struct broker_stat stat;
-    int error = open_path(ref->path, broker_flags(flags), &descriptor, &stat);
+    int error = open_for_pepper(ref->path, broker_flags(flags), &descriptor, &stat);
     if (error)
         return result_from_errno(error);
     file->opened = object_new(&opened_file_class);

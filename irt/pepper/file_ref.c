@@ -224,7 +224,7 @@ static int list_folder(const struct file_ref *folder, struct listing *listing)
 {
     AUTO_CLOSE int descriptor = -1;
     struct broker_stat stat;
-    int error = open_path(folder->path, BROKER_OPEN_DIRECTORY, &descriptor, &stat);
+    int error = open_for_pepper(folder->path, BROKER_OPEN_DIRECTORY, &descriptor, &stat);
     if (error)
         return error;
     _Alignas(struct dirent64) char records[4 * KIB];

@@ -49,7 +49,7 @@ int32_t result_from_errno(int error)
     }
 }
 
-int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat)
+int open_for_pepper(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat)
 {
     AUTO_CLOSE int file = -1;
     int error = path_open(path, flags, &file);

@@ -23,7 +23,7 @@ struct object *file_system_for_message(void);
 struct file_ref *file_ref_new(enum file_system_type type, const char *path);
 
 // Returns 0 or an errno. The flags are BROKER_OPEN's; a folder opens only if they ask for one.
-int open_path(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat);
+int open_for_pepper(const char *path, uint32_t flags, int *descriptor, struct broker_stat *stat);
 
 // These return a pp_result, or a count of bytes.
 int32_t result_from_errno(int error);

@@ -83,7 +83,7 @@ static int32_t serve(struct url_loader *loader, const char *url, const char *met
     char path[BROKER_PATH_SIZE] = "/";
     struct broker_stat stat;
     int error = url_to_path(url, path + 1, sizeof path - 1)
-                    ? open_path(path, O_RDONLY, &loader->body, &stat)
+                    ? open_for_pepper(path, O_RDONLY, &loader->body, &stat)
                     : ENOENT;
     if (error) {
         notice(
