@@ -13,7 +13,10 @@ export LLVM_VERSION := $(word 1,$(LLVM_CHOICE))
 export LLVM := $(word 2,$(LLVM_CHOICE))
 export CLANG := clang-$(LLVM_VERSION)
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 

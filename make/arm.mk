@@ -38,7 +38,8 @@ cross-armv7: ## build the runtime for ARMv7
 $(addprefix cross-,$(ARM_TARGETS)): ROOT = $(BUILD)/arm/$*
 $(addprefix cross-,$(ARM_TARGETS)): cross-%: $(BUILD)/arm/%/unpacked $(BUILD)/arm/tools.stamp
 	$(call announce,Building for $*)
-	MAKEFLAGS= $(MAKE) $(SILENTLY) BUILD=$(BUILD)/$* CC=$(TRIPLE_$*)-gcc AR=$(TRIPLE_$*)-ar BUILD_CC=$(CC) \
+	MAKEFLAGS= $(MAKE) $(SILENTLY) -j$(shell nproc) BUILD=$(BUILD)/$* \
+	    CC=$(TRIPLE_$*)-gcc AR=$(TRIPLE_$*)-ar BUILD_CC=$(CC) \
 	    CFLAGS='-O2 -isystem $(ROOT)/usr/include -isystem $(ROOT)/usr/include/$(TRIPLE_$*)' \
 	    LDFLAGS='-L$(ROOT)/usr/lib/$(TRIPLE_$*) -Wl,--allow-shlib-undefined' \
 	    LOADER_LLVM=-l:libLLVM.so.$(LLVM_VERSION).1 $(addprefix $(BUILD)/$*/,$(CROSS_PROGRAMS))
