@@ -164,7 +164,7 @@ static int compare_newest_first(const void *left, const void *right)
 // Returns the total size of the entries that stay.
 static uint64_t remove_oldest(int folder, struct dirent **names, size_t name_count, uint64_t limit)
 {
-    AUTO_FREE struct stored_file *files = calloc(name_count, sizeof *files);
+    struct stored_file *files = calloc(name_count, sizeof *files);
     if (!files)
         return limit;
     size_t count = 0;
@@ -181,14 +181,13 @@ static uint64_t remove_oldest(int folder, struct dirent **names, size_t name_cou
         };
         total += (uint64_t)status.st_size;
     }
-    if (total <= limit)
-        return total;
     qsort(files, count, sizeof *files, compare_newest_first);
-    uint64_t room = name_count > FEW_FILES ? limit - limit / 8 : limit;
+    uint64_t room = total > limit && name_count > FEW_FILES ? limit - limit / 8 : limit;
     while (count > 1 && total > room) {
         total -= files[--count].size;
         unlinkat(folder, files[count].name, 0);
     }
+    free(files);
     return total;
 }
 

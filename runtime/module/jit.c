@@ -121,12 +121,12 @@ static void note_heat(struct jit *jit, const struct jit_request *request)
     }
 }
 
-// Only jit_stop shuts the socket down. Requests that were sent before that are still read.
-static bool hear_sandbox(struct jit *jit, short events, struct failure *failure)
+// jit_stop wakes this thread by shutting the socket down. Earlier requests are still read.
+static bool hear_sandbox(struct jit *jit, struct failure *failure)
 {
     struct jit_request request;
     ssize_t size = recv(jit->requests, &request, sizeof request, MSG_DONTWAIT);
-    if (size <= 0 && ((events & ~POLLIN) || jit->is_stopping))
+    if (size <= 0 && jit->is_stopping)
         jit->guests_have_ended = true;
     if (size != sizeof request)
         return true;
@@ -215,7 +215,7 @@ static bool take_turn(struct jit *jit, double deadline, struct failure *failure)
 {
     struct loader *supplier = &jit->supplier, *optimiser = &jit->optimiser.loader;
     struct pollfd events[] = {
-        {.fd = jit->guests_have_ended ? -1 : jit->requests, .events = POLLIN | POLLRDHUP},
+        {.fd = jit->guests_have_ended ? -1 : jit->requests, .events = POLLIN},
         {.fd = supplier->is_started ? supplier->channel : -1, .events = POLLIN},
         {.fd = optimiser->is_started ? optimiser->channel : -1, .events = POLLIN},
         {.fd = supplier->is_started ? supplier->complaints : -1, .events = POLLIN},
@@ -231,7 +231,7 @@ static bool take_turn(struct jit *jit, double deadline, struct failure *failure)
         hear_optimiser(jit);
     if (events[1].revents && !hear_supplier(jit, failure))
         return survive_supplier(jit);
-    if (events[0].revents && !hear_sandbox(jit, events[0].revents, failure))
+    if (events[0].revents && !hear_sandbox(jit, failure))
         return survive_supplier(jit);
     return true;
 }
@@ -277,7 +277,7 @@ static void *run(void *data)
 // The code is in a file, so the user's limit on those applies, however little of it gets used.
 static size_t room_for_code(size_t pexe_size, size_t image_size)
 {
-    size_t room = pexe_size < MIB ? 24 * MIB + 96 * pexe_size : 120 * MIB;
+    size_t room = pexe_size < MIB ? (size_t)24 * MIB + 96 * pexe_size : (size_t)120 * MIB;
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= image_size + room)
         return room;

@@ -47,7 +47,7 @@ struct empty_image empty_image(uint32_t function_count)
                      function_count * (uint32_t)sizeof(struct image_routine)},
         .progress = {256, function_count * (uint32_t)sizeof(struct image_progress)},
         .thunks = 4096,
-        .stubs = sizeof image - EMPTY_IMAGE_FUNCTIONS * STUB_SIZE,
+        .stubs = (uint32_t)sizeof image - EMPTY_IMAGE_FUNCTIONS * STUB_SIZE,
         .first_unit = sizeof image,
     };
     struct image_progress *progress = (void *)(image.bytes + image.header.progress.offset);
