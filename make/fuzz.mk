@@ -27,7 +27,8 @@ $(FUZZ_RUNS): fuzz-%: fuzz-programs
 fuzz-reader: $(patsubst tests/pexe/%.ll,$(FUZZ)/reader.seeds/%.pexe,$(wildcard tests/pexe/*.ll))
 fuzz-old_bitcode: $(FUZZ)/old_bitcode.seeds/program.bc
 fuzz-baseline: $(FUZZ)/baseline.seeds/random1.pexe
-fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code
+fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code \
+            $(FUZZ)/image.seeds/growing.code
 fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
 fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
 
@@ -47,6 +48,12 @@ $(FUZZ)/baseline.seeds/random1.pexe: $(wildcard tests/translator/random_*.py) $(
 $(FUZZ)/image.seeds/%.image: $(FUZZ)/reader.seeds/%.pexe programs
 	@mkdir -p $(@D)
 	$(BUILD)/bin/pnacl-translate $< -o $@
+
+# The JIT's cache entry. It does not matter how the guest ends.
+$(FUZZ)/image.seeds/growing.image: $(FUZZ)/reader.seeds/everything.pexe programs
+	@rm -rf $(FUZZ)/cache && mkdir -p $(@D)
+	PNACL_CACHE_DIR=$(FUZZ)/cache $(BUILD)/bin/pnacl-run --tier baseline --timeout 5 $< 2>/dev/null || true
+	cp $(FUZZ)/cache/*.image $@
 
 # The code ends the file, and its size is in the header.
 $(FUZZ)/image.seeds/%.code: $(FUZZ)/image.seeds/%.image
