@@ -170,11 +170,13 @@ static void hand_over(struct batch batch)
         wait_until_batch_is_taken();
 }
 
-// Doubling is quickest, but room that is never filled must not take much of the memory limit.
+// A long line gets a lot of room at once, since only that can be given huge pages. But room that is
+// never filled must not take much of the memory limit.
 static size_t spare_room_for(size_t size)
 {
+    size_t wanted = size < LARGE_BATCH ? size : size + 16 * (size_t)MIB;
     uint64_t most = control_settings()->memory_limit / 16;
-    return size < most ? size : (size_t)most;
+    return wanted < most ? wanted : (size_t)most;
 }
 
 // The batch holds the start of one line, which is not finished.
