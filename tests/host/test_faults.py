@@ -113,7 +113,8 @@ def test_output_that_cannot_be_written_is_never_a_success():
 
 
 def test_a_full_disk_leaves_nothing_in_the_cache():
-    assert run_with_full_disk(journal("--mode=jit", 10), 1000) == (0, lines(10), b"")
+    # This tier compiles only what is called, so the code is not cached before the run ends.
+    assert run_with_full_disk(journal("--tier=middle", 10), 1000) == (0, lines(10), b"")
     assert not list(cache().iterdir())
 
 

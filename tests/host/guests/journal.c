@@ -1,5 +1,5 @@
 // Writes numbered lines, each to standard output and then to the file that its first argument
-// names. The second says how many. With a third, it first waits for its input to end.
+// names. The second says how many. With a third, it waits for its input to end before it writes.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -23,9 +23,9 @@ static int write_line(int descriptor, int number)
 // Returns 0 or an errno.
 int main(int count, char **words)
 {
+    int file = open(words[1], O_WRONLY | O_CREAT | O_TRUNC, 0666), error = file < 0 ? errno : 0;
     if (count > 3 && (write(STDERR_FILENO, "ready\n", 6) < 0 || read(STDIN_FILENO, &count, 1) < 0))
         return errno;
-    int file = open(words[1], O_WRONLY | O_CREAT | O_TRUNC, 0666), error = file < 0 ? errno : 0;
     for (int number = 0, end = atoi(words[2]); number < end && !error; number++)
         error = write_line(STDOUT_FILENO, number) ?: write_line(file, number);
     return error;
