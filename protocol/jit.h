@@ -36,8 +36,8 @@ enum jit_request_kind {
 // Where baseline code was running. protocol/heat.h says how much work each stands for.
 struct jit_sample {
     uint32_t function;
-    uint32_t block : 31;       // the top of a loop, or zero for the function's entry
-    uint32_t is_long_call : 1; // the same call has given a sample before
+    uint32_t block : 27; // the top of a loop, or zero for the function's entry
+    uint32_t age : 5;    // the same call has given about 2^age samples, this one included
 };
 
 #define JIT_SAMPLES_IN_A_REQUEST 32

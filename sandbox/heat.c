@@ -45,13 +45,11 @@ static struct hand_over *allocate_copy(uint32_t frame_size)
     return copy;
 }
 
-// Tells whether this call has reported before.
-static bool mark_frame(uint8_t *frame, uint32_t frame_size)
+// Returns how many reports this call has made, with this one.
+static uint32_t count_report(uint8_t *frame, uint32_t frame_size)
 {
-    uint32_t *mark = (uint32_t *)(frame + frame_size) - 1;
-    bool was_marked = *mark != 0;
-    *mark = 1;
-    return was_marked;
+    uint32_t *count = (uint32_t *)(frame + frame_size) - 1;
+    return ++*count;
 }
 
 const void *heat_report(uint64_t place, uint32_t frame_size,
@@ -62,7 +60,7 @@ const void *heat_report(uint64_t place, uint32_t frame_size,
     if ((uintptr_t)frame < current_thread->native_limit + REPORT_STACK_SIZE)
         return NULL;
     const void *loop_entry =
-        jit_note_heat(function, block, block != 0 && mark_frame(frame, frame_size));
+        jit_note_heat(function, block, block != 0 ? count_report(frame, frame_size) : 1);
     struct hand_over *copy = loop_entry ? allocate_copy(frame_size) : NULL;
     if (!copy)
         return NULL;

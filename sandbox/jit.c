@@ -56,9 +56,10 @@ static void send_samples(void)
     send_request(&request);
 }
 
-const void *jit_note_heat(uint32_t function, uint32_t block, bool is_long_call)
+const void *jit_note_heat(uint32_t function, uint32_t block, uint32_t call_samples)
 {
-    struct jit_sample sample = {function, block & INT32_MAX, is_long_call};
+    unsigned age = 31 - (unsigned)__builtin_clz(call_samples | 1);
+    struct jit_sample sample = {function, block % (1U << 27), age % 32};
     unsigned index = atomic_fetch_add(&sample_count, 1) % JIT_SAMPLES_IN_A_REQUEST;
     atomic_store_explicit(&samples[index], sample, memory_order_relaxed);
     if (index == JIT_SAMPLES_IN_A_REQUEST - 1)

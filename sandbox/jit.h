@@ -3,8 +3,6 @@
 
 #include "protocol/guest.h"
 
-#include <stdbool.h>
-
 // Sets the thread's RUNTIME_COMPILE and RUNTIME_REPORT_HEAT. It is in processors/jit_entry.c.
 void jit_prepare(struct guest_thread_state *state);
 
@@ -12,6 +10,6 @@ void jit_prepare(struct guest_thread_state *state);
 const void *jit_wait_for_code(uint32_t routine);
 
 // Takes one sample of where baseline code is running: at a function's entry (block 0), or at the
-// top of a loop. `is_long_call` says that the same call has given a sample before. Returns the loop
+// top of a loop. `call_samples` counts those of the same call, this one included. Returns the loop
 // entry that can take the call over from here, or null.
-const void *jit_note_heat(uint32_t function, uint32_t block, bool is_long_call);
+const void *jit_note_heat(uint32_t function, uint32_t block, uint32_t call_samples);

@@ -26,8 +26,8 @@ enum {
 struct candidate {
     uint32_t heat;    // that is still to be gained from; that of earlier runs too
     uint32_t samples; // of this run
-    uint32_t streak;  // samples since the last that came from a new call
-    uint32_t block;   // where the latest of those came from
+    uint32_t recent;  // samples since its last order was settled
+    struct jit_sample latest;
     bool is_warm, is_ordered, is_declined, declines_loops;
 };
 
@@ -117,8 +117,8 @@ void schedule_note_sample(struct schedule *schedule, struct jit_sample sample)
     warm_up(schedule, sample.function, 1);
     schedule->sample_count++;
     candidate->samples = add_heat(candidate->samples, 1);
-    candidate->streak = sample.is_long_call ? add_heat(candidate->streak, 1) : 0;
-    candidate->block = sample.block;
+    candidate->recent = add_heat(candidate->recent, 1);
+    candidate->latest = sample;
 }
 
 static uint64_t cost_of(const struct schedule *schedule, uint32_t function)
@@ -129,10 +129,15 @@ static uint64_t cost_of(const struct schedule *schedule, uint32_t function)
 static bool is_stuck_in_loop(const struct schedule *schedule, uint32_t function)
 {
     const struct candidate *candidate = &schedule->candidates[function];
-    return candidate->block != 0 && !candidate->declines_loops &&
-           candidate->streak >= FEWEST_SAMPLES_OF_A_LONG_CALL &&
-           candidate->streak > candidate->heat / 2 &&
-           !image_find_loop_entry(schedule->image, function, candidate->block);
+    uint32_t block = candidate->latest.block;
+    if (block == 0 || candidate->declines_loops)
+        return false;
+    // What a call did before the last order was settled has been answered by that order.
+    uint32_t call_samples = 1U << candidate->latest.age;
+    if (call_samples > candidate->recent)
+        call_samples = candidate->recent;
+    return call_samples >= FEWEST_SAMPLES_OF_A_LONG_CALL && call_samples > candidate->heat / 3 &&
+           !image_find_loop_entry(schedule->image, function, block);
 }
 
 static enum wish wish_of(const struct schedule *schedule, uint32_t function)
@@ -195,7 +200,7 @@ bool schedule_take(struct schedule *schedule, struct jit_order *order)
     *order = (struct jit_order){.tier = IMAGE_OPTIMISED, .may_decline = true};
     add_to_order(schedule, order, function);
     if (wish == WISH_LOOP_ENTRY) {
-        order->loop_block = schedule->candidates[function].block;
+        order->loop_block = schedule->candidates[function].latest.block;
         return true;
     }
     uint64_t size = size_of(schedule, function);
@@ -220,7 +225,7 @@ void schedule_settle(struct schedule *schedule, const struct jit_order *order)
         uint32_t function = order->routines[index];
         struct candidate *candidate = &schedule->candidates[function];
         candidate->is_ordered = false;
-        candidate->streak = 0;
+        candidate->recent = 0;
         if (!order->loop_block) {
             candidate->is_declined = !is_optimised(schedule, function);
             candidate->heat = 0;

@@ -190,7 +190,7 @@ TEST(the_highest_ratio_of_heat_to_size_goes_first)
     heat(&schedule, (struct jit_sample){.function = SMALL}, 10);
     assert_false(schedule_needs_optimiser(&schedule));
     heat(&schedule, (struct jit_sample){.function = ALSO_SMALL}, 50);
-    heat(&schedule, (struct jit_sample){LARGE, LOOP, true}, 500);
+    heat(&schedule, (struct jit_sample){LARGE, LOOP, .age = 8}, 500);
     heat(&schedule, (struct jit_sample){.function = 1000}, 500);
     assert_true(schedule_needs_optimiser(&schedule));
 
@@ -203,6 +203,19 @@ TEST(the_highest_ratio_of_heat_to_size_goes_first)
     assert_false(schedule_take(&schedule, &(struct jit_order){0}));
 
     schedule_settle(&schedule, &order); // it was declined, so the function itself is next
+    assert_true(schedule_take(&schedule, &order));
+    assert_int_equal(order.loop_block, 0);
+    schedule_close(&schedule);
+    free(writer.bytes);
+}
+
+TEST(many_short_calls_need_no_loop_entry)
+{
+    struct image_writer writer = new_image(IMAGE_X86_64);
+    struct schedule schedule;
+    struct jit_order order;
+    assert_true(schedule_open(&schedule, &writer.image, true, &error));
+    heat(&schedule, (struct jit_sample){LARGE, LOOP, .age = 4}, 500);
     assert_true(schedule_take(&schedule, &order));
     assert_int_equal(order.loop_block, 0);
     schedule_close(&schedule);
@@ -236,6 +249,7 @@ int main(void)
         cmocka_unit_test(a_unit_keeps_its_place_in_a_page),
         cmocka_unit_test(merging_keeps_the_best_of_each_and_nothing_else),
         cmocka_unit_test(the_highest_ratio_of_heat_to_size_goes_first),
+        cmocka_unit_test(many_short_calls_need_no_loop_entry),
         cmocka_unit_test(heat_adds_up_over_runs),
     };
     return cmocka_run_group_tests_name("a growing image", tests, NULL, NULL);

@@ -140,7 +140,7 @@ static void send_request(int socket, struct bytes *requests)
 {
     struct jit_request request = {.kind = take_byte(requests) % 3U};
     request.routine = (uint32_t)take_number(requests);
-    struct jit_sample sample = {request.routine, take_byte(requests) % 2U, true};
+    struct jit_sample sample = {request.routine, take_byte(requests) % 2U, .age = 6};
     for (size_t index = 0; index < COUNT_OF(request.samples); index++)
         request.samples[index] = sample;
     size_t size = take_byte(requests) < 0xf0 ? sizeof request : take_byte(requests);
