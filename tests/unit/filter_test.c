@@ -214,6 +214,8 @@ TEST(the_loader_refuses_each_class_of_call)
 #define GET_TERMINAL_2 0x802c542a // TCGETS2, whose header clashes with the C library's
 #define DROPPABLE 0x08            // MAP_DROPPABLE, of Linux 6.11
 
+#define AS_UNFILTERED (-1) // where kernels differ
+
 // Calls that return, and their errors. The kernel would give EBADF or ENOMEM for these arguments,
 // so any other error comes from the filter.
 static const struct answer {
@@ -226,7 +228,7 @@ static const struct answer {
     // Its isatty, which stdio calls
     {CALL(ioctl, 0, -1, (long)GET_TERMINAL_2), EBADF, ENOTTY},
     // glibc 2.43's malloc
-    {CALL(madvise, 0, 0, 1, MADV_HUGEPAGE), ENOMEM, ENOMEM},
+    {CALL(madvise, 0, 0, 1, MADV_HUGEPAGE), AS_UNFILTERED, AS_UNFILTERED},
 #ifdef __aarch64__
     {CALL(openat, 0, -1, 0, O_RDONLY), ENOENT, ENOENT},
 #endif
@@ -242,22 +244,30 @@ static const struct answer {
     {CALL(rt_sigaction, 0, SIGSYS, 0, 0, 8), EINVAL, EINVAL},
 };
 
-static bool fails_with(const struct call *call, int error)
+static int error_of(const struct call *call)
 {
     errno = 0;
-    return make_call(call) && errno == error;
+    make_call(call);
+    return errno;
+}
+
+static int expected_error(const struct call *call, int listed)
+{
+    return listed == AS_UNFILTERED ? error_of(call) : listed;
 }
 
 static bool is_answered_in_sandbox(const void *row)
 {
     const struct answer *answer = row;
-    return filter_install(&sandbox_filter, NULL) && fails_with(&answer->call, answer->in_sandbox);
+    int expected = expected_error(&answer->call, answer->in_sandbox);
+    return filter_install(&sandbox_filter, NULL) && error_of(&answer->call) == expected;
 }
 
 static bool is_answered_in_loader(const void *row)
 {
     const struct answer *answer = row;
-    return confine_to((struct confinement){0}) && fails_with(&answer->call, answer->in_loader);
+    int expected = expected_error(&answer->call, answer->in_loader);
+    return confine_to((struct confinement){0}) && error_of(&answer->call) == expected;
 }
 
 TEST(the_calls_of_newer_c_libraries_are_survived)
