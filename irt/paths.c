@@ -83,7 +83,7 @@ int ask_about_two(struct guest_path path, struct guest_path second, struct broke
     int error = copy_path(second, &copy);
     call->request.second_handle = copy.handle;
     call->second_path = copy.text;
-    if (!error)
+    if (!error || error == EBADF) // the broker finds that too, after any fault of the first path
         error = ask_about(path, call);
     call->second_path = NULL;
     file_release(&copy.folder);

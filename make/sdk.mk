@@ -20,7 +20,7 @@ LIBC_FLAGS := $(GUEST_FLAGS) -O2 -ffreestanding -nostdinc \
                                     sdk/include $(SYSROOT)/include)
 PORT_FLAGS := -std=gnu17 -D_GNU_SOURCE -include features.h -include unistd.h -I. $(WARNINGS) $(if $(CI),-Werror)
 
-$(MUSL)/prepared: sdk/libc/prepare-musl $(wildcard sdk/libc/arch/bits/*) $(LLVM_RECORD) \
+$(MUSL)/prepared: sdk/libc/prepare-musl sdk/libc/system/folder_stream.h $(wildcard sdk/libc/arch/bits/*) $(LLVM_RECORD) \
                   | $(BUILD)/packages.stamp
 	$(call announce,Unpacking musl)
 	sdk/libc/prepare-musl $(MUSL) $(SYSROOT)/include

@@ -5,17 +5,23 @@
 
 # What makes no sense in a sandbox.
 LEFT_OUT := aio/% ipc/% mq/% linux/% ldso/% time/timer_% process/fexecve process/_Fork \
-            mman/mremap mman/shm_open thread/sem_open thread/sem_unlink thread/pthread_%name_np \
+            mman/mremap legacy/getloadavg passwd/lckpwdf thread/pthread_%name_np \
             thread/__tls_get_addr thread/__set_thread_area env/__stack_chk_fail env/__reset_tls
 # What the port replaces.
 LEFT_OUT += env/__libc_start_main env/__init_tls malloc/% select/% setjmp/% signal/sig%jmp \
-            signal/sigsetjmp_tail unistd/pause process/fork misc/getrusage time/times stdlib/qsort_nr \
+            misc/getrusage time/times stdlib/qsort_nr stat/fchmodat passwd/nscd_query \
+            $(addprefix signal/,sigsetjmp_tail sigaction sigaltstack sigpending sigsuspend \
+                                sigtimedwait sigwait setitimer getitimer restore) \
+            $(addprefix unistd/,pause isatty ttyname_r getlogin) \
+            $(addprefix process/,fork system posix_spawn) \
+            $(addprefix stdio/,__stdio_exit __stdio_seek __stdout_write tmpfile popen) \
+            $(addprefix dirent/,closedir seekdir telldir) \
             $(addprefix thread/,clone __unmapself __syscall_cp syscall_cp default_attr \
-                                pthread_cancel pthread_getattr_np) \
+                                pthread_cancel pthread_getattr_np pthread_sigmask synccall) \
             $(addprefix math/,sqrt sqrtf sqrt_data fabs fabsf) \
             $(addprefix string/,memcpy memmove memset memchr memcmp bcmp strlen strchrnul strcmp \
                                 strncmp stpcpy strrchr explicit_bzero)
-KEPT := malloc/reallocarray malloc/memalign malloc/posix_memalign \
+KEPT := ipc/ftok malloc/reallocarray malloc/memalign malloc/posix_memalign \
         $(addprefix linux/,brk sbrk chroot fallocate flock getdents getrandom gettid prlimit \
                            setgroups settimeofday sysinfo utimes wait3 wait4)
 
@@ -23,22 +29,26 @@ MUSL_FILES := $(patsubst $(MUSL)/src/%.c,%,$(wildcard $(MUSL)/src/*/*.c))
 MUSL_OBJECTS := $(patsubst %,$(OBJECTS)/musl/%.o,$(sort $(filter-out $(LEFT_OUT),$(MUSL_FILES)) $(KEPT)))
 PORT_OBJECTS := $(patsubst sdk/libc/%.c,$(OBJECTS)/port/%.o,$(wildcard sdk/libc/*.c sdk/libc/*/*.c))
 
-# A linker takes the first member that defines a symbol. So the port comes before musl, but
-# cancellation after its weak stand-ins.
-CANCEL := $(OBJECTS)/port/system/cancel.o
-$(ARCHIVE): $(filter-out $(CANCEL),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(CANCEL) sdk/libc/libc.mk
+# A linker takes the first member that defines a symbol. So the port comes before musl, but the real
+# signals and cancellation after their weak stand-ins.
+SIGNALS := $(filter-out %/absent.o,$(filter $(OBJECTS)/port/signals/%,$(PORT_OBJECTS)))
+$(ARCHIVE): $(filter-out $(SIGNALS),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(SIGNALS) sdk/libc/libc.mk
 	@rm -f $@
 	$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
 
 # These call the program back, and let its C++ exceptions through.
-$(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/system/signals.o musl/stdlib/bsearch.o \
+$(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/signals/delivery.o musl/stdlib/bsearch.o \
                         musl/thread/pthread_create.o): LIBC_FLAGS += -fexceptions
 
 # Nearly every program has these, so their size is part of each link and each cold start.
 $(addprefix $(OBJECTS)/,port/start.o port/system/interfaces.o port/malloc/pages.o \
-    musl/stdio/vfprintf.o musl/stdio/__stdio_exit.o musl/thread/__lock.o): LIBC_FLAGS += -Os
+    musl/stdio/vfprintf.o port/stdio/exit.o musl/thread/__lock.o): LIBC_FLAGS += -Os
 $(OBJECTS)/musl/stdio/vfprintf.o: sdk/libc/cold_printf.h
 $(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/cold_printf.h
+
+# The port has a word in these.
+$(OBJECTS)/musl/stdio/__stdio_read.o: LIBC_FLAGS += -D__stdio_read=__read_stream
+$(OBJECTS)/musl/passwd/getpw%.o $(OBJECTS)/musl/passwd/getgr%.o: LIBC_FLAGS += -Dfopen=__open_user_table
 
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg
 	@mkdir -p $(@D)

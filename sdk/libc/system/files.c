@@ -1,11 +1,9 @@
 // Calls on an open file.
-#include "descriptors.h"
-#include "interfaces.h"
+#include "posix.h"
 
-#include <lock.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/uio.h>
 #include <system_calls.h>
 
@@ -21,7 +19,7 @@ long __nacl_read(int number, void *buffer, unsigned long size)
     return IRT(fdio.read, number, buffer, size, &done) ?: (long)done;
 }
 
-static long write_here(int number, const void *buffer, unsigned long size)
+long __nacl_write(int number, const void *buffer, unsigned long size)
 {
     size_t done;
     return IRT(fdio.write, number, buffer, size, &done) ?: (long)done;
@@ -29,15 +27,9 @@ static long write_here(int number, const void *buffer, unsigned long size)
 
 long __nacl_seek(int number, long long offset, int whence, long long *position)
 {
+    if (whence > SEEK_END && __has_posix())
+        return POSIX(seek, number, offset, whence, position);
     return IRT(fdio.seek, number, offset, whence, position);
-}
-
-long __nacl_write(int number, const void *buffer, unsigned long size)
-{
-    long long end;
-    if (__descriptor_needs_seek_to_end(number))
-        __nacl_seek(number, 0, SEEK_END, &end);
-    return write_here(number, buffer, size);
 }
 
 static bool can_gather(const struct iovec *parts, int count)
@@ -48,17 +40,32 @@ static bool can_gather(const struct iovec *parts, int count)
     return total <= GATHER_SIZE;
 }
 
-typedef long transfer(int number, void *buffer, unsigned long size);
-
-static long transfer_each(transfer *move, int number, const struct iovec *parts, int count)
+static long write_each(int number, const struct iovec *parts, int count)
 {
     long total = 0;
-    for (int i = 0; i < count; i++) {
-        long done = parts[i].iov_len ? move(number, parts[i].iov_base, parts[i].iov_len) : 0;
+    for (const struct iovec *part = parts; part < parts + count; part++) {
+        long done = part->iov_len ? __nacl_write(number, part->iov_base, part->iov_len) : 0;
         if (done < 0)
             return total ?: done;
         total += done;
-        if ((size_t)done < parts[i].iov_len)
+        if ((size_t)done < part->iov_len)
+            break;
+    }
+    return total;
+}
+
+// Only a file that has a position goes on after the first part: any other might wait for more.
+static long read_scattered(int number, const struct iovec *parts, int count)
+{
+    long total = 0;
+    long long position;
+    for (const struct iovec *part = parts; part < parts + count; part++) {
+        long done = part->iov_len ? __nacl_read(number, part->iov_base, part->iov_len) : 0;
+        if (done < 0)
+            return total ?: done;
+        total += done;
+        if ((size_t)done < part->iov_len ||
+            (done && IRT(fdio.seek, number, 0, SEEK_CUR, &position)))
             break;
     }
     return total;
@@ -66,8 +73,10 @@ static long transfer_each(transfer *move, int number, const struct iovec *parts,
 
 long __nacl_readv(int number, const struct iovec *parts, int count)
 {
+    if ((unsigned)count > IOV_MAX)
+        return -EINVAL;
     if (!can_gather(parts, count))
-        return transfer_each(__nacl_read, number, parts, count);
+        return read_scattered(number, parts, count);
     char gathered[GATHER_SIZE];
     size_t size = 0;
     for (int i = 0; i < count; i++)
@@ -82,8 +91,10 @@ long __nacl_readv(int number, const struct iovec *parts, int count)
 
 long __nacl_writev(int number, const struct iovec *parts, int count)
 {
+    if ((unsigned)count > IOV_MAX)
+        return -EINVAL;
     if (!can_gather(parts, count))
-        return transfer_each((transfer *)__nacl_write, number, parts, count);
+        return write_each(number, parts, count);
     char gathered[GATHER_SIZE];
     size_t size = 0;
     for (int i = 0; i < count; size += parts[i++].iov_len)
@@ -91,40 +102,44 @@ long __nacl_writev(int number, const struct iovec *parts, int count)
     return __nacl_write(number, gathered, size);
 }
 
-// The IRT has only a file position, which is borrowed and put back.
-static long transfer_at(transfer *move, int number, void *buffer, size_t size, long long offset)
-{
-    static volatile int position_locks[16][1];
-    volatile int *lock = position_locks[number & 15];
-    long long original, moved;
-    LOCK(lock);
-    long result = __nacl_seek(number, 0, SEEK_CUR, &original);
-    if (!result && !(result = __nacl_seek(number, offset, SEEK_SET, &moved))) {
-        result = move(number, buffer, size);
-        __nacl_seek(number, original, SEEK_SET, &moved);
-    }
-    UNLOCK(lock);
-    return result;
-}
-
 long __nacl_pread(int number, void *buffer, unsigned long size, long long offset)
 {
-    return transfer_at(__nacl_read, number, buffer, size, offset);
+    size_t done = 0;
+    return POSIX(read_at, number, buffer, size, offset, &done) ?: (long)done;
 }
 
 long __nacl_pwrite(int number, const void *buffer, unsigned long size, long long offset)
 {
-    return transfer_at((transfer *)write_here, number, (void *)buffer, size, offset);
+    size_t done = 0;
+    return POSIX(write_at, number, buffer, size, offset, &done) ?: (long)done;
 }
 
-long __nacl_fstat(int number, struct kstat *status)
+static long transfer_at(bool writes, int number, const struct iovec *parts, int count,
+                        long long offset)
 {
-    return IRT(fdio.fstat, number, status);
+    if ((unsigned)count > IOV_MAX)
+        return -EINVAL;
+    long total = 0, done = 0;
+    for (int index = 0; index < count; index++) {
+        struct iovec part = parts[index];
+        done = writes ? __nacl_pwrite(number, part.iov_base, part.iov_len, offset + total)
+                      : __nacl_pread(number, part.iov_base, part.iov_len, offset + total);
+        if (done > 0)
+            total += done;
+        if (done != (long)part.iov_len)
+            break;
+    }
+    return total ?: done;
 }
 
-long __nacl_fchmod(int number, unsigned mode)
+long __nacl_preadv(int number, const struct iovec *parts, int count, long long offset)
 {
-    return IRT(fdio.fchmod, number, mode);
+    return transfer_at(false, number, parts, count, offset);
+}
+
+long __nacl_pwritev(int number, const struct iovec *parts, int count, long long offset)
+{
+    return transfer_at(true, number, parts, count, offset);
 }
 
 long __nacl_fsync(int number)
@@ -139,29 +154,15 @@ long __nacl_fdatasync(int number)
 
 long __nacl_ftruncate(int number, long long size)
 {
-    return IRT(fdio.ftruncate, number, size);
+    return size < 0 ? -EINVAL : IRT(fdio.ftruncate, number, size);
 }
 
 long __nacl_fallocate(int number, int mode, long long offset, long long size)
 {
-    if (mode)
-        return -EOPNOTSUPP;
-    long long end;
-    if (offset < 0 || size <= 0 || __builtin_add_overflow(offset, size, &end))
-        return -EINVAL;
-    struct kstat status;
-    long result = __nacl_fstat(number, &status);
-    return result || end <= status.st_size ? result : __nacl_ftruncate(number, end);
+    return POSIX(allocate, number, mode, offset, size);
 }
 
-// musl asks for the window's size to learn whether a descriptor is a terminal.
-long __nacl_ioctl(int number, int request, void *argument)
+long __nacl_msync(void *address, unsigned long size, int flags)
 {
-    int is_terminal = 0;
-    if (IRT(fdio.isatty, number, &is_terminal) == -EBADF)
-        return -EBADF;
-    if (!is_terminal || request != TIOCGWINSZ)
-        return -ENOTTY;
-    *(struct winsize *)argument = (struct winsize){.ws_row = 24, .ws_col = 80};
-    return 0;
+    return POSIX(sync_memory, address, size, flags);
 }

@@ -11,14 +11,22 @@ long __nacl_yield(void)
     return IRT(basic.sched_yield);
 }
 
-static long wait_for_change(volatile int *word, int value, const struct timespec *timeout)
+// Unlike Linux, the runtime wakes nobody when it clears a word for a thread that has ended. That
+// word is the lock on the list of threads, or else one that the holder of that lock waits for.
+static bool must_poll(volatile int *word)
 {
-    if (word == &__thread_list_lock)
-        return __nacl_yield(); // unlike Linux, the runtime wakes nobody when it clears the lock
+    return word == &__thread_list_lock || __thread_list_lock == __pthread_self()->tid;
+}
+
+static long wait_for_change(volatile int *word, int value, const struct timespec *timeout,
+                            int manner)
+{
+    if (must_poll(word))
+        return __nacl_yield();
     if (!timeout)
-        return IRT(futex.wait_abs, word, value, NULL);
-    struct timespec deadline = __deadline_after(*timeout);
-    return IRT(futex.wait_abs, word, value, &deadline);
+        return WAITING(manner | WAIT_RESTARTS, IRT(futex.wait_abs, word, value, NULL));
+    struct timespec deadline = __deadline_after(CLOCK_REALTIME, *timeout);
+    return WAITING(manner, IRT(futex.wait_abs, word, value, &deadline));
 }
 
 static long wake(volatile int *word, int most)
@@ -27,15 +35,14 @@ static long wake(volatile int *word, int most)
     return IRT(futex.wake, word, most, &woken) ?: woken;
 }
 
-long __nacl_futex(volatile int *word, int operation, int value, const struct timespec *timeout)
+long __nacl_futex(volatile int *word, int operation, int value, const struct timespec *timeout,
+                  int manner)
 {
     switch (operation & ~FUTEX_PRIVATE) {
-    case FUTEX_WAIT: return wait_for_change(word, value, timeout);
+    case FUTEX_WAIT: return wait_for_change(word, value, timeout, manner);
     case FUTEX_WAKE: return wake(word, value);
     case FUTEX_REQUEUE:
         return wake(word, INT_MAX); // a waiter that is woken finds the other word by itself
     default: return -ENOSYS;
     }
 }
-
-weak_alias(__nacl_futex, __nacl_cancellable_futex);

@@ -55,7 +55,7 @@ long __nacl_mprotect(void *address, unsigned long size, int protection)
 // Hints can be ignored. The rest change what memory holds, which the IRT cannot do.
 long __nacl_madvise(int advice)
 {
-    return advice <= MADV_WILLNEED || advice == MADV_FREE ? 0 : -EINVAL;
+    return (unsigned)advice <= MADV_WILLNEED || advice == MADV_FREE ? 0 : -EINVAL;
 }
 
 long __nacl_exit_group(int status)
@@ -68,6 +68,15 @@ long __nacl_getpid(void)
 {
     int process;
     return IRT(process.getpid, &process) ? 1 : process;
+}
+
+// The guest sees no other process.
+long __nacl_kill(int process, int number, const void *information_or_null)
+{
+    long own = __nacl_getpid();
+    if (process != 0 && process != own && process != -own)
+        return -ESRCH;
+    return __nacl_send_signal(0, number, information_or_null);
 }
 
 long __nacl_getrandom(void *buffer, unsigned long size)
@@ -91,12 +100,20 @@ long __nacl_getaffinity(unsigned long size, unsigned char *processors)
 // The real limits are the host's business. These are the values that a program can plan with.
 long __nacl_prlimit(int resource, const struct rlimit *wanted, struct rlimit *current)
 {
-    if (wanted)
+    rlim_t limit = RLIM_INFINITY;
+    switch (resource) {
+    case RLIMIT_STACK: limit = 16 << 20; break;
+    case RLIMIT_NOFILE: limit = 1024; break;
+    case RLIMIT_CORE:
+    case RLIMIT_MEMLOCK: limit = 0; break;
+    default: break;
+    }
+    if ((unsigned)resource >= RLIMIT_NLIMITS)
+        return -EINVAL;
+    if (wanted && (wanted->rlim_cur != limit || wanted->rlim_max != limit))
         return -EPERM;
-    rlim_t limit = resource == RLIMIT_STACK    ? 16 << 20
-                   : resource == RLIMIT_NOFILE ? 1024
-                                               : RLIM_INFINITY;
-    *current = (struct rlimit){limit, limit};
+    if (current)
+        *current = (struct rlimit){limit, limit};
     return 0;
 }
 

@@ -39,14 +39,29 @@ int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...
     struct launch *launch = (struct launch *)stack - 1;
     *launch = (struct launch){function, argument};
     thread->result = launch;
+    __note_thread_start(thread);
     long result = IRT(thread.create, launch_thread, launch, thread);
     if (result == -EAGAIN && __malloc_give_back())
         result = IRT(thread.create, launch_thread, launch, thread);
     return result ? result : last_id;
 }
 
+long __nacl_gettid(void)
+{
+    return __pthread_self()->tid;
+}
+
+// For a thread that could not be given the scheduling that was asked for. Its creator holds the
+// lock on the list, and waits for this word to be cleared.
+long __nacl_abandon_thread(volatile int *word)
+{
+    __irt.thread.exit(word);
+    __builtin_trap();
+}
+
 long __nacl_exit_thread(void)
 {
+    __note_thread_end();
     __irt.thread.exit(&__thread_list_lock);
     __builtin_trap();
 }

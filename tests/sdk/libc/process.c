@@ -13,10 +13,8 @@
 
 CASE(the_impossible_fails_with_enosys)
 {
-    int ends[2];
     CHECK_FAILS(fork(), ENOSYS);
     CHECK_FAILS(socket(AF_INET, SOCK_STREAM, 0), ENOSYS);
-    CHECK_FAILS(pipe(ends), ENOSYS);
     CHECK_FAILS(execl("/program", "program", NULL), ENOSYS);
     CHECK_FAILS(system("true"), ENOSYS);
     CHECK(!dlopen("library.so", RTLD_NOW) && dlerror() && !dlerror());
