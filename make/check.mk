@@ -24,7 +24,9 @@ test-debian: ## run `make test` in a new minimal Debian 13 system, under build/d
 	scripts/install-packages make/optional/debian.packages
 	scripts/in-debian $(DEBIAN_SUITE) $(BUILD)/debian/$(DEBIAN_SUITE) make CI=1 test
 
-SOURCES = $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print)
+# A release's samples never change, so the linters leave them alone.
+SOURCES = $(filter-out $(wildcard tests/released/*/*), \
+              $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print))
 C_FILES = $(filter %.c %.h %.cc,$(SOURCES))
 with_interpreter = $(shell grep -lsIE '^#!.*[ /]($1)$$' $(SOURCES))
 PYTHON_FILES = $(sort $(filter %.py,$(SOURCES)) $(call with_interpreter,python3))

@@ -44,7 +44,3 @@ test-leaks: programs host-test-inputs $(BUILD)/tests/unit/instance_test ## start
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	@set -e; for test in $(BUILD)/tests/unit/instance_test $(RUNTIME_TESTS:%=$(LEAK_BUILD)/%); do \
 	    $$test 13334; done # a quarter of the starts are meant to fail
-
-$(BUILD)/tidy/tests/released/%: TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
-$(BUILD)/tidy/tests/released/%/host.c.stamp: TIDY_FLAGS = -I$(<D)
-$(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/released/*/*.c tests/released/*/*.cc)): | sdk
