@@ -29,7 +29,10 @@ static void close_description(const struct open_file *file)
     output_flush();
     if (file->descriptor >= 0)
         close(file->descriptor);
-    broker_release(file->handle);
+    if (file_is_writable(file) || file->was_locked)
+        broker_release(file->handle);
+    else
+        broker_release_later(file->handle);
     if (file->memory > 0 && !file->was_mapped)
         refund_memory(file->memory);
 }

@@ -35,6 +35,7 @@ struct open_file {
     bool has_anchors;                // a folder with names that only the broker can list
     _Atomic uint32_t anchors_listed; // how many of those have been read
     _Atomic bool has_moved;          // a stream in which the guest has sought
+    _Atomic bool was_locked;         // so the host's handle may be what still holds a lock
 
     // What it has cost against the limits.
     bool is_temporary;           // it is in no grant, so its size counts as memory

@@ -79,6 +79,6 @@ test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTe
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
 
 GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(addprefix examples/,echo.c hello.c sandbox.c) \
-                  $(wildcard tests/sdk/libc/*.c))
+                  $(wildcard tests/sdk/libc/*.c tests/posix/guests/*.c))
 $(GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
 $(GUEST_STAMPS): $(GUEST_HEADERS)

@@ -126,6 +126,8 @@ struct broker_request {
     uint32_t operation; // enum broker_operation
     uint32_t options;
     uint32_t handle, second_handle;
+    uint32_t finished_handle; // any request may also release one; 0 for none
+    uint32_t padding;
     union {
         struct {
             uint32_t permissions; // of a file that is changed or made

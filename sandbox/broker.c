@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,6 +17,7 @@ static struct connection {
 } connections[BROKER_CONNECTION_LIMIT];
 
 static _Atomic uint32_t connection_count;
+static _Atomic uint32_t finished_handle; // or 0
 
 static int receive_descriptor(int socket)
 {
@@ -79,6 +81,7 @@ static void copy_text(char to[BROKER_PATH_SIZE], const char *from)
 static bool exchange(struct connection *connection, struct broker_call *call)
 {
     struct broker_mailbox *mailbox = connection->mailbox;
+    call->request.finished_handle = finished_handle ? atomic_exchange(&finished_handle, 0) : 0;
     mailbox->request = call->request;
     copy_text(mailbox->path, call->path ? call->path : "");
     if (call->second_path) // or else its cache line stays with the host
@@ -131,6 +134,13 @@ void broker_release(uint32_t handle)
     struct broker_call call = {.request = {.operation = BROKER_RELEASE, .handle = handle}};
     if (handle != BROKER_NO_HANDLE)
         ask_host(&call, &(bool){true});
+}
+
+void broker_release_later(uint32_t handle)
+{
+    uint32_t earlier = handle == BROKER_NO_HANDLE ? 0 : atomic_exchange(&finished_handle, handle);
+    if (earlier != 0)
+        broker_release(earlier);
 }
 
 int stat_descriptor_for(const struct broker_owner *owner, int descriptor, struct broker_stat *stat)

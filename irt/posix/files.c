@@ -156,7 +156,9 @@ IRT_FUNCTION(int, posix_lock_range, uint32_t number, uint32_t command, bool is_b
                          .l_len = given.size,
                          .l_pid = given.process};
     int native = is_by_description ? by_description[command] : by_process[command];
-    if (!is_by_description)
+    if (is_by_description)
+        file->was_locked = true;
+    else
         descriptors_note_record_lock();
     if (command == LOCK_WAIT)
         return wait_for_range(descriptor, native, &lock);
@@ -175,6 +177,7 @@ IRT_FUNCTION(int, posix_lock_file, uint32_t number, int32_t operation)
         return error;
     if (operation & ~(LOCK_SH | LOCK_EX | LOCK_NB | LOCK_UN))
         return EINVAL;
+    file->was_locked = true;
     if (operation & (LOCK_NB | LOCK_UN))
         return flock(descriptor, operation) == 0 ? 0 : errno;
     while (interruptible_begin()) {

@@ -316,25 +316,32 @@ static int act(struct job *job)
     return error ? error : operation->act(job);
 }
 
-// The request's handle is released before the reply, so that a file is closed, and its locks are
-// gone, by the time that the guest's close returns. The rest can overlap with the guest's work.
-void broker_serve(struct broker *broker, struct broker_call *call, broker_delivery *deliver,
-                  void *context)
+// Whatever the guest could notice is let go before the reply is announced: a copy of a pipe's end,
+// or of a file that it has locked. The rest of the tidying overlaps with the guest's work.
+void broker_serve(struct broker *broker, struct broker_call *call, const struct delivery *delivery)
 {
     struct job job = {broker, call, &call->request,
                       .handle = handles_hold(&broker->handles, call->request.handle)};
     call->reply = (struct broker_reply){.handle = BROKER_NO_HANDLE};
     call->text[0] = 0;
+    // On NFS, a file that is still open cannot quite be removed. Opening need not wait for that.
+    uint32_t finished = call->request.finished_handle;
+    bool finishes_first = call->request.operation != BROKER_OPEN;
+    if (finishes_first)
+        handles_remove(&broker->handles, finished);
     call->reply.error = act(&job);
     if (call->reply.error)
         call->text[0] = 0;
     handle_release(job.handle);
     uint32_t descriptor_count = call->reply.descriptor_count;
-
-    deliver(context, call);
-
+    delivery->send_descriptors(delivery->context, call);
     for (uint32_t index = 0; index < descriptor_count && !job.opened; index++)
         close(call->descriptors[index]);
     handle_release(job.opened);
+
+    delivery->announce(delivery->context, call);
+
     place_release(&job.place);
+    if (!finishes_first)
+        handles_remove(&broker->handles, finished);
 }

@@ -18,9 +18,12 @@ struct broker *broker_create(const struct tree *tree, struct terminals *terminal
                              bool measures_disk);
 void broker_free(struct broker *broker);
 
-// Gets the call with its reply filled in. The descriptors are open only until this returns.
-typedef void broker_delivery(void *context, struct broker_call *call);
+// How a reply reaches the sandbox. Both functions get the call, with its reply filled in.
+struct delivery {
+    void (*send_descriptors)(void *context, struct broker_call *call); // which are then closed
+    void (*announce)(void *context, const struct broker_call *call);
+    void *context;
+};
 
 // The call is in private memory.
-void broker_serve(struct broker *broker, struct broker_call *call, broker_delivery *deliver,
-                  void *context);
+void broker_serve(struct broker *broker, struct broker_call *call, const struct delivery *delivery);

@@ -27,7 +27,7 @@ static void copy_hostile_path(char to[BROKER_PATH_SIZE], const char *from)
 }
 
 // A descriptor that cannot be sent makes the request fail. The socket never blocks.
-static void deliver(void *context, struct broker_call *call)
+static void send_descriptors(void *context, struct broker_call *call)
 {
     struct file_connection *connection = context;
     struct broker_reply *reply = &call->reply;
@@ -37,8 +37,12 @@ static void deliver(void *context, struct broker_call *call)
             *reply = (struct broker_reply){.error = ENFILE, .descriptor_count = sent};
         }
     }
-    struct broker_mailbox *mailbox = connection->mailbox;
-    mailbox->reply = *reply;
+}
+
+static void announce(void *connection, const struct broker_call *call)
+{
+    struct broker_mailbox *mailbox = ((struct file_connection *)connection)->mailbox;
+    mailbox->reply = call->reply;
     memcpy(mailbox->text, call->text, strlen(call->text) + 1);
     turn_pass(&mailbox->turn, SIDE_HOST);
 }
@@ -59,6 +63,7 @@ static void *serve_connection(void *argument)
     struct file_connection *connection = argument;
     const struct broker_mailbox *mailbox = connection->mailbox;
     char path[BROKER_PATH_SIZE], second_path[BROKER_PATH_SIZE], text[BROKER_PATH_SIZE];
+    const struct delivery delivery = {send_descriptors, announce, connection};
     struct metered_thread entry;
     meter_join(connection->server->meter, &entry);
     while (await_request(connection)) {
@@ -71,7 +76,7 @@ static void *serve_connection(void *argument)
         };
         copy_hostile_path(path, mailbox->path);
         copy_hostile_path(second_path, mailbox->second_path);
-        broker_serve(connection->server->broker, &call, deliver, connection);
+        broker_serve(connection->server->broker, &call, &delivery);
     }
     meter_leave(connection->server->meter, &entry);
     return NULL;

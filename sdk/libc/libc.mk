@@ -11,13 +11,14 @@ LEFT_OUT := aio/% ipc/% mq/% linux/% ldso/% time/timer_% process/fexecve process
 LEFT_OUT += env/__libc_start_main env/__init_tls malloc/% select/% setjmp/% signal/sig%jmp \
             misc/getrusage time/times stdlib/qsort_nr stat/fchmodat passwd/nscd_query \
             $(addprefix signal/,sigsetjmp_tail sigaction sigaltstack sigpending sigsuspend \
-                                sigtimedwait sigwait setitimer getitimer restore) \
+                                sigtimedwait sigwait sigpause setitimer getitimer restore) \
             $(addprefix unistd/,pause isatty ttyname_r getlogin) \
             $(addprefix process/,fork system posix_spawn) \
             $(addprefix stdio/,__stdio_exit __stdio_seek __stdout_write tmpfile popen) \
             $(addprefix dirent/,closedir seekdir telldir) \
             $(addprefix thread/,clone __unmapself __syscall_cp syscall_cp default_attr \
-                                pthread_cancel pthread_getattr_np pthread_sigmask synccall) \
+                                pthread_cancel pthread_getattr_np pthread_sigmask synccall \
+                                pthread_spin_lock pthread_attr_setschedpolicy) sched/sched_yield \
             $(addprefix math/,sqrt sqrtf sqrt_data fabs fabsf) \
             $(addprefix string/,memcpy memmove memset memchr memcmp bcmp strlen strchrnul strcmp \
                                 strncmp stpcpy strrchr explicit_bzero)
@@ -48,6 +49,12 @@ $(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/cold_printf.h
 
 # The port has a word in these.
 $(OBJECTS)/musl/stdio/__stdio_read.o: LIBC_FLAGS += -D__stdio_read=__read_stream
+$(OBJECTS)/musl/misc/mntent.o: LIBC_FLAGS += -Dfopen=__open_mount_table
+$(OBJECTS)/musl/conf/sysconf.o: LIBC_FLAGS += -Dsysconf=__linux_sysconf
+$(OBJECTS)/musl/thread/__timedwait.o: LIBC_FLAGS += -D__pthread_setcancelstate=__set_cancel_state_for_wait
+$(OBJECTS)/musl/thread/pthread_attr_get.o: LIBC_FLAGS += -Dpthread_attr_getstack=__unused_getstack
+$(addprefix $(OBJECTS)/musl/,misc/mntent.o conf/sysconf.o thread/__timedwait.o \
+                             thread/pthread_attr_get.o): sdk/libc/libc.mk
 $(OBJECTS)/musl/passwd/getpw%.o $(OBJECTS)/musl/passwd/getgr%.o: LIBC_FLAGS += -Dfopen=__open_user_table
 
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg

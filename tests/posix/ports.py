@@ -35,6 +35,8 @@ def configured(package, *command):
     folder = PORTS / package
     if not (folder / "is-configured").exists():
         execute(ROOT / "scripts/debian-source", package, folder).expect_success()
+        if command[0] == "./configure" and not (folder / "configure").exists():
+            step(folder, "autoreconf", "--install")
         step(folder, *command)
         (folder / "is-configured").touch()
     return folder

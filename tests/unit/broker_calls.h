@@ -26,7 +26,12 @@ static inline void stop_broker(void)
     tree_close(&tree);
 }
 
-static inline void keep_reply(void *context, struct broker_call *call)
+static inline void send_nothing(void *context, struct broker_call *call)
+{
+    (void)context, (void)call;
+}
+
+static inline void keep_reply(void *context, const struct broker_call *call)
 {
     (void)context;
     reply = call->reply;
@@ -35,7 +40,7 @@ static inline void keep_reply(void *context, struct broker_call *call)
 static inline int ask_broker(struct broker_request request, const char *path, const char *second)
 {
     struct broker_call call = {request, path ? path : "", second ? second : "", .text = reply_text};
-    broker_serve(broker, &call, keep_reply, NULL);
+    broker_serve(broker, &call, &(struct delivery){send_nothing, keep_reply, NULL});
     return reply.error;
 }
 

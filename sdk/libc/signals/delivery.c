@@ -59,10 +59,8 @@ enum effect __act_on_signal(const struct sent_signal *signal, uint64_t blocked)
     struct k_sigaction action = __signal_actions[number];
     if (action.handler == SIG_DFL && !(BIT(number) & IGNORED_BY_DEFAULT))
         __end_by_signal(number);
-    if (action.handler == SIG_DFL || action.handler == SIG_IGN) {
-        __unlock_signals();
+    if (action.handler == SIG_DFL || action.handler == SIG_IGN)
         return NO_HANDLER;
-    }
     if (action.flags & SA_RESETHAND)
         __signal_actions[number] = (struct k_sigaction){.handler = SIG_DFL};
     uint64_t outer = __own_signals.blocked;
@@ -73,6 +71,7 @@ enum effect __act_on_signal(const struct sent_signal *signal, uint64_t blocked)
         call_on_signal_stack(&action, signal, blocked);
     else
         call_handler(&action, signal, blocked);
+    __lock_signals();
     __own_signals.blocked = outer;
     return action.flags & SA_RESTART ? MAY_RESTART : INTERRUPTS;
 }
@@ -82,19 +81,24 @@ static enum effect stronger(enum effect first, enum effect second)
     return first > second ? first : second;
 }
 
-enum effect __deliver_signals(void)
+// The caller takes the lock before it makes the signals deliverable, or else the signal thread
+// could take them first.
+static enum effect deliver_and_unlock(void)
 {
     enum effect effect = NO_HANDLER;
-    for (;;) {
-        struct sent_signal signal;
-        __lock_signals();
-        __own_signals.flag = 0;
-        if (!__take_signal(~__own_signals.blocked, &signal))
-            break;
+    struct sent_signal signal;
+    __own_signals.activity = COMPUTING;
+    while (__take_signal(~__own_signals.blocked, &signal))
         effect = stronger(effect, __act_on_signal(&signal, __own_signals.blocked));
-    }
+    __own_signals.flag = 0;
     __unlock_signals();
     return effect;
+}
+
+enum effect __deliver_signals(void)
+{
+    __lock_signals();
+    return deliver_and_unlock();
 }
 
 long __nacl_sigprocmask(int how, const void *set, void *old)
@@ -106,11 +110,14 @@ long __nacl_sigprocmask(int how, const void *set, void *old)
         after &= ~bits_of(set);
     else if (set)
         after = how == SIG_BLOCK ? before | bits_of(set) : bits_of(set);
-    __own_signals.blocked = after;
     if (old)
         memcpy(old, &before, sizeof before);
-    if (before & ~after)
-        __deliver_signals();
+    bool unblocks = before & ~after;
+    if (unblocks)
+        __lock_signals();
+    __own_signals.blocked = after;
+    if (unblocks)
+        deliver_and_unlock();
     return 0;
 }
 
@@ -121,8 +128,10 @@ unsigned long long __set_mask_for_wait(const void *set)
     uint64_t before = __own_signals.blocked;
     __own_signals.activity = WAITING_IN_IRT;
     __own_signals.blocked = bits_of(set);
-    if (__pending_signals() & ~__own_signals.blocked)
+    if (__pending_signals() & ~__own_signals.blocked) {
         __own_signals.flag = 1;
+        __renew_patience();
+    }
     __unlock_signals();
     return before;
 }
@@ -216,10 +225,10 @@ long __before_wait(int manner)
 int __after_wait(int manner, long result)
 {
     struct thread_signals *own = &__own_signals;
-    own->activity = COMPUTING;
     if (result == -EPIPE && (manner & WAIT_BREAKS_PIPE))
         __nacl_send_signal(__pthread_self()->tid, SIGPIPE, NULL);
     if (result != -EINTR && (!own->flag || (manner & WAIT_WRITES))) {
+        own->activity = COMPUTING;
         if (own->missed)
             own->missed = NO_HANDLER;
         return WAIT_IS_OVER;

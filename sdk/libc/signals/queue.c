@@ -9,10 +9,11 @@ enum {
     FIRST_REAL_TIME = 32,
 };
 
-// How long a thread gets to take a signal itself, in nanoseconds: when it is computing, and when it
-// is in a wait that should have ended at once.
+// How long a thread gets to take a signal itself, in nanoseconds. One that is computing shows it by
+// the processor time that passes. Any other is only slow to be scheduled, or is in a call that
+// cannot be interrupted.
 #define PATIENCE INT64_C(10000000)
-#define LONG_PATIENCE INT64_C(250000000)
+#define LONG_PATIENCE INT64_C(1000000000)
 
 _Thread_local struct thread_signals __own_signals;
 struct k_sigaction __signal_actions[_NSIG];
@@ -144,11 +145,28 @@ static pthread_t choose_thread(const struct sent_signal *signal)
     return best;
 }
 
-static int64_t patience_with(const struct thread_signals *state)
+static void start_patience(struct sent_signal *signal)
 {
-    if (state->activity == WAITING_IN_IRT)
-        return LONG_PATIENCE;
-    return state->is_busy && state->activity == COMPUTING ? 0 : PATIENCE;
+    signal->time = __nanoseconds_now(CLOCK_MONOTONIC);
+    signal->cpu_time = __nanoseconds_now(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void __renew_patience(void)
+{
+    for (size_t index = 0; index < queue_length; index++)
+        if (is_for_this_thread(&queue[index]))
+            start_patience(&queue[index]);
+}
+
+static bool is_late(const struct sent_signal *signal, const struct thread_signals *state,
+                    int64_t now)
+{
+    if (state->awaited & BIT(signal->number))
+        return false;
+    if (now - signal->time >= LONG_PATIENCE || (state->is_busy && state->activity == COMPUTING))
+        return true;
+    return state->activity != WAITING_IN_IRT && now - signal->time >= PATIENCE &&
+           __nanoseconds_now(CLOCK_PROCESS_CPUTIME_ID) - signal->cpu_time >= PATIENCE;
 }
 
 pthread_t __take_late_signal(struct sent_signal *signal, int64_t *next_look)
@@ -159,16 +177,15 @@ pthread_t __take_late_signal(struct sent_signal *signal, int64_t *next_look)
         if (!thread)
             continue;
         struct thread_signals *state = signals_of(thread);
-        bool is_awaited = state->awaited & BIT(queue[index].number);
-        if (!is_awaited && now - queue[index].time >= patience_with(state)) {
+        if (is_late(&queue[index], state, now)) {
             *signal = take_at(index);
             return thread;
         }
         // The thread that was chosen when the signal was sent may have blocked it since.
         if (!state->flag)
             __interrupt_thread(thread);
-        if (now + PATIENCE < *next_look)
-            *next_look = now + PATIENCE;
+        if (now + PATIENCE / 2 < *next_look)
+            *next_look = now + PATIENCE / 2;
     }
     return NULL;
 }
@@ -198,7 +215,7 @@ static long enqueue(struct sent_signal signal)
         discard_those_of_ended_threads();
     if (queue_length >= room)
         return -EAGAIN;
-    signal.time = __nanoseconds_now(CLOCK_MONOTONIC);
+    start_patience(&signal);
     queue[queue_length++] = signal;
     return 0;
 }
@@ -227,6 +244,8 @@ long __send_signal(struct sent_signal signal)
     bool is_for_another = is_queued && thread && thread != __pthread_self();
     if (is_queued && thread)
         __interrupt_thread(thread);
+    if (thread == __pthread_self()) // it is about to take the signal, however long it has computed
+        __own_signals.is_busy = false;
     __unlock_signals();
     if (is_for_another && acts_now && __rouse_signal_thread)
         __rouse_signal_thread();

@@ -70,8 +70,8 @@ struct sent_signal {
     int thread; // its id, or ANY_THREAD
     union sigval value;
     int overrun;
-    int *timer_overrun; // if a timer sent it: gets the overrun once the signal is taken
-    int64_t time;       // when it was sent, on CLOCK_MONOTONIC
+    int *timer_overrun;     // if a timer sent it: gets the overrun once the signal is taken
+    int64_t time, cpu_time; // since when its thread could have taken it
 };
 
 // queue.c
@@ -93,6 +93,7 @@ _Noreturn void __end_by_signal(int number);
 // These need the lock.
 pthread_t __find_thread(int id);
 uint64_t __pending_signals(void); // for this thread
+void __renew_patience(void);      // this thread could not take its signals until now
 void __discard_signal(int number);
 void __discard_timer_signal(const int *timer_overrun);
 
@@ -115,7 +116,7 @@ void __interrupt_thread(pthread_t thread);
 // Runs the handlers of this thread's pending signals.
 enum effect __deliver_signals(void);
 
-// Needs the lock, which it releases. The handler runs with `blocked` and its own mask.
+// Needs the lock, and lets go of it meanwhile. The handler runs with `blocked` and its own mask.
 enum effect __act_on_signal(const struct sent_signal *signal, uint64_t blocked);
 
 siginfo_t __describe_signal(const struct sent_signal *signal);

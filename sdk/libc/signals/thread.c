@@ -16,8 +16,6 @@ static void run_in_place_of(pthread_t thread, const struct sent_signal *signal)
     __replaced_thread = id;
     // Signals that come meanwhile are still for the other threads, so this one keeps its mask.
     enum effect effect = __act_on_signal(signal, ~UNBLOCKABLE);
-
-    __lock_signals();
     __replaced_thread = 0;
     thread = __find_thread(id);
     if (thread && effect != NO_HANDLER && signals_of(thread)->activity != COMPUTING) {

@@ -28,6 +28,13 @@ int sigsuspend(const sigset_t *mask)
     return result;
 }
 
+int sigpause(int number)
+{
+    sigset_t mask = {0};
+    __nacl_sigprocmask(SIG_BLOCK, NULL, &mask);
+    return sigdelset(&mask, number) == 0 ? sigsuspend(&mask) : -1;
+}
+
 static bool take_awaited(uint64_t set, bool goes_on_waiting, struct sent_signal *signal)
 {
     __lock_signals();

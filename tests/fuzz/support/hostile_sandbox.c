@@ -87,6 +87,7 @@ static void write_broker_request(struct broker_mailbox *mailbox)
     uint8_t handles = take_byte(script);
     request->handle = handles < 0xf0 ? handles % 4U : (uint32_t)take_number(script);
     request->second_handle = handles / 4U % 4;
+    request->finished_handle = handles / 16U % 4;
     request->permissions = (uint32_t)take_number(script);
     if (request->operation == BROKER_OPEN)
         take_into(script, &request->open_flags, 1 + take_byte(script) % 3U);

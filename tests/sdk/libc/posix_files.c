@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <mntent.h>
 #include <pthread.h>
 #include <pwd.h>
 #include <sys/mman.h>
@@ -53,6 +54,9 @@ CASE(the_way_to_a_grant_lists_only_that_way)
     CHECK(count_named("/", NULL, 0) == 4 && count_named("/", "data", DT_DIR) == 1);
     CHECK(count_named("/data/..", "dev", DT_DIR) == 1 && count_named("/dev", "null", DT_CHR) == 1);
     CHECK_FAILS(mkdir("/new", 0777), EROFS);
+    FILE *mounts = setmntent(MOUNTED, "r");
+    CHECK_TEXT(getmntent(mounts)->mnt_dir, "/data");
+    CHECK(!getmntent(mounts));
 }
 
 CASE(seekdir_returns_to_a_mark)
