@@ -11,6 +11,7 @@
 #include "protocol/turn.h"
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define BROKER_PATH_SIZE 4096
@@ -179,6 +180,13 @@ struct broker_call {
     char *text; // room for BROKER_PATH_SIZE bytes
     int descriptors[2];
 };
+
+// The other side may be changing the text meanwhile. The copy is zero-ended whatever it does.
+static inline void broker_copy_text(char to[BROKER_PATH_SIZE], const char *from)
+{
+    size_t length = strnlen(from, BROKER_PATH_SIZE - 1);
+    *(char *)mempcpy(to, from, length) = 0;
+}
 
 // The host's user and group, which a guest knows by this number. All others are 0 to it.
 #define BROKER_GUEST_ID 65534U

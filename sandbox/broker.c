@@ -71,28 +71,22 @@ static int take_connection(struct connection **taken)
     return 0;
 }
 
-static void copy_text(char to[BROKER_PATH_SIZE], const char *from)
-{
-    size_t length = strnlen(from, BROKER_PATH_SIZE - 1);
-    *(char *)mempcpy(to, from, length) = 0;
-}
-
 // Returns false if the kernel had no room for a descriptor.
 static bool exchange(struct connection *connection, struct broker_call *call)
 {
     struct broker_mailbox *mailbox = connection->mailbox;
     call->request.finished_handle = finished_handle ? atomic_exchange(&finished_handle, 0) : 0;
     mailbox->request = call->request;
-    copy_text(mailbox->path, call->path ? call->path : "");
+    broker_copy_text(mailbox->path, call->path ? call->path : "");
     if (call->second_path) // or else its cache line stays with the host
-        copy_text(mailbox->second_path, call->second_path);
+        broker_copy_text(mailbox->second_path, call->second_path);
     turn_pass(&mailbox->turn, SIDE_SANDBOX);
     if (!turn_spin(&mailbox->turn, SIDE_SANDBOX))
         while (!turn_sleep(&mailbox->turn, SIDE_SANDBOX, NULL, NULL))
             continue;
     call->reply = mailbox->reply;
     if (call->text)
-        copy_text(call->text, mailbox->text);
+        broker_copy_text(call->text, mailbox->text);
 
     bool has_all = true;
     assert(call->reply.descriptor_count <= COUNT_OF(call->descriptors));

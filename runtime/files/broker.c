@@ -139,6 +139,17 @@ static int check_access(struct job *job)
         faccessat(place->folder.descriptor, place->name, access, AT_EACCESS | AT_SYMLINK_NOFOLLOW));
 }
 
+// A link's permissions cannot change. Asking for those that it has only marks it as changed, which
+// is what a cross-compiled gnulib does after each lchown.
+static int keep_link_mode(const struct job *job)
+{
+    const struct place *place = &job->place;
+    if (permissions_of(job) != (place->status.st_mode & 07777))
+        return EOPNOTSUPP;
+    return result_of(
+        fchownat(place->folder.descriptor, place->name, (uid_t)-1, (gid_t)-1, AT_SYMLINK_NOFOLLOW));
+}
+
 static int change_mode(struct job *job)
 {
     const struct place *place = &job->place;
@@ -148,7 +159,7 @@ static int change_mode(struct job *job)
     if (is_on_handle(job))
         return result_of(fchmod(place->folder.descriptor, permissions_of(job)));
     if (type == S_IFLNK)
-        return EOPNOTSUPP;
+        return keep_link_mode(job);
     if (type != S_IFREG && type != S_IFDIR && type != S_IFIFO)
         return EACCES;
     return result_of(

@@ -19,13 +19,6 @@ bool file_server_open(struct file_server *server, const pnacl_instance_options *
     return tree_open(&server->tree, options, failure);
 }
 
-// The sandbox may be changing the text meanwhile. The copy is zero-ended whatever it does.
-static void copy_hostile_path(char to[BROKER_PATH_SIZE], const char *from)
-{
-    size_t length = strnlen(from, BROKER_PATH_SIZE - 1);
-    *(char *)mempcpy(to, from, length) = 0;
-}
-
 // A descriptor that cannot be sent makes the request fail. The socket never blocks.
 static void send_descriptors(void *context, struct broker_call *call)
 {
@@ -74,8 +67,8 @@ static void *serve_connection(void *argument)
             .second_path = second_path,
             .text = text,
         };
-        copy_hostile_path(path, mailbox->path);
-        copy_hostile_path(second_path, mailbox->second_path);
+        broker_copy_text(path, mailbox->path);
+        broker_copy_text(second_path, mailbox->second_path);
         broker_serve(connection->server->broker, &call, &delivery);
     }
     meter_leave(connection->server->meter, &entry);

@@ -35,7 +35,6 @@ def started(*words, **options):
             host.kill()
 
 
-@pytest.mark.portable
 def test_random_file_calls_agree_with_linux(run):
     source = GUESTS / "random_calls.c"
     execute(CLANG, "-D_GNU_SOURCE", source, "-o", "native").expect_success()
@@ -99,7 +98,7 @@ def test_headers_declare_only_what_is_defined():
     assert declared - set(defined.text.split()) == by_the_compiler
 
 
-@pytest.mark.parametrize("manner", ["read", "spin"])
+@pytest.mark.parametrize("manner", ["read", "spinning"])
 def test_handlers_get_signals_from_outside(outside, manner):
     with started("--max-threads", "1", *outside, "signals", manner) as host:
         assert host.stdout.readline() == b"ready\n"
@@ -116,6 +115,7 @@ def test_sigwait_gets_a_signal_from_outside(outside):
 
 
 @pytest.mark.parametrize("manner, signals", [
+    ("die spinning", [signal.SIGINT]),
     ("die", [signal.SIGINT]), ("die", [signal.SIGTERM]), ("read", [signal.SIGQUIT]),
     ("read", 3 * [signal.SIGINT]), ("read", [signal.SIGTERM])])
 def test_no_handler_keeps_a_guest_alive(outside, manner, signals):

@@ -81,6 +81,13 @@ static struct sent_signal take_at(size_t index)
     return signal;
 }
 
+void __hand_signals_to(int thread)
+{
+    for (size_t index = 0; index < queue_length; index++)
+        if (queue[index].thread == __pthread_self()->tid)
+            queue[index].thread = thread;
+}
+
 void __discard_signal(int number)
 {
     for (size_t index = queue_length; index > 0; index--)
@@ -125,6 +132,8 @@ static int suitability(pthread_t thread, int number)
         return 0;
     if (thread == __pthread_self())
         return 3;
+    if (state->is_signal_thread)
+        return 0;
     return thread->tid == 1 ? 2 : 1;
 }
 

@@ -41,7 +41,8 @@ enum activity {
 // Other threads may look at this while they hold the lock.
 struct thread_signals {
     volatile int flag; // the IRT does not let the thread wait while this is set
-    bool is_watched;   // the IRT knows of the flag
+    bool is_signal_thread;
+    bool is_watched; // the IRT knows of the flag
     _Atomic uint64_t blocked;
     uint64_t awaited; // by sigwait
     _Atomic enum activity activity;
@@ -92,8 +93,9 @@ _Noreturn void __end_by_signal(int number);
 
 // These need the lock.
 pthread_t __find_thread(int id);
-uint64_t __pending_signals(void); // for this thread
-void __renew_patience(void);      // this thread could not take its signals until now
+uint64_t __pending_signals(void);   // for this thread
+void __renew_patience(void);        // this thread could not take its signals until now
+void __hand_signals_to(int thread); // those that were sent to this one
 void __discard_signal(int number);
 void __discard_timer_signal(const int *timer_overrun);
 

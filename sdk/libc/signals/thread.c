@@ -1,4 +1,5 @@
-// The signal thread. It starts when a program first needs it, and blocks every signal itself.
+// The signal thread. It starts when a program first needs it, and blocks every signal but while
+// it runs a handler in the place of another thread.
 #include "signals.h"
 
 #include "../system/clocks.h"
@@ -12,10 +13,13 @@ static pthread_t _Atomic signal_thread;
 static void run_in_place_of(pthread_t thread, const struct sent_signal *signal)
 {
     int id = thread->tid;
-    signals_of(thread)->is_busy = true;
+    struct thread_signals *state = signals_of(thread);
+    state->is_busy = true;
+    if (!thread->cancel) // it would cut short the thread's next write for nothing
+        state->flag = 0;
     __replaced_thread = id;
-    // Signals that come meanwhile are still for the other threads, so this one keeps its mask.
-    enum effect effect = __act_on_signal(signal, ~UNBLOCKABLE);
+    enum effect effect = __act_on_signal(signal, state->blocked);
+    __hand_signals_to(id); // such as one that the handler has raised again, to die of it
     __replaced_thread = 0;
     thread = __find_thread(id);
     if (thread && effect != NO_HANDLER && signals_of(thread)->activity != COMPUTING) {
@@ -52,6 +56,7 @@ static bool is_last_thread(void)
 static void *serve(void *unused)
 {
     (void)unused;
+    __own_signals.is_signal_thread = true;
     while (!is_last_thread()) {
         int64_t (*fire_timers)(void) = __fire_timers;
         int64_t next_timer = fire_timers ? fire_timers() : NEVER;

@@ -43,9 +43,9 @@ static void handle_all(void (*handler)(int))
 
 static int report_signals(void)
 {
-    handle_all(strcmp(argument, "die") == 0 ? die_again : note);
+    handle_all(strstr(argument, "die") ? die_again : note);
     for (char byte;; caught = 0) {
-        while (strcmp(argument, "spin") == 0 && !caught)
+        while (strstr(argument, "spinning") && !caught)
             continue;
         if (!caught && (read(0, &byte, 1) != -1 || errno != EINTR))
             return 0;

@@ -62,7 +62,7 @@ static void choose_arguments(void)
     choose_path(now.other_path);
     now.number = (int)below(40);
     now.flags = below(3) ? 0 : AT_SYMLINK_NOFOLLOW;
-    now.mode = 0700 | below(0100);
+    now.mode = 0700 | below(077); // Linux refuses even to give a link the 0777 that it has
     now.offset = (off_t)below(100) - 3;
 }
 
