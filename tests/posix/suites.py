@@ -37,6 +37,7 @@ class OpenPosix:
                       "-Werror=implicit-function-declaration", f"-I{options.sources}/include"]
         self.native_libraries = ["-pthread"]
         self.guest_extras = []
+        self.common_headers = []
 
     def tests(self):
         return [path for path in self.top.glob("*/[0-9]*-[0-9]*.c")
@@ -53,6 +54,8 @@ class Filesystems:
         self.flags = ["-std=c++20", "-w", f"-I{options.sources}/support"]
         self.native_libraries = options.native_libraries
         self.guest_extras = [HERE / "suites/shell_commands.cc"]
+        self.common_headers = ["algorithm", "chrono", "filesystem", "fstream", "ranges", "sstream",
+                               "string", "system_error", "vector"]
 
     def tests(self):
         return [path for path in self.top.rglob("*.pass.cpp") if ".compile." not in path.name]
@@ -82,6 +85,7 @@ class Trial:
     def __init__(self, options):
         self.options, self.suite = options, SUITES[options.suite](options)
         self.compiler = [options.bin / self.suite.driver, *self.suite.flags]
+        self.native_compiler = [*options.clang, *self.suite.flags]
         self.builders = ThreadPoolExecutor(options.jobs)
 
     def name_of(self, test):
@@ -104,16 +108,28 @@ class Trial:
     def build(self, command):
         return self.builders.submit(attempt, "building", command).result()
 
-    def own_flags(self, test):
+    def precompile(self, kind, compiler):
+        """Reading the library's headers is most of the work of compiling a C++ test."""
+        if self.suite.common_headers:
+            header = self.options.work / "common.h"
+            header.write_text("".join(f"#include <{name}>\n" for name in self.suite.common_headers))
+            if problem := self.build([*compiler, "-fpch-instantiate-templates", "-x", "c++-header",
+                                      "-c", header, "-o", self.options.work / f"{kind}.pch"]):
+                sys.exit(problem)
+
+    def own_flags(self, kind, test):
         text = test.read_text(errors="replace")
-        return " ".join(re.findall(r"// ADDITIONAL_COMPILE_FLAGS: (.*)", text)).split()
+        flags = " ".join(re.findall(r"// ADDITIONAL_COMPILE_FLAGS: (.*)", text)).split()
+        if flags or kind is None or not self.suite.common_headers:
+            return flags
+        return ["-include-pch", self.options.work / f"{kind}.pch"]
 
     def run_natively(self, test):
         """As an ordinary user, which a guest is too."""
         user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
         with tempfile.TemporaryDirectory() as folder:
             os.chmod(folder, 0o777)
-            return (self.build([*self.options.clang, *self.suite.flags, *self.own_flags(test), test,
+            return (self.build([*self.native_compiler, *self.own_flags("native", test), test,
                                 *self.suite.native_libraries, "-o", f"{folder}/test"])
                     or attempt("running", ["./test"], cwd=folder, **user))
 
@@ -124,7 +140,7 @@ class Trial:
     def compile_for_bundle(self, test, symbol):
         """Only the test's main, under a new name, and the library's templates stay visible."""
         product = self.file_of("objects", test).with_suffix(".o")
-        command = [*self.compiler, *self.own_flags(test), "-c", test, "-o", product]
+        command = [*self.compiler, *self.own_flags("pexe", test), "-c", test, "-o", product]
         rename = ["-Dmain=" + symbol] if test.suffix == ".c" else [
             f'-Dmain(...)={symbol}(int, char **) __asm__("{symbol}"); int {symbol}(__VA_ARGS__)']
         return (self.build([*command, *rename])
@@ -135,6 +151,7 @@ class Trial:
     def make_bundle(self, tests):
         """Returns the image, and the number in it of each test that compiles."""
         work = self.options.work
+        self.precompile("pexe", self.compiler)
         with ThreadPoolExecutor(self.options.jobs) as pool:
             problems = list(pool.map(self.compile_for_bundle, tests,
                                      (f"test_{number}" for number in range(len(tests)))))
@@ -159,15 +176,16 @@ class Trial:
     def run_alone(self, test):
         with tempfile.TemporaryDirectory() as folder:
             pexe = f"{folder}/test.pexe"
-            return (self.build([*self.compiler, *self.own_flags(test), test,
+            return (self.build([*self.compiler, *self.own_flags(None, test), test,
                                 *self.suite.guest_extras, "-o", pexe]) or self.run_guest(pexe))
 
     def run(self, tests):
         def failing():
             return [test for test in counted if self.verdict("pexe", test) != PASSED]
 
-        self.judge_all("native", self.run_natively,
-                       [test for test in tests if not self.verdict("native", test)])
+        if new := [test for test in tests if not self.verdict("native", test)]:
+            self.precompile("native", self.native_compiler)
+            self.judge_all("native", self.run_natively, new)
         counted = [test for test in tests if self.verdict("native", test) == PASSED]
         if new := [test for test in counted if not self.verdict("pexe", test)]:
             image, numbers = self.make_bundle(new)
