@@ -141,7 +141,7 @@ static void bodies_are_judged(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
-        struct error error = {"accepted"};
+        struct error error = {.message = "accepted"};
         bool accepted = is_accepted((struct parts){.body = bodies[i].records}, &error);
         if (bodies[i].reason ? !strstr(error.message, bodies[i].reason) ||
                                    !strstr(error.message, "function 0 (_start): byte ")
@@ -174,7 +174,7 @@ static void what_is_past_a_limit_is_refused(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(oversized); i++) {
-        struct error error = {"accepted"};
+        struct error error = {.message = "accepted"};
         if (is_accepted(oversized[i].parts, &error) || !strstr(error.message, oversized[i].reason))
             fail_msg("'%s' lacks '%s'", error.message, oversized[i].reason);
     }
