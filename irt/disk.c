@@ -46,7 +46,7 @@ uint64_t disk_growth(int descriptor, uint64_t before, uint64_t size)
     if (after <= before)
         return 0;
     uint64_t growth = after - before;
-    if (growth <= size + 4 * KIB || stat_descriptor(descriptor, &stat) != 0)
+    if (growth <= size + 4 * (uint64_t)KIB || stat_descriptor(descriptor, &stat) != 0)
         return growth;
     uint64_t most = size + 3 * (uint64_t)stat.block_size;
     return growth < most ? growth : most;

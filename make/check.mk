@@ -46,7 +46,8 @@ lint-format: $(LINTERS)
 
 # Guest code and code for other processors set TIDY_FLAGS on their own stamps.
 TIDY_FLAGS = $(SOURCE_FLAGS)
-lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter %.c %.cc,$(SOURCES)))
+UNTIDIED := tests/posix/ports/% # these need the headers of the libraries that they test
+lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter-out $(UNTIDIED),$(filter %.c %.cc,$(SOURCES))))
 $(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(LINTERS)
 	$(call announce,Linting $<)
 	clang-tidy-19 --quiet $< -- -fno-caret-diagnostics $(TIDY_FLAGS)

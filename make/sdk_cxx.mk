@@ -32,6 +32,7 @@ $(SYSROOT)/lib/libc++.a: $(LIBCXX)/prepared sdk/clang.cfg $(wildcard sdk/libcxx/
 	@touch $@
 
 $(BUILD)/tidy/sdk/libcxx/%: TIDY_FLAGS = $(LIBCXX_FLAGS)
-$(BUILD)/tidy/tests/sdk/cxx/%: TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -std=c++20
-$(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libcxx/*.cc tests/sdk/cxx/*.cc)): \
+$(BUILD)/tidy/tests/sdk/cxx/% $(BUILD)/tidy/tests/posix/suites/%: TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -std=c++20
+$(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libcxx/*.cc tests/sdk/cxx/*.cc \
+                                               tests/posix/suites/*.cc)): \
     $(LIBCXX)/prepared $(GUEST_HEADERS)

@@ -122,7 +122,7 @@ static short known_events(const struct pollfd *entry, const struct open_file *fi
         return 0;
     if (!file || file->kind == FILE_PATH)
         return POLLNVAL;
-    return file->descriptor < 0 ? entry->events & ALWAYS_READY : 0;
+    return (short)(file->descriptor < 0 ? entry->events & ALWAYS_READY : 0);
 }
 
 // The deadline is a timespec on CLOCK_MONOTONIC.

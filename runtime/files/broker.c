@@ -166,6 +166,32 @@ static int change_mode(struct job *job)
         fchmodat(place->folder.descriptor, place->name, permissions_of(job), AT_SYMLINK_NOFOLLOW));
 }
 
+static int set_times(const struct job *job, const struct timespec times[2])
+{
+    const struct place *place = &job->place;
+    if (is_on_handle(job))
+        return result_of(futimens(place->folder.descriptor, times));
+    return result_of(utimensat(place->folder.descriptor, place->name, times, AT_SYMLINK_NOFOLLOW));
+}
+
+static bool is_far_off(struct timespec time)
+{
+    return time.tv_sec != (int32_t)time.tv_sec;
+}
+
+// Given a time that its file system cannot hold, Linux stores the nearest one and reports success.
+static bool were_clamped(const struct job *job, const struct timespec times[2])
+{
+    struct stat now;
+    if (!is_far_off(times[0]) && !is_far_off(times[1]))
+        return false;
+    if (fstatat(job->place.folder.descriptor, job->place.name, &now,
+                AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0)
+        return false;
+    return (is_far_off(times[0]) && now.st_atime != times[0].tv_sec) ||
+           (is_far_off(times[1]) && now.st_mtime != times[1].tv_sec);
+}
+
 static int change_times(struct job *job)
 {
     const struct place *place = &job->place;
@@ -180,9 +206,11 @@ static int change_times(struct job *job)
         if (times[index].tv_sec != time.seconds) // ARMv7's time_t has 32 bits
             return EOVERFLOW;
     }
-    if (is_on_handle(job))
-        return result_of(futimens(place->folder.descriptor, times));
-    return result_of(utimensat(place->folder.descriptor, place->name, times, AT_SYMLINK_NOFOLLOW));
+    int error = set_times(job, times);
+    if (error || !were_clamped(job, times))
+        return error;
+    set_times(job, (const struct timespec[]){place->status.st_atim, place->status.st_mtim});
+    return EOVERFLOW;
 }
 
 static int release_handle(struct job *job)

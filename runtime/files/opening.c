@@ -40,8 +40,9 @@ static enum last_link last_link_for(int flags)
     return flags & O_NOFOLLOW ? FOLLOW_BEFORE_SLASH : FOLLOW;
 }
 
-static int check_open(const struct place *place, int flags)
+static int check_open(const struct job *job, int flags)
 {
+    const struct place *place = &job->place;
     bool is_folder = place->kind == BROKER_FOLDER;
     if ((flags & O_CREAT) && place->ends_in_slash && strcmp(place->name, ".") != 0)
         return EISDIR;
@@ -59,7 +60,10 @@ static int check_open(const struct place *place, int flags)
         return 0;
     if (S_ISLNK(place->status.st_mode))
         return ELOOP;
-    if (!S_ISREG(place->status.st_mode)) // merely opening a device or a FIFO has effects
+    // Merely opening a FIFO or a device has effects.
+    if (S_ISFIFO(place->status.st_mode) && has_option(job, BROKER_POSIX))
+        return EOPNOTSUPP;
+    if (!S_ISREG(place->status.st_mode))
         return EACCES;
     return place->read_only && (flags & (O_ACCMODE | O_TRUNC)) ? EROFS : 0;
 }
@@ -132,7 +136,7 @@ static bool has_listed_anchors(const struct job *job, const struct position *pos
 static int open_found(struct job *job, int flags)
 {
     struct place *place = &job->place;
-    int error = check_open(place, flags);
+    int error = check_open(job, flags);
     job->call->reply.kind = place->kind;
     if (error || is_device(place))
         return error;

@@ -121,12 +121,12 @@ static int prepend_name(const char *path, char **start, const char *name)
     return 0;
 }
 
-static bool is_entry_of(DIR *listing, const struct dirent *entry, const struct stat *folder)
+static bool is_entry_of(int parent, const struct dirent *entry, const struct stat *folder)
 {
     if (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN)
         return false;
     struct stat status;
-    return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    return fstatat(parent, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            is_same_file(&status, folder);
 }
 
@@ -142,7 +142,7 @@ static int prepend_name_in(int parent, const struct stat *child, const char *pat
     int error = ENOENT;
     for (int pass = 0; pass < 2 && error == ENOENT; pass++, rewinddir(listing))
         for (const struct dirent *entry; error == ENOENT && (entry = readdir(listing));)
-            if ((pass > 0 || entry->d_ino == child->st_ino) && is_entry_of(listing, entry, child))
+            if ((pass > 0 || entry->d_ino == child->st_ino) && is_entry_of(parent, entry, child))
                 error = prepend_name(path, start, entry->d_name);
     closedir(listing);
     return error;

@@ -40,54 +40,63 @@ int open_temporary_file(void)
     return file;
 }
 
-static DIR *open_listing(int parent, const char *name)
+// Gives the descriptor too, which belongs to the listing.
+static DIR *open_listing(int parent, const char *name, int *folder)
 {
-    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+    *folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = *folder < 0 ? NULL : fdopendir(*folder);
     if (!listing)
-        close_descriptor(&folder);
+        close_descriptor(folder);
     return listing;
 }
 
 // Removes the files in a folder of `top`, and moves its folders up into `top` under new numbers.
 static void empty_into(int top, const char *name, uint64_t *last_number)
 {
-    DIR *listing = open_listing(top, name);
+    int folder;
+    DIR *listing = open_listing(top, name, &folder);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
-        if (unlinkat(dirfd(listing), entry->d_name, 0) == 0 || errno != EISDIR)
+        if (unlinkat(folder, entry->d_name, 0) == 0 || errno != EISDIR)
             continue;
         char number[24];
         snprintf(number, sizeof number, "%llu", (unsigned long long)++*last_number);
-        fchmodat(dirfd(listing), entry->d_name, 0700, AT_SYMLINK_NOFOLLOW);
-        renameat(dirfd(listing), entry->d_name, top, number);
+        fchmodat(folder, entry->d_name, 0700, AT_SYMLINK_NOFOLLOW);
+        renameat(folder, entry->d_name, top, number);
     }
     closedir(listing);
 }
 
 // A guest can nest folders deeper than a path, a stack or the descriptors allow one to descend. So
 // this flattens the tree instead: it only ever empties a folder that is directly in the top one.
-void private_folder_remove(struct private_folder *folder)
+static void remove_tree(const char *path)
 {
-    DIR *top = folder->path ? open_listing(AT_FDCWD, folder->path) : NULL;
+    int top;
+    DIR *listing = open_listing(AT_FDCWD, path, &top);
+    if (!listing)
+        return;
     uint64_t last_number = 0;
-    for (bool has_progress = top != NULL; has_progress; rewinddir(top)) {
+    for (bool has_progress = true; has_progress; rewinddir(listing)) {
         has_progress = false;
-        for (const struct dirent *entry; (entry = readdir(top));) {
+        for (const struct dirent *entry; (entry = readdir(listing));) {
             if (entry->d_name[0] == '.')
                 continue;
-            fchmodat(dirfd(top), entry->d_name, 0700, AT_SYMLINK_NOFOLLOW);
-            empty_into(dirfd(top), entry->d_name, &last_number);
-            has_progress |= unlinkat(dirfd(top), entry->d_name, AT_REMOVEDIR) == 0;
+            fchmodat(top, entry->d_name, 0700, AT_SYMLINK_NOFOLLOW);
+            empty_into(top, entry->d_name, &last_number);
+            has_progress |= unlinkat(top, entry->d_name, AT_REMOVEDIR) == 0;
         }
     }
-    if (top) {
-        closedir(top);
-        rmdir(folder->path);
-    }
+    closedir(listing);
+    rmdir(path);
+}
+
+void private_folder_remove(struct private_folder *folder)
+{
+    if (folder->path)
+        remove_tree(folder->path);
     free(folder->path);
     folder->path = NULL;
 }

@@ -9,7 +9,7 @@ LEFT_OUT := aio/% ipc/% mq/% linux/% ldso/% time/timer_% process/fexecve process
             thread/__tls_get_addr thread/__set_thread_area env/__stack_chk_fail env/__reset_tls
 # What the port replaces.
 LEFT_OUT += env/__libc_start_main env/__init_tls malloc/% select/% setjmp/% signal/sig%jmp \
-            misc/getrusage time/times stdlib/qsort_nr stat/fchmodat passwd/nscd_query \
+            misc/getrusage time/times stdlib/qsort_nr stat/fchmodat stat/lchmod passwd/nscd_query \
             $(addprefix signal/,sigsetjmp_tail sigaction sigaltstack sigpending sigsuspend \
                                 sigtimedwait sigwait sigpause setitimer getitimer restore) \
             $(addprefix unistd/,pause isatty ttyname_r getlogin) \

@@ -95,7 +95,8 @@ def test_leveldb():
     tool("pnacl-c++", f"-I{folder}/include", SOURCES / "leveldb_writer.cc",
          folder / "out/libleveldb.a", "-o", "writer.pexe").expect_success()
     command = [BIN / "pnacl-run", "--dir", ".", "writer.pexe"]
-    with subprocess.Popen([*command, "first"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as one:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*command, "first"], **pipes) as one:
         assert one.stdout.readline() == b"open, with 0 keys\n"
         refused = execute(*command, "second")
         assert refused.status == 1 and "lock" in refused.text

@@ -8,6 +8,7 @@ import argparse
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,7 +20,9 @@ HERE = Path(__file__).resolve().parent
 PASSED = "passed"
 PATIENCE = 90  # seconds; some tests sleep for most of a minute
 SLEEPERS = 24  # tests that run at once
-NOBODY = 65534
+# Root would never be refused a file, and could do harm.
+ORDINARY_USER = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+LIBRARY_NAMES = "_ZNSt*,_ZNKSt*,_ZSt*,_ZT?NSt*,__clang_call_terminate"
 
 
 class OpenPosix:
@@ -82,8 +85,12 @@ def attempt(step, command, **options):
 
 
 class Trial:
-    def __init__(self, options):
+    def __init__(self, options, public):
         self.options, self.suite = options, SUITES[options.suite](options)
+        self.public = public
+        public.chmod(0o755)
+        for program in "pnacl-run", "../libexec/pnacl/pnacl-sandbox":
+            shutil.copy(options.bin / program, public)
         self.compiler = [options.bin / self.suite.driver, *self.suite.flags]
         self.native_compiler = [*options.clang, *self.suite.flags]
         self.builders = ThreadPoolExecutor(options.jobs)
@@ -125,17 +132,26 @@ class Trial:
         return ["-include-pch", self.options.work / f"{kind}.pch"]
 
     def run_natively(self, test):
-        """As an ordinary user, which a guest is too."""
-        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
         with tempfile.TemporaryDirectory() as folder:
             os.chmod(folder, 0o777)
             return (self.build([*self.native_compiler, *self.own_flags("native", test), test,
                                 *self.suite.native_libraries, "-o", f"{folder}/test"])
-                    or attempt("running", ["./test"], cwd=folder, **user))
+                    or attempt("running", ["./test"], cwd=folder, **ORDINARY_USER))
 
-    def run_guest(self, *program):
-        return attempt("running", [self.options.bin / "pnacl-run", "--tmp", "--cwd", "/tmp",
-                                   "--no-cache", *program])
+    def translate(self, pexe):
+        """The image goes where an ordinary user can read it."""
+        image = Path(tempfile.mkdtemp(dir=self.public), "image")
+        image.parent.chmod(0o755)
+        problem = self.build([self.options.bin / "pnacl-translate", "--baseline", pexe, "-o", image])
+        if problem:
+            sys.exit(problem)
+        image.chmod(0o644)
+        return image
+
+    def run_guest(self, image, *arguments):
+        return attempt("running", [self.public / "pnacl-run", "--tmp", "--cwd", "/tmp", "--image",
+                                   image, *arguments],
+                       cwd="/", env={"PNACL_HELPER_DIR": self.public}, **ORDINARY_USER)
 
     def compile_for_bundle(self, test, symbol):
         """Only the test's main, under a new name, and the library's templates stay visible."""
@@ -145,8 +161,7 @@ class Trial:
             f'-Dmain(...)={symbol}(int, char **) __asm__("{symbol}"); int {symbol}(__VA_ARGS__)']
         return (self.build([*command, *rename])
                 or self.build([self.options.llvm / "opt", "-passes=internalize", product, "-o",
-                               product, f"-internalize-public-api-list={symbol},_Z*NSt3__1*,"
-                               "_ZNKSt3__1*,_ZNSt*,_ZSt*,__clang_call_terminate"]))
+                               product, f"-internalize-public-api-list={symbol},{LIBRARY_NAMES}"]))
 
     def make_bundle(self, tests):
         """Returns the image, and the number in it of each test that compiles."""
@@ -166,18 +181,17 @@ class Trial:
         for command in ([self.options.bin / "pnacl-cc", "-c", work / "bundle.c", "-o",
                          work / "bundle.o"],
                         [*self.compiler, work / "bundle.o", *objects, *self.suite.guest_extras,
-                         "-o", work / "bundle.pexe"],
-                        [self.options.bin / "pnacl-translate", "--baseline", work / "bundle.pexe",
-                         "-o", work / "bundle.image"]):
+                         "-o", work / "bundle.pexe"]):
             if problem := self.build(command):
                 sys.exit(problem)
-        return work / "bundle.image", numbers
+        return self.translate(work / "bundle.pexe"), numbers
 
     def run_alone(self, test):
         with tempfile.TemporaryDirectory() as folder:
             pexe = f"{folder}/test.pexe"
             return (self.build([*self.compiler, *self.own_flags(None, test), test,
-                                *self.suite.guest_extras, "-o", pexe]) or self.run_guest(pexe))
+                                *self.suite.guest_extras, "-o", pexe])
+                    or self.run_guest(self.translate(pexe)))
 
     def run(self, tests):
         def failing():
@@ -189,8 +203,7 @@ class Trial:
         counted = [test for test in tests if self.verdict("native", test) == PASSED]
         if new := [test for test in counted if not self.verdict("pexe", test)]:
             image, numbers = self.make_bundle(new)
-            self.judge_all("pexe", lambda test: self.run_guest("--image", image, numbers[test]),
-                           list(numbers))
+            self.judge_all("pexe", lambda test: self.run_guest(image, numbers[test]), list(numbers))
         self.judge_all("pexe", self.run_alone, failing())
         return counted, failing()
 
@@ -214,7 +227,8 @@ def main():
     options = parser.parse_args()
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    trial = Trial(options)
+    public = tempfile.TemporaryDirectory()
+    trial = Trial(options, Path(public.name))
     found = sorted(test for test in trial.suite.tests()
                    if re.search(options.only, trial.name_of(test)))
     tests = [test for test in found

@@ -19,7 +19,8 @@ SEEDS = os.environ.get("PNACL_SEEDS", "1-100").split("-")
 @pytest.fixture(scope="module")
 def outside(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outside")
-    tool("pnacl-cc", "-O1", "-D_GNU_SOURCE", GUESTS / "outside.c", "-o", folder / "pexe").expect_success()
+    tool("pnacl-cc", "-O1", "-D_GNU_SOURCE", GUESTS / "outside.c",
+         "-o", folder / "pexe").expect_success()
     tool("pnacl-translate", "-O0", folder / "pexe", "-o", folder / "image").expect_success()
     return ["--image", folder / "image"]
 
@@ -156,7 +157,8 @@ def test_the_terminal_is_restored_however_the_run_ends(outside, ending, status):
 def test_locks_exclude_a_native_process(outside, kind, lock):
     with open("file", "w") as file:
         lock(file, fcntl.LOCK_EX)
-        assert tool("pnacl-run", "--dir", ".", "--timeout", "0.3", *outside, "lock", kind).status == 124
+        late = tool("pnacl-run", "--dir", ".", "--timeout", "0.3", *outside, "lock", kind)
+        assert late.status == 124
         with started("--dir", ".", *outside, "lock", kind) as host:
             assert host.stdout.readline() == b"others go on\n"
             lock(file, fcntl.LOCK_UN)
@@ -180,7 +182,8 @@ def test_a_private_tmp_is_gone_afterwards(outside):
     assert (os.listdir("temporary"), os.listdir("bystander")) == ([], ["file"])
 
 
-@pytest.mark.parametrize("route", ["scatter", "seek", "allocate", "folders", "links", "files", "map"])
+@pytest.mark.parametrize("route", [
+    "scatter", "seek", "allocate", "folders", "links", "files", "map"])
 def test_the_write_limit_bounds_the_disk(outside, route):
     Path("data").mkdir()
     with (open("data/output", "w") as output,

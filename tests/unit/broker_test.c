@@ -43,6 +43,7 @@ static const struct row {
     {BROKER_OPEN, ELOOP, "/rw/inner", .flags = BROKER_OPEN_NOFOLLOW},
     {BROKER_OPEN, EEXIST, "/rw/unborn", .flags = CREATE | BROKER_OPEN_EXCLUSIVE},
     {BROKER_OPEN, EACCES, "/rw/fifo"},
+    {BROKER_OPEN, EOPNOTSUPP, "/rw/fifo", .options = BROKER_POSIX},
     {BROKER_OPEN, EACCES, "/proc/mem"},
     {BROKER_OPEN, ENOENT, "/proc/cwd/outside/secret"},
     {BROKER_OPEN, ENOTDIR, "/rw/file/"},

@@ -244,7 +244,7 @@ int setitimer(int which, const struct itimerval *setting, struct itimerval *old)
     timer->event.sigev_signo = signals[which];
     struct itimerspec new = {timespec_from_timeval(setting->it_interval),
                              timespec_from_timeval(setting->it_value)};
-    struct itimerspec before;
+    struct itimerspec before = {0};
     long result = set_timer(timer, false, &new, &before);
     if (!result && old)
         *old = in_microseconds(before);

@@ -48,7 +48,7 @@ FILE *__open_mount_table(const char *name, const char *mode)
     table = fmemopen(NULL, TABLE_SIZE, "w+");
     if (table) {
         list_grants(table, (char[PATH_MAX]){""});
-        rewind(table);
+        fseek(table, 0, SEEK_SET);
     }
     return table;
 }

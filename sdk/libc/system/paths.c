@@ -126,9 +126,20 @@ long __nacl_fchmodat(int folder, const char *path, unsigned mode, int flags)
     return flags ? -ENOSYS : IF_PLAIN(folder, path, IRT(filename.chmod, path, mode));
 }
 
-// musl's own goes through /proc.
+// As on BSD, this works on a link, though only for the mode that the link has.
+int lchmod(const char *path, mode_t mode)
+{
+    long result = __nacl_fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW);
+    return (int)__syscall_ret((unsigned long)result);
+}
+
+// As on Linux, this refuses any link. musl's own goes through /proc.
 int fchmodat(int folder, const char *path, mode_t mode, int flags)
 {
+    struct kstat status;
+    if (!follows(flags) && __nacl_fstatat(folder, path, &status, flags) == 0 &&
+        S_ISLNK(status.st_mode))
+        return (int)__syscall_ret((unsigned long)-EOPNOTSUPP);
     return (int)__syscall_ret((unsigned long)__nacl_fchmodat(folder, path, mode, flags));
 }
 

@@ -111,7 +111,7 @@ static int take_lock(void)
     int file = open("file", O_RDWR), by_range = strcmp(argument, "fcntl") == 0;
     struct flock lock = {.l_type = F_WRLCK};
     pthread_t thread;
-    if ((by_range ? fcntl(file, F_SETLK, &lock) : flock(file, LOCK_EX | LOCK_NB)) == 0)
+    if (file < 0 || (by_range ? fcntl(file, F_SETLK, &lock) : flock(file, LOCK_EX | LOCK_NB)) == 0)
         return 1;
     pthread_create(&thread, NULL, keep_asking, NULL);
     if ((by_range ? fcntl(file, F_SETLKW, &lock) : flock(file, LOCK_EX)) != 0)
@@ -178,9 +178,12 @@ static int fill(void)
             count++;
         return errno == ENOMEM ? count / 8 : 255;
     }
-    int file = strcmp(argument, "tmpfile") == 0 ? fileno(tmpfile()) : creat(argument, 0600);
-    while (count < 100 && write(file, bytes, sizeof bytes) == sizeof bytes)
+    FILE *file = strcmp(argument, "tmpfile") == 0 ? tmpfile() : fopen(argument, "w");
+    if (!file)
+        return 255;
+    while (count < 100 && fwrite(bytes, sizeof bytes, 1, file) == 1)
         count++;
+    fclose(file);
     return count;
 }
 

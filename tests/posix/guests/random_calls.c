@@ -62,7 +62,7 @@ static void choose_arguments(void)
     choose_path(now.other_path);
     now.number = (int)below(40);
     now.flags = below(3) ? 0 : AT_SYMLINK_NOFOLLOW;
-    now.mode = 0700 | below(077); // Linux refuses even to give a link the 0777 that it has
+    now.mode = 0700 | below(0100);
     now.offset = (off_t)below(100) - 3;
 }
 
@@ -153,7 +153,6 @@ static long make_call(unsigned choice, int top)
         CALL("fstat", show_status(fstat(now.file, &status), &status));
         CALL("fstatat", show_status(fstatat(now.folder, now.path, &status, now.flags), &status));
         CALL("mkdirat", mkdirat(now.folder, now.path, now.mode));
-        CALL("mkdirat", mkdirat(now.folder, now.path, now.mode));
         CALL("unlinkat", unlinkat(now.folder, now.path, 0));
         CALL("rmdirat", unlinkat(now.folder, now.path, AT_REMOVEDIR));
         CALL("renameat", renameat(now.folder, now.path, now.other_folder, now.other_path));
@@ -174,6 +173,7 @@ static long make_call(unsigned choice, int top)
         CALL("getfl", now.file < 0 ? 0 : fcntl(now.file, F_GETFL) & (3 | O_APPEND | O_NONBLOCK));
         CALL("setfl", fcntl(now.file, F_SETFL, ONE_OF(int, 0, O_APPEND, O_NONBLOCK)));
         CALL("flock", flock(now.file, ONE_OF(int, LOCK_SH, LOCK_EX, LOCK_UN) | LOCK_NB));
+        CALL("mkdir", mkdir(now.path, now.mode));
         CALL("umask", umask(now.mode & 077));
     default: printf(" openat"); return open_one();
     }

@@ -85,7 +85,7 @@ CASE(devices_need_no_grant)
     char bytes[64] = "x", more[64];
     struct stat status;
     int null = open("/dev/null", O_RDWR | O_CREAT | O_TRUNC, 0666);
-    CHECK(write(null, "x", 1) == 1 && read(null, bytes, 1) == 0);
+    CHECK(null >= 0 && write(null, "x", 1) == 1 && read(null, bytes, 1) == 0);
     CHECK(fstat(null, &status) == 0 && S_ISCHR(status.st_mode) && !isatty(null));
     CHECK(read(open("/dev/zero", O_RDONLY), bytes, 1) == 1 && bytes[0] == 0);
     CHECK_FAILS(write(open("/dev/full", O_WRONLY), "x", 1), ENOSPC);
@@ -145,7 +145,7 @@ static void *read_and_ask(void *file)
 {
     for (unsigned turn = 0, value; turn < 1000; turn++) {
         struct stat status;
-        CHECK(pread((int)file, &value, 4, turn % 256 * 4) == 4 && value == turn % 256);
+        CHECK(pread((int)file, &value, 4, (off_t)(turn % 256) * 4) == 4 && value == turn % 256);
         CHECK(stat("/data/file", &status) == 0 && status.st_size == 1024);
         CHECK(turn % 8 || close(open("/data", O_RDONLY)) == 0);
     }
