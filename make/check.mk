@@ -22,7 +22,7 @@ test-programs: test-inputs test-unit
 DEBIAN_SUITE ?= trixie
 test-debian: ## run `make test` in a new minimal Debian 13 system, under build/debian; it needs root
 	scripts/install-packages make/optional/debian.packages
-	scripts/in-debian $(DEBIAN_SUITE) $(BUILD)/debian/$(DEBIAN_SUITE) make CI=1 test
+	scripts/in-debian $(DEBIAN_SUITE) $(BUILD)/debian/$(DEBIAN_SUITE) make --keep-going CI=1 test
 
 # A release's samples never change, so the linters leave them alone.
 SOURCES = $(filter-out $(wildcard tests/released/*/*), \
