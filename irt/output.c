@@ -6,6 +6,7 @@
 #include "irt/interruptions.h"
 #include "sandbox/broker.h"
 #include "sandbox/control.h"
+#include "sandbox/file_tail.h"
 #include "sandbox/threads.h"
 #include "sandbox/waits.h"
 
@@ -61,6 +62,15 @@ static ssize_t write_once(int descriptor, struct bytes bytes, int64_t offset)
                                       : pwrite(descriptor, bytes.data, bytes.size, offset);
 }
 
+// The kernel gives EFAULT for the zeros after a mapped file, until they have been put there. It may
+// have been copying the page after the first.
+static bool has_filled_tail(struct bytes bytes)
+{
+    uintptr_t start = (uintptr_t)bytes.data;
+    return errno == EFAULT &&
+           (file_tail_fill(start) || file_tail_fill(start + (uintptr_t)getpagesize()));
+}
+
 // A guest's own write to a stream, which may wait for a reader, can be interrupted.
 enum manner {
     TO_THE_END,
@@ -85,7 +95,7 @@ static int write_fully(int descriptor, struct bytes bytes, int64_t offset, enum 
                                    offset == AT_FILE_POSITION ? offset : offset + (int64_t)*done);
         if (count >= 0)
             *done += (size_t)count;
-        else if (!should_retry(descriptor, POLLOUT))
+        else if (!should_retry(descriptor, POLLOUT) && !has_filled_tail(rest))
             error = errno;
         if (is_watched)
             interruptible_end();

@@ -23,7 +23,7 @@ static bool is_within_file(uintptr_t address)
 
 bool file_tail_fill(uintptr_t address)
 {
-    if (address >= GUEST_MEMORY_END)
+    if (address >= GUEST_MEMORY_END || !guest_readable((uint32_t)address, 1))
         return false;
     int saved = errno;
     uint32_t page = (uint32_t)address / GUEST_PAGE_SIZE;

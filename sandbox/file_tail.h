@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// For the handler of SIGBUS. If the address is in such a tail, puts zeros there and returns true.
+// It is safe in the handler of SIGBUS. If the address is in such a tail, puts zeros there and
+// returns true.
 bool file_tail_fill(uintptr_t address);
 
 // Call this after a file has grown. Shared mappings then show the file again in place of zeros.

@@ -142,7 +142,8 @@ class Trial:
         """The image goes where an ordinary user can read it."""
         image = Path(tempfile.mkdtemp(dir=self.public), "image")
         image.parent.chmod(0o755)
-        problem = self.build([self.options.bin / "pnacl-translate", "--baseline", pexe, "-o", image])
+        translator = self.options.bin / "pnacl-translate"
+        problem = self.build([translator, "--baseline", pexe, "-o", image])
         if problem:
             sys.exit(problem)
         image.chmod(0o644)

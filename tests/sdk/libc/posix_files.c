@@ -121,6 +121,7 @@ CASE(the_rest_of_a_mapped_page_is_zero_until_the_file_grows)
     volatile char *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     volatile char *copy = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, 0);
     CHECK(shared[0] == 'x' && shared[65535] == 0 && shared[20000] == 0 && copy[65535] == 0);
+    CHECK(write(touch("/data/copy"), (const char *)copy + 1, 65535) == 65535);
     CHECK(pwrite(file, "yz", 2, 20000) == 2 && shared[20000] == 'y' && shared[65535] == 0);
     shared[20001] = 'Z';
     char byte;
