@@ -58,7 +58,9 @@ def disassemble(image_file, target):
 
 def x86_events(mnemonic, operands, is_locked):
     access = re.search(r"(\w+) ptr \[(?!rsp|rip)", operands)
-    if mnemonic == "mfence":
+    # LLVM 22 makes a fence of a locked update that leaves a word of the stack unchanged.
+    is_locked_nothing = is_locked and mnemonic == "or" and re.search(r"\[rsp.*\], 0$", operands)
+    if mnemonic == "mfence" or is_locked_nothing:
         return ["fence"]
     if mnemonic[0] == "j" and mnemonic != "jmp":
         return ["branch"]
