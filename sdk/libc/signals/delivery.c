@@ -81,9 +81,8 @@ static enum effect stronger(enum effect first, enum effect second)
     return first > second ? first : second;
 }
 
-// The caller takes the lock before it makes the signals deliverable, or else the signal thread
-// could take them first.
-static enum effect deliver_and_unlock(void)
+// Needs the lock.
+static enum effect deliver(void)
 {
     enum effect effect = NO_HANDLER;
     struct sent_signal signal;
@@ -91,14 +90,26 @@ static enum effect deliver_and_unlock(void)
     while (__take_signal(~__own_signals.blocked, &signal))
         effect = stronger(effect, __act_on_signal(&signal, __own_signals.blocked));
     __own_signals.flag = 0;
-    __unlock_signals();
     return effect;
 }
 
 enum effect __deliver_signals(void)
 {
     __lock_signals();
-    return deliver_and_unlock();
+    enum effect effect = deliver();
+    __unlock_signals();
+    return effect;
+}
+
+// Natively, a signal that has been sent already would have come before the thread could block it or
+// end. And one that it unblocks is its own: the lock keeps the signal thread from taking that.
+static void change_mask(uint64_t blocked)
+{
+    __lock_signals();
+    deliver();
+    __own_signals.blocked = blocked;
+    deliver();
+    __unlock_signals();
 }
 
 long __nacl_sigprocmask(int how, const void *set, void *old)
@@ -112,12 +123,8 @@ long __nacl_sigprocmask(int how, const void *set, void *old)
         after = how == SIG_BLOCK ? before | bits_of(set) : bits_of(set);
     if (old)
         memcpy(old, &before, sizeof before);
-    bool unblocks = before & ~after;
-    if (unblocks)
-        __lock_signals();
-    __own_signals.blocked = after;
-    if (unblocks)
-        deliver_and_unlock();
+    if (after != before)
+        change_mask(after);
     return 0;
 }
 

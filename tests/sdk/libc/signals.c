@@ -120,6 +120,30 @@ CASE(pthread_kill_reaches_its_thread)
     CHECK(pthread_join(thread, NULL) == 0 && handled == 1 && handling_thread == thread);
 }
 
+static _Atomic int stage;
+
+static void *compute_until_signalled(void *unused)
+{
+    stage = 1;
+    while (stage != 2)
+        continue;
+    return unused;
+}
+
+CASE(a_thread_does_not_end_with_a_signal_unhandled)
+{
+    pthread_t thread;
+    handle(SIGURG, count, 0);
+    CHECK(pthread_create(&thread, NULL, compute_until_signalled, NULL) == 0);
+    while (stage != 1)
+        sched_yield();
+    CHECK(pthread_kill(thread, SIGURG) == 0);
+    stage = 2;
+    CHECK(pthread_join(thread, NULL) == 0);
+    while (handled == 0) // the signal thread may be running the handler
+        sched_yield();
+}
+
 CASE(real_time_signals_and_timers_carry_values)
 {
     sigset_t set = block(SIGRTMIN);
