@@ -220,11 +220,15 @@ int timer_getoverrun(timer_t id)
     return timer ? timer->overrun : finish(-EINVAL);
 }
 
+static bool is_valid_timeval(struct timeval time)
+{
+    return time.tv_sec >= 0 && time.tv_usec >= 0 && time.tv_usec < 1000000;
+}
+
 static struct timespec timespec_from_timeval(struct timeval time)
 {
-    bool is_valid = time.tv_usec >= 0 && time.tv_usec < 1000000;
-    return (struct timespec){.tv_sec = time.tv_sec,
-                             .tv_nsec = is_valid ? (long)time.tv_usec * 1000 : -1};
+    int64_t seconds = time.tv_sec < INT32_MAX ? time.tv_sec : INT32_MAX;
+    return __timespec_from(seconds * 1000000000 + time.tv_usec * 1000);
 }
 
 static struct itimerval in_microseconds(struct itimerspec setting)
@@ -237,7 +241,8 @@ static struct itimerval in_microseconds(struct itimerspec setting)
 int setitimer(int which, const struct itimerval *setting, struct itimerval *old)
 {
     static const int signals[] = {SIGALRM, SIGVTALRM, SIGPROF};
-    if ((unsigned)which >= INTERVAL_TIMERS)
+    if ((unsigned)which >= INTERVAL_TIMERS || !is_valid_timeval(setting->it_interval) ||
+        !is_valid_timeval(setting->it_value))
         return finish(-EINVAL);
     struct timer *timer = &timers[which];
     timer->clock = which == ITIMER_REAL ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
