@@ -23,7 +23,9 @@ enum {
 static int map_file(struct mapping *mapping, uint32_t number, uint32_t *address)
 {
     AUTO_RELEASE struct open_file *file = descriptors_hold(number);
-    if (file && file->kind == FILE_DEVICE && file->device == BROKER_ZERO)
+    if (!file)
+        return EBADF;
+    if (file->kind == FILE_DEVICE && file->device == BROKER_ZERO)
         return memory_map(mapping, address);
     uint64_t charged;
     int error =
