@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure Pepper messages through pnacl-run's pipes: many small ones, and long ones each way."""
+"""Measure Pepper messages through pnacl-run's streams: many small ones, and long ones each way."""
 import argparse
 import base64
 import json
@@ -47,12 +47,14 @@ def build_module(folder: Path) -> Path:
     return image
 
 
-def exchange(image: Path, sent: bytes, expected: bytes, *arguments: str, times: int = 1) -> Any:
-    """Runs the module between two pipes, checks its output, and returns the run's report."""
+def exchange(image: Path, sent: bytes, expected: bytes, *arguments: str, times: int = 1,
+             uses_pipes: bool = True) -> Any:
+    """Runs the module between two pipes or two files, checks its output, and returns its report."""
     folder = image.parent
-    (folder / "sent").write_bytes(sent)
-    (folder / "expected").write_bytes(expected)
-    script = f'cat{" sent" * times} | "$@" | cmp - <(cat{" expected" * times})'
+    (folder / "sent").write_bytes(sent * times)
+    (folder / "expected").write_bytes(expected * times)
+    script = ('cat sent | "$@" | cmp - expected' if uses_pipes else
+              '"$@" <sent >received && cmp received expected && rm received')
     subprocess.run(["bash", "-o", "pipefail", "-c", script, "exchange", BIN.resolve() / "pnacl-run",
                     "--report", "report", "--image", image.name, *arguments],
                    cwd=folder, check=True)
@@ -78,27 +80,30 @@ def measure_small(image: Path, count: int) -> None:
               f"{report['cpu_seconds']:.2f} | {report['peak_resident_bytes'] / MIB:.1f} |")
 
 
-def move_long(image: Path, kind: Kind, size: int, times: int) -> dict[str, Any]:
+def move_long(image: Path, kind: Kind, size: int, times: int, uses_pipes: bool) -> dict[str, Any]:
     """Gives a report for each way. Going in, the module maps the bytes and answers with their
     count. Coming out, it makes each message from bytes that it keeps."""
     size = kind.whole_size(size)
     line, unit = kind.line(size), kind.line(len(kind.unit))
-    return {"in": exchange(image, line, b"%d\n" % size, "measure", times=times),
-            "out": exchange(image, unit, line, "repeat", str(size), times=times)}
+    return {"in": exchange(image, line, b"%d\n" % size, "measure", times=times,
+                           uses_pipes=uses_pipes),
+            "out": exchange(image, unit, line, "repeat", str(size), times=times,
+                            uses_pipes=uses_pipes)}
 
 
 def measure_long(image: Path, size: int) -> None:
-    print(f"| Long messages | Way | MB/s, 30 of {size / 10 / MB:g} MB "
-          f"| MB/s, 3 of {size / MB:g} MB | CPU ns a byte, for each | Resident MiB |\n"
+    """Through pipes, much of the time goes in waking `cat` and `cmp` for each 64 KiB."""
+    print(f"| Long messages, MB/s | Way | Files, 30 of {size / 10 / MB:g} MB "
+          f"| Files, 3 of {size / MB:g} MB | Pipes, 3 of {size / MB:g} MB | Resident MiB |\n"
           "|---|---|---|---|---|---|")
     for kind in KINDS:
-        shorter, longer = move_long(image, kind, size // 10, 30), move_long(image, kind, size, 3)
+        runs = [move_long(image, kind, size // 10, 30, uses_pipes=False),
+                move_long(image, kind, size, 3, uses_pipes=False),
+                move_long(image, kind, size, 3, uses_pipes=True)]
         for way in "in", "out":
-            reports = shorter[way], longer[way]
-            rates = [f"{3 * size / MB / report['wall_seconds']:,.0f}" for report in reports]
-            costs = [f"{report['cpu_seconds'] * 1e9 / (3 * size):.2f}" for report in reports]
-            print(f"| {kind.name} | {way} | {' | '.join(rates)} | {', '.join(costs)} | "
-                  f"{longer[way]['peak_resident_bytes'] / MIB:.0f} |", flush=True)
+            rates = [f"{3 * size / MB / run[way]['wall_seconds']:,.0f}" for run in runs]
+            print(f"| {kind.name} | {way} | {' | '.join(rates)} | "
+                  f"{runs[1][way]['peak_resident_bytes'] / MIB:.0f} |", flush=True)
 
 
 def main() -> None:
