@@ -44,7 +44,7 @@ static bool check_executable_part(const struct image *image, struct error *error
                       header->size % IMAGE_UNIT_ALIGNMENT == 0;
     bool is_in_order =
         header->thunks > 0 &&
-        header->thunks + (uint64_t)RUNTIME_CALL_COUNT * THUNK_SIZE <= header->stubs &&
+        header->thunks + (uint64_t)SUPPORT_CALL_COUNT * THUNK_SIZE <= header->stubs &&
         header->stubs + stub_count * STUB_SIZE <= header->first_unit &&
         header->first_unit <= header->size;
     if (!is_aligned || !is_in_order)

@@ -9,7 +9,7 @@ enum {
     X86_JUMP_SIZE = 5
 };
 
-void thunk_write(const struct image_header *header, uint8_t *image, enum runtime_call call)
+void thunk_write(const struct image_header *header, uint8_t *image, enum support_call call)
 {
     uint8_t *code = image + thunk_offset(header, call);
     uint32_t field =
@@ -45,7 +45,7 @@ void stub_write(const struct image_header *header, uint8_t *image, uint32_t rout
 {
     assert(image_target_has_jit(header->target));
     uint8_t *code = image + stub_offset(header, routine);
-    uint32_t to_thunk = thunk_offset(header, RUNTIME_COMPILE) - stub_offset(header, routine);
+    uint32_t to_thunk = thunk_offset(header, SUPPORT_COMPILE) - stub_offset(header, routine);
     if (header->target == IMAGE_X86_64) {
         write_jump(IMAGE_X86_64, code, X86_JUMP_SIZE);
         code[5] = 0x41; // mov $routine, %r11d

@@ -4,7 +4,7 @@
 //
 // A stub stands in for a routine that the JIT has yet to compile, or may replace. It begins with a
 // jump. At first that leads to the rest of the stub, which passes the routine's number to
-// RUNTIME_COMPILE. Later it leads to the routine's best code. ARMv7 has no JIT, and so no stubs.
+// SUPPORT_COMPILE. Later it leads to the routine's best code. ARMv7 has no JIT, and so no stubs.
 #pragma once
 
 #include "protocol/guest.h"
@@ -15,7 +15,7 @@ enum {
     STUB_SIZE = 16
 };
 
-static inline uint32_t thunk_offset(const struct image_header *header, enum runtime_call call)
+static inline uint32_t thunk_offset(const struct image_header *header, enum support_call call)
 {
     return header->thunks + call * THUNK_SIZE;
 }
@@ -26,7 +26,7 @@ static inline uint32_t stub_offset(const struct image_header *header, uint32_t r
 }
 
 // `image` is the first byte of the image that the header describes.
-void thunk_write(const struct image_header *header, uint8_t *image, enum runtime_call call);
+void thunk_write(const struct image_header *header, uint8_t *image, enum support_call call);
 void stub_write(const struct image_header *header, uint8_t *image, uint32_t routine);
 
 // Safe while other processors are running the stub.

@@ -101,7 +101,7 @@ static bool find_destination(const struct image_writer *writer, struct image_fix
         *destination = fixup.which;
     else if (fixup.destination == FIXUP_TO_ROUTINE && index < writer->image.routine_count)
         *destination = locate_routine(writer, index);
-    else if (fixup.destination == FIXUP_TO_THUNK && index < RUNTIME_CALL_COUNT)
+    else if (fixup.destination == FIXUP_TO_THUNK && index < SUPPORT_CALL_COUNT)
         *destination = thunk_offset(&writer->image.header, index);
     else
         return false;

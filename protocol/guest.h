@@ -7,7 +7,7 @@
 // A guest address is the same address in the sandbox. The first and the last GUEST_PAGE_SIZE bytes
 // of guest memory are never mapped. On 64-bit targets neither is anything from there up to
 // GUEST_GUARD_END. So a small constant may be added to an address after it is widened, and an
-// address plus a length cannot reach the runtime.
+// address plus a length cannot reach the sandbox's own memory.
 #define GUEST_PAGE_SIZE 0x10000U
 #define GUEST_GUARD_END (UINT64_C(16) << 30)
 
@@ -22,8 +22,8 @@
 // A function pointer is a base plus GUEST_FUNCTION_STRIDE times an index, in a range that is never
 // mapped. The globals start after it.
 #define GUEST_FUNCTION_STRIDE 8U
-#define GUEST_RUNTIME_FUNCTION_BASE 0x10000U // the IRT's functions
-#define GUEST_FUNCTION_BASE 0x20000U         // the pexe's own
+#define GUEST_IRT_FUNCTION_BASE 0x10000U // the IRT's functions
+#define GUEST_FUNCTION_BASE 0x20000U     // the pexe's own
 
 #define GUEST_STACK_ALIGNMENT 16U
 
@@ -59,7 +59,7 @@ typedef void guest_adapter(const void *code, const union guest_slot *arguments, 
 // around a body that can be entered again at any of its setjmp calls, so translated code never
 // returns twice.
 struct guest_resumable {
-    uint64_t token; // set by the runtime: never zero, and unique among all threads' frames
+    uint64_t token; // set by the sandbox: never zero, and unique among all threads' frames
     uint32_t site;  // zero on the first entry; longjmp sets it from the jmp_buf
     uint32_t value; // what setjmp returns on a later entry
 };
@@ -71,47 +71,47 @@ struct guest_jump_buffer {
 };
 
 // The arithmetic that ARMv7 leaves to its C library.
-#define RUNTIME_ARMV7_HELPERS(X)                                                                   \
-    X(RUNTIME_IDIV, __aeabi_idiv)                                                                  \
-    X(RUNTIME_UIDIV, __aeabi_uidiv)                                                                \
-    X(RUNTIME_IDIVMOD, __aeabi_idivmod)                                                            \
-    X(RUNTIME_UIDIVMOD, __aeabi_uidivmod)                                                          \
-    X(RUNTIME_LDIVMOD, __aeabi_ldivmod)                                                            \
-    X(RUNTIME_ULDIVMOD, __aeabi_uldivmod)                                                          \
-    X(RUNTIME_L2D, __aeabi_l2d)                                                                    \
-    X(RUNTIME_UL2D, __aeabi_ul2d)                                                                  \
-    X(RUNTIME_L2F, __aeabi_l2f)                                                                    \
-    X(RUNTIME_UL2F, __aeabi_ul2f)                                                                  \
-    X(RUNTIME_D2LZ, __aeabi_d2lz)                                                                  \
-    X(RUNTIME_D2ULZ, __aeabi_d2ulz)                                                                \
-    X(RUNTIME_F2LZ, __aeabi_f2lz)                                                                  \
-    X(RUNTIME_F2ULZ, __aeabi_f2ulz)
-#define RUNTIME_ENUMERATOR(call, name) call,
+#define SUPPORT_ARMV7_HELPERS(X)                                                                   \
+    X(SUPPORT_IDIV, __aeabi_idiv)                                                                  \
+    X(SUPPORT_UIDIV, __aeabi_uidiv)                                                                \
+    X(SUPPORT_IDIVMOD, __aeabi_idivmod)                                                            \
+    X(SUPPORT_UIDIVMOD, __aeabi_uidivmod)                                                          \
+    X(SUPPORT_LDIVMOD, __aeabi_ldivmod)                                                            \
+    X(SUPPORT_ULDIVMOD, __aeabi_uldivmod)                                                          \
+    X(SUPPORT_L2D, __aeabi_l2d)                                                                    \
+    X(SUPPORT_UL2D, __aeabi_ul2d)                                                                  \
+    X(SUPPORT_L2F, __aeabi_l2f)                                                                    \
+    X(SUPPORT_UL2F, __aeabi_ul2f)                                                                  \
+    X(SUPPORT_D2LZ, __aeabi_d2lz)                                                                  \
+    X(SUPPORT_D2ULZ, __aeabi_d2ulz)                                                                \
+    X(SUPPORT_F2LZ, __aeabi_f2lz)                                                                  \
+    X(SUPPORT_F2ULZ, __aeabi_f2ulz)
+#define SUPPORT_ENUMERATOR(call, name) call,
 
-// The functions that translated code calls, in the C calling convention.
-enum runtime_call {
+// Support calls: the functions of the sandbox that translated code calls, in the C convention.
+enum support_call {
     // _Noreturn void (enum trap_kind)
-    RUNTIME_TRAP,
+    SUPPORT_TRAP,
     // void (uint32_t pointer, const union guest_slot *arguments, uint32_t count, union guest_slot
     // *result) An indirect call to the IRT, to a function of another signature, or to no function.
-    RUNTIME_CALL,
+    SUPPORT_CALL,
     // void (struct guest_resumable *frame, void (*body)(struct guest_resumable *))
     // Calls the body, and again after each longjmp to the frame, until it returns.
-    RUNTIME_RUN_RESUMABLE,
+    SUPPORT_RUN_RESUMABLE,
     // _Noreturn void (uint32_t jump_buffer, uint32_t value)
     // Traps unless the token is that of a live frame of this thread, and the site is not zero.
-    RUNTIME_LONGJMP,
+    SUPPORT_LONGJMP,
     // The C library's own.
-    RUNTIME_MEMMOVE,
-    RUNTIME_MEMSET,
-    RUNTIME_FMOD,
-    RUNTIME_FMODF,
+    SUPPORT_MEMMOVE,
+    SUPPORT_MEMSET,
+    SUPPORT_FMOD,
+    SUPPORT_FMODF,
     // Reached from a stub with the routine's number in %r11d or w17, and the arguments of a call
     // to it in place. Waits for the JIT, then jumps to the routine.
-    RUNTIME_COMPILE,
+    SUPPORT_COMPILE,
     // Not in the C convention: see protocol/heat.h.
-    RUNTIME_REPORT_HEAT,
-    RUNTIME_ARMV7_HELPERS(RUNTIME_ENUMERATOR) RUNTIME_CALL_COUNT
+    SUPPORT_REPORT_HEAT,
+    SUPPORT_ARMV7_HELPERS(SUPPORT_ENUMERATOR) SUPPORT_CALL_COUNT
 };
 
 // Translated code finds this through %gs on x86-64, x28 on AArch64 and TPIDRURW on ARMv7. The
@@ -120,9 +120,9 @@ struct guest_thread_state {
     uint32_t stack_pointer;  // the guest stack grows down; always GUEST_STACK_ALIGNMENT-aligned
     uint32_t stack_limit;    // moving the pointer below this traps
     uint32_t thread_pointer; // llvm.nacl.read.tp
-    uint32_t callee;         // hands a function pointer to the routine that makes a RUNTIME_CALL
+    uint32_t callee;         // hands a function pointer to the routine that makes a SUPPORT_CALL
     int32_t work_left;       // until the next report of heat: see protocol/heat.h
     uint32_t reserved;
     uint64_t hand_over; // the address of the struct hand_over that a loop entry reads
-    uint64_t calls[RUNTIME_CALL_COUNT];
+    uint64_t calls[SUPPORT_CALL_COUNT];
 };

@@ -3,7 +3,7 @@
 //
 // At a function's entry and at the top of each loop, baseline code takes an estimate of the
 // instructions ahead from the thread's `work_left`. When that goes below zero it calls
-// RUNTIME_REPORT_HEAT. So the reports are samples, and each stands for about WORK_PER_REPORT.
+// SUPPORT_REPORT_HEAT. So the reports are samples, and each stands for about WORK_PER_REPORT.
 //
 //                                                        x86-64   AArch64
 //     In:  the function, plus the loop's block << 32     rcx      x16

@@ -50,7 +50,7 @@ struct image_header {
     struct image_range segments; // struct image_segment
     struct image_range names;    // a uint32_t for each function: a zero-ended name's offset, or 0
     struct image_range progress; // struct image_progress for each routine, if the image may grow
-    uint32_t thunks; // the start of the executable part, and of a page: one for each runtime_call
+    uint32_t thunks; // the start of the executable part, and of a page: one for each support_call
     uint32_t stubs;  // one for each routine, if the image may grow
 };
 
@@ -113,5 +113,5 @@ struct image_fixup {
     uint32_t place;
     uint16_t encoding;    // enum fixup_encoding
     uint16_t destination; // enum fixup_destination
-    int32_t which;        // the routine, the offset in the image or the enum runtime_call
+    int32_t which;        // the routine, the offset in the image or the enum support_call
 };

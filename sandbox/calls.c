@@ -14,7 +14,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define CLOSURE_LIMIT ((GUEST_FUNCTION_BASE - GUEST_RUNTIME_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE)
+#define CLOSURE_LIMIT ((GUEST_FUNCTION_BASE - GUEST_IRT_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE)
 
 // The IRT never overflows the stack itself, where it might hold a lock that a trap needs.
 #define IRT_STACK_SIZE ((size_t)64 * KIB)
@@ -50,7 +50,7 @@ uint32_t irt_closure_pointer(irt_closure *closure, const void *context)
         closure_count = count + 1;
     }
     pthread_mutex_unlock(&lock);
-    return GUEST_RUNTIME_FUNCTION_BASE + index * GUEST_FUNCTION_STRIDE;
+    return GUEST_IRT_FUNCTION_BASE + index * GUEST_FUNCTION_STRIDE;
 }
 
 static union guest_slot call_plain_function(const union guest_slot *arguments, const void *function)
@@ -65,7 +65,7 @@ uint32_t irt_function_pointer(irt_function *function)
 
 static const struct closure *find_closure(uint32_t pointer)
 {
-    uint32_t index = (pointer - GUEST_RUNTIME_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE;
+    uint32_t index = (pointer - GUEST_IRT_FUNCTION_BASE) / GUEST_FUNCTION_STRIDE;
     return pointer % GUEST_FUNCTION_STRIDE == 0 && index < closure_count ? &closures[index] : NULL;
 }
 
@@ -182,13 +182,13 @@ static _Noreturn void long_jump(uint32_t address, uint32_t value)
 
 void calls_prepare(struct guest_thread_state *state)
 {
-    state->calls[RUNTIME_TRAP] = (uintptr_t)trap;
-    state->calls[RUNTIME_CALL] = (uintptr_t)call_pointer;
-    state->calls[RUNTIME_RUN_RESUMABLE] = (uintptr_t)run_resumable;
-    state->calls[RUNTIME_LONGJMP] = (uintptr_t)long_jump;
-    state->calls[RUNTIME_MEMMOVE] = (uintptr_t)memmove;
-    state->calls[RUNTIME_MEMSET] = (uintptr_t)memset;
-    state->calls[RUNTIME_FMOD] = (uintptr_t)fmod;
-    state->calls[RUNTIME_FMODF] = (uintptr_t)fmodf;
+    state->calls[SUPPORT_TRAP] = (uintptr_t)trap;
+    state->calls[SUPPORT_CALL] = (uintptr_t)call_pointer;
+    state->calls[SUPPORT_RUN_RESUMABLE] = (uintptr_t)run_resumable;
+    state->calls[SUPPORT_LONGJMP] = (uintptr_t)long_jump;
+    state->calls[SUPPORT_MEMMOVE] = (uintptr_t)memmove;
+    state->calls[SUPPORT_MEMSET] = (uintptr_t)memset;
+    state->calls[SUPPORT_FMOD] = (uintptr_t)fmod;
+    state->calls[SUPPORT_FMODF] = (uintptr_t)fmodf;
     jit_prepare(state);
 }

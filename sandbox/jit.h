@@ -3,7 +3,7 @@
 
 #include "protocol/guest.h"
 
-// Sets the thread's RUNTIME_COMPILE and RUNTIME_REPORT_HEAT. It is in processors/jit_entry.c.
+// Sets the thread's SUPPORT_COMPILE and SUPPORT_REPORT_HEAT. It is in processors/jit_entry.c.
 void jit_prepare(struct guest_thread_state *state);
 
 // Returns the routine's code, once it has any.

@@ -9,7 +9,7 @@
 enum routine_kind {
     ROUTINE_FUNCTION,
     ROUTINE_ADAPTER, // a guest_adapter: from slots to a native call
-    ROUTINE_PACKER,  // from a native call to slots, for a RUNTIME_CALL
+    ROUTINE_PACKER,  // from a native call to slots, for a SUPPORT_CALL
 };
 
 struct program {

@@ -123,7 +123,7 @@ static void reserve_thunks_and_stubs(struct draft *draft, bool may_grow)
 {
     size_t largest_page = draft->program->target == IMAGE_AARCH64 ? 64 * KIB : 4 * KIB;
     size_t stub_count = may_grow ? draft->program->routine_count : 0;
-    draft->header.thunks = reserve(draft, (size_t)RUNTIME_CALL_COUNT * THUNK_SIZE, largest_page);
+    draft->header.thunks = reserve(draft, (size_t)SUPPORT_CALL_COUNT * THUNK_SIZE, largest_page);
     draft->header.stubs = reserve(draft, stub_count * STUB_SIZE, STUB_SIZE);
     draft->header.first_unit = reserve(draft, 0, IMAGE_UNIT_ALIGNMENT);
 }
@@ -173,7 +173,7 @@ static bool make_empty_image(const struct program *program, bool may_grow, struc
     assert(draft.header.routines.offset == IMAGE_ROUTINE_TABLE_OFFSET);
     fill(&draft, 0, &draft.header, sizeof draft.header);
     write_routines(&draft, may_grow);
-    for (enum runtime_call call = 0; call < RUNTIME_CALL_COUNT; call++)
+    for (enum support_call call = 0; call < SUPPORT_CALL_COUNT; call++)
         thunk_write(&draft.header, draft.bytes, call);
     *image = (struct contents){draft.bytes, draft.header.size};
     return true;

@@ -16,7 +16,7 @@
 #define SHORT_PUSH_MASK 0xfe00
 
 #define DECLARE_HELPER(call, name) void name(void);
-RUNTIME_ARMV7_HELPERS(DECLARE_HELPER)
+SUPPORT_ARMV7_HELPERS(DECLARE_HELPER)
 
 // The C library's memmove and memset have no unwind tables, so a fault inside them would have no
 // backtrace. These find the bad page first.
@@ -51,9 +51,9 @@ static void *checked_memset(void *to, int byte, size_t size)
 bool processor_adopt_thread(struct guest_thread_state *state)
 {
 #define SET_HELPER(call, name) state->calls[call] = (uintptr_t)name;
-    RUNTIME_ARMV7_HELPERS(SET_HELPER)
-    state->calls[RUNTIME_MEMMOVE] = (uintptr_t)checked_memmove;
-    state->calls[RUNTIME_MEMSET] = (uintptr_t)checked_memset;
+    SUPPORT_ARMV7_HELPERS(SET_HELPER)
+    state->calls[SUPPORT_MEMMOVE] = (uintptr_t)checked_memmove;
+    state->calls[SUPPORT_MEMSET] = (uintptr_t)checked_memset;
     __asm__ volatile("mcr p15, 0, %0, c13, c0, 2" : : "r"(state));
     return true;
 }

@@ -1,7 +1,7 @@
 // The two ways in from translated code that do not follow the C convention.
 //
 // jit_enter_from_stub keeps the registers that hold a call's arguments while it waits for the code.
-// jit_enter_with_heat is RUNTIME_REPORT_HEAT: it makes a struct saved_registers on the stack.
+// jit_enter_with_heat is SUPPORT_REPORT_HEAT: it makes a struct saved_registers on the stack.
 #include "sandbox/heat.h"
 #include "sandbox/jit.h"
 
@@ -132,8 +132,8 @@ void jit_prepare(struct guest_thread_state *state)
 #ifdef __arm__
     (void)state; // it has no JIT
 #else
-    state->calls[RUNTIME_COMPILE] = (uintptr_t)jit_enter_from_stub;
-    state->calls[RUNTIME_REPORT_HEAT] = (uintptr_t)jit_enter_with_heat;
+    state->calls[SUPPORT_COMPILE] = (uintptr_t)jit_enter_from_stub;
+    state->calls[SUPPORT_REPORT_HEAT] = (uintptr_t)jit_enter_with_heat;
     state->work_left = WORK_PER_REPORT;
 #endif
 }

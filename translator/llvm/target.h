@@ -23,9 +23,9 @@ struct relocation_rule {
 };
 
 // A function that LLVM calls on its own account, or that the lowering calls.
-struct runtime_symbol {
+struct support_symbol {
     const char *name;
-    enum runtime_call call;
+    enum support_call call;
 };
 
 struct target {
@@ -39,7 +39,7 @@ struct target {
     uint32_t address_mask; // for a target whose guest has less than 4 GiB
     bool probes_stack;
     const char *full_fence;               // assembly
-    const struct runtime_symbol *helpers; // ends with a null name
+    const struct support_symbol *helpers; // ends with a null name
 
     // The struct guest_thread_state is either at the address that this assembly puts in $0, or, if
     // there is none, at the start of this one of LLVM's address spaces.

@@ -51,8 +51,8 @@ void put_block_operation(struct function_writer *writer, const struct pexe_instr
         struct call library_call = {0};
         for (uint32_t i = 1; i <= 3; i++)
             add_value_argument(writer, &library_call, pexe_operand(body, call, i));
-        call_runtime(writer->generator, &library_call,
-                     intrinsic == PEXE_MEMSET ? RUNTIME_MEMSET : RUNTIME_MEMMOVE);
+        call_support(writer->generator, &library_call,
+                     intrinsic == PEXE_MEMSET ? SUPPORT_MEMSET : SUPPORT_MEMMOVE);
         return;
     }
     uint32_t destination = pexe_operand(body, call, 1), source = pexe_operand(body, call, 2);

@@ -34,7 +34,7 @@ void put_heat_reports(struct function_writer *writer)
         put_load(generator, 4, generator->registers->address_scratch,
                  constant_operand(report->block == 0 ? 0 : plan->frame.reserved_size));
         generator->set->transfer(&generator->assembler, TRANSFER_CALL,
-                                 runtime_operand(RUNTIME_REPORT_HEAT));
+                                 support_operand(SUPPORT_REPORT_HEAT));
         if (report->block != 0)
             put_branch(generator,
                        put_compare(generator, PEXE_NE, PEXE_I64, entry, constant_operand(0)),

@@ -66,10 +66,10 @@ static void put_unary(struct function_writer *writer, const struct pexe_instruct
 
 static void put_longjmp(struct function_writer *writer, const struct pexe_instruction *call)
 {
-    struct call runtime_call = {0};
-    add_value_argument(writer, &runtime_call, pexe_operand(writer->body, call, 1));
-    add_value_argument(writer, &runtime_call, pexe_operand(writer->body, call, 2));
-    call_runtime(writer->generator, &runtime_call, RUNTIME_LONGJMP);
+    struct call support_call = {0};
+    add_value_argument(writer, &support_call, pexe_operand(writer->body, call, 1));
+    add_value_argument(writer, &support_call, pexe_operand(writer->body, call, 2));
+    call_support(writer->generator, &support_call, SUPPORT_LONGJMP);
 }
 
 // The code keeps every access in its order, so fence.all needs only the strongest plain fence.

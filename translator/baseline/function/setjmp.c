@@ -19,7 +19,7 @@ static void put_call_of_body(struct generator *generator, struct operand slots, 
     generator->set->take_label_address(&generator->assembler, registers->address_scratch, body);
     add_argument(generator, &call, PEXE_I64, register_operand(registers->result_scratch));
     add_argument(generator, &call, PEXE_I64, register_operand(registers->address_scratch));
-    call_runtime(generator, &call, RUNTIME_RUN_RESUMABLE);
+    call_support(generator, &call, SUPPORT_RUN_RESUMABLE);
 }
 
 bool put_resumable_wrapper(struct function_writer *writer)

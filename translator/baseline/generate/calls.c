@@ -56,10 +56,10 @@ void call_routine(struct generator *generator, struct call *call, uint32_t routi
     end_transfer(generator, call);
 }
 
-void call_runtime(struct generator *generator, struct call *call, enum runtime_call function)
+void call_support(struct generator *generator, struct call *call, enum support_call function)
 {
     begin_transfer(generator, call);
-    generator->set->transfer(&generator->assembler, call->transfer, runtime_operand(function));
+    generator->set->transfer(&generator->assembler, call->transfer, support_operand(function));
     end_transfer(generator, call);
 }
 
@@ -128,7 +128,7 @@ void put_traps(struct generator *generator)
         struct call call = {0};
         put_label(generator, generator->traps[kind]);
         add_argument(generator, &call, PEXE_I32, constant_operand(kind));
-        call_runtime(generator, &call, RUNTIME_TRAP);
+        call_support(generator, &call, SUPPORT_TRAP);
         generator->needs_trap[kind] = false;
     }
 }

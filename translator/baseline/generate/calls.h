@@ -21,7 +21,7 @@ void add_sum_argument(struct generator *generator, struct call *call, struct ope
                       uint32_t addend);
 
 void call_routine(struct generator *generator, struct call *call, uint32_t routine);
-void call_runtime(struct generator *generator, struct call *call, enum runtime_call function);
+void call_support(struct generator *generator, struct call *call, enum support_call function);
 void call_address(struct generator *generator, struct call *call, struct operand address);
 void call_pointer(struct generator *generator, struct call *call, struct operand pointer,
                   uint32_t signature);
@@ -31,7 +31,7 @@ void take_result(struct generator *generator, enum pexe_type type, unsigned resu
 // Writes the code for each trap that the routine has branched to.
 void put_traps(struct generator *generator);
 
-static inline struct operand runtime_operand(enum runtime_call function)
+static inline struct operand support_operand(enum support_call function)
 {
     return offset_operand(THREAD_OPERAND(calls), (int64_t)sizeof(uint64_t) * function);
 }

@@ -146,7 +146,7 @@ void put_packer(struct generator *generator, const struct pexe_signature *signat
     add_argument(generator, &call, PEXE_I64, register_operand(registers->result_scratch));
     add_argument(generator, &call, PEXE_I32, constant_operand(signature->parameter_count));
     add_argument(generator, &call, PEXE_I64, register_operand(registers->address_scratch));
-    call_runtime(generator, &call, RUNTIME_CALL);
+    call_support(generator, &call, SUPPORT_CALL);
 
     unpack_slot(generator, result, signature->result);
     put_return(generator, signature->result, result);

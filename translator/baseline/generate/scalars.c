@@ -97,7 +97,7 @@ static void put_float_remainder(struct generator *generator, enum pexe_type type
     struct call call = {0};
     add_argument(generator, &call, type, left);
     add_argument(generator, &call, type, right);
-    call_runtime(generator, &call, type == PEXE_FLOAT ? RUNTIME_FMODF : RUNTIME_FMOD);
+    call_support(generator, &call, type == PEXE_FLOAT ? SUPPORT_FMODF : SUPPORT_FMOD);
     take_result(generator, type, result);
 }
 

@@ -112,7 +112,7 @@ static int64_t offset_from_symbol(const struct linking *linking,
     }
 }
 
-static const struct runtime_symbol *find_runtime_symbol(const struct runtime_symbol *table,
+static const struct support_symbol *find_support_symbol(const struct support_symbol *table,
                                                         const char *name)
 {
     while (table->name && strcmp(table->name, name) != 0)
@@ -135,9 +135,9 @@ static bool aim_fixup(const struct linking *linking, const char *name, int64_t o
         fixup->which = (int32_t)routine;
         return true;
     }
-    const struct runtime_symbol *symbol = find_runtime_symbol(runtime_symbols, name);
+    const struct support_symbol *symbol = find_support_symbol(support_symbols, name);
     if (!symbol)
-        symbol = find_runtime_symbol(linking->linker->target->helpers, name);
+        symbol = find_support_symbol(linking->linker->target->helpers, name);
     if (!symbol)
         return FAIL(linking->error, "linking failed: the sandbox has no function '%s'", name);
     fixup->destination = FIXUP_TO_THUNK;

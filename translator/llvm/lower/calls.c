@@ -19,7 +19,7 @@ static void leave_if(struct lowering *lowering, LLVMValueRef condition, LLVMBasi
 }
 
 // A pointer to a function of the expected signature leads straight to its code. Any other leads
-// to that signature's packer, and the runtime sorts the call out.
+// to that signature's packer, and the sandbox sorts the call out.
 static LLVMValueRef resolve_pointer(struct lowering *lowering, LLVMValueRef pointer,
                                     uint32_t signature)
 {

@@ -135,20 +135,20 @@ void emit_guest_return(const struct emitter *emit, enum pexe_type type, LLVMValu
         LLVMBuildRet(emit->builder, to_passed_form(emit, type, result));
 }
 
-LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
+LLVMValueRef emit_support_call(struct emitter *emit, enum support_call call, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count)
 {
     LLVMTypeRef parameters[4];
     for (unsigned i = 0; i < count; i++)
         parameters[i] = LLVMTypeOf(arguments[i]);
-    const struct runtime_symbol *symbol = runtime_symbols;
+    const struct support_symbol *symbol = support_symbols;
     while (symbol->call != call)
         symbol++;
     LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
     LLVMValueRef function = declare_function(emit, symbol->name, type);
-    if (call == RUNTIME_TRAP || call == RUNTIME_LONGJMP)
+    if (call == SUPPORT_TRAP || call == SUPPORT_LONGJMP)
         add_flag(emit, function, "noreturn");
-    if (call == RUNTIME_TRAP)
+    if (call == SUPPORT_TRAP)
         add_flag(emit, function, "cold");
     return LLVMBuildCall2(emit->builder, type, function, arguments, count, "");
 }

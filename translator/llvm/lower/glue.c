@@ -48,6 +48,6 @@ void lower_packer(struct emitter *emit, uint32_t routine)
     LLVMValueRef callee = LLVMBuildLoad2(emit->builder, emit->i32, THREAD_FIELD(emit, callee), "");
     LLVMValueRef arguments[] = {callee, slots, constant_i32(emit, signature->parameter_count),
                                 result};
-    emit_runtime_call(emit, RUNTIME_CALL, emit->types[PEXE_VOID], arguments, COUNT_OF(arguments));
+    emit_support_call(emit, SUPPORT_CALL, emit->types[PEXE_VOID], arguments, COUNT_OF(arguments));
     emit_return_slot(emit, result, signature->result);
 }

@@ -20,7 +20,7 @@ static LLVMValueRef lower_count_zeros(struct lowering *lowering,
 static void lower_longjmp(struct lowering *lowering, const struct pexe_instruction *call)
 {
     LLVMValueRef arguments[] = {use_operand(lowering, call, 1), use_operand(lowering, call, 2)};
-    emit_runtime_call(lowering->emit, RUNTIME_LONGJMP, lowering->emit->types[PEXE_VOID], arguments,
+    emit_support_call(lowering->emit, SUPPORT_LONGJMP, lowering->emit->types[PEXE_VOID], arguments,
                       2);
 }
 

@@ -3,17 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
-const struct runtime_symbol runtime_symbols[] = {
-    {"runtime_trap", RUNTIME_TRAP},
-    {"runtime_call", RUNTIME_CALL},
-    {"runtime_run_resumable", RUNTIME_RUN_RESUMABLE},
-    {"runtime_longjmp", RUNTIME_LONGJMP},
-    {"runtime_memmove", RUNTIME_MEMMOVE},
-    {"memcpy", RUNTIME_MEMMOVE},
-    {"memmove", RUNTIME_MEMMOVE},
-    {"memset", RUNTIME_MEMSET},
-    {"fmod", RUNTIME_FMOD},
-    {"fmodf", RUNTIME_FMODF},
+const struct support_symbol support_symbols[] = {
+    {"support_trap", SUPPORT_TRAP},
+    {"support_call", SUPPORT_CALL},
+    {"support_run_resumable", SUPPORT_RUN_RESUMABLE},
+    {"support_longjmp", SUPPORT_LONGJMP},
+    {"support_memmove", SUPPORT_MEMMOVE},
+    {"memcpy", SUPPORT_MEMMOVE},
+    {"memmove", SUPPORT_MEMMOVE},
+    {"memset", SUPPORT_MEMSET},
+    {"fmod", SUPPORT_FMOD},
+    {"fmodf", SUPPORT_FMODF},
     {0},
 };
 

@@ -6,7 +6,7 @@
 
 // The symbols that lowered code imports besides routines.
 #define SYMBOL_IMAGE "image"
-extern const struct runtime_symbol runtime_symbols[]; // ends with a null name
+extern const struct support_symbol support_symbols[]; // ends with a null name
 
 // Stands for address zero while the optimiser runs, which sees guest memory as this one array.
 #define SYMBOL_GUEST_MEMORY "guest_memory"

@@ -82,7 +82,7 @@ LLVMValueRef emit_parameter(const struct emitter *emit, LLVMValueRef function, u
 LLVMValueRef emit_guest_call(const struct emitter *emit, uint32_t signature, LLVMValueRef callee,
                              LLVMValueRef *arguments, bool is_tail_call);
 void emit_guest_return(const struct emitter *emit, enum pexe_type type, LLVMValueRef result);
-LLVMValueRef emit_runtime_call(struct emitter *emit, enum runtime_call call, LLVMTypeRef result,
+LLVMValueRef emit_support_call(struct emitter *emit, enum support_call call, LLVMTypeRef result,
                                LLVMValueRef *arguments, unsigned count);
 LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,
                             size_t overload_count, LLVMValueRef *arguments, unsigned count);

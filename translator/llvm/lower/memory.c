@@ -99,7 +99,7 @@ void lower_memory_move(struct lowering *lowering, const struct pexe_instruction 
     if (lowering->emit->unit->level > 0)
         LLVMBuildMemMove(lowering->builder, destination, 1, source, 1, length);
     else // a plain call is quicker to compile
-        emit_runtime_call(lowering->emit, RUNTIME_MEMMOVE, lowering->emit->pointer,
+        emit_support_call(lowering->emit, SUPPORT_MEMMOVE, lowering->emit->pointer,
                           (LLVMValueRef[]){destination, source, length}, 3);
 }
 

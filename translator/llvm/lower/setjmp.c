@@ -17,7 +17,7 @@ static void build_wrapper(struct lowering *lowering, LLVMValueRef body)
                         lowering->signature->parameters[i],
                         emit_parameter(emit, wrapper, i, lowering->signature->parameters[i]));
     LLVMValueRef stack_pointer = emit_stack_pointer(emit);
-    emit_runtime_call(emit, RUNTIME_RUN_RESUMABLE, emit->types[PEXE_VOID],
+    emit_support_call(emit, SUPPORT_RUN_RESUMABLE, emit->types[PEXE_VOID],
                       (LLVMValueRef[]){slots, body}, 2);
     emit_set_stack_pointer(emit, stack_pointer);
     emit_return_slot(emit, emit_slot_address(emit, slots, RESUMABLE_RESULT_SLOT),

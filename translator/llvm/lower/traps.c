@@ -9,7 +9,7 @@ LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind)
         lowering->traps[kind] = append_block(emit, lowering->function);
         LLVMPositionBuilderAtEnd(lowering->builder, lowering->traps[kind]);
         LLVMValueRef argument = constant_i32(emit, kind);
-        emit_runtime_call(emit, RUNTIME_TRAP, emit->types[PEXE_VOID], &argument, 1);
+        emit_support_call(emit, SUPPORT_TRAP, emit->types[PEXE_VOID], &argument, 1);
         LLVMBuildUnreachable(lowering->builder);
         LLVMPositionBuilderAtEnd(lowering->builder, current);
     }
