@@ -29,6 +29,9 @@ enum {
 };
 
 #define SANDBOX_UNLIMITED UINT64_MAX
+
+// The one priority that the filter lets a thread give itself: see sandbox/timers.h.
+#define SANDBOX_CROWD_NICENESS 10
 #define SANDBOX_STRINGS_LIMIT (4U << 20)
 
 struct sandbox_settings {

@@ -205,6 +205,11 @@ uint32_t refund_thread(void)
     return (uint32_t)__atomic_sub_fetch(&thread_count, 1, __ATOMIC_SEQ_CST);
 }
 
+uint32_t live_thread_count(void)
+{
+    return (uint32_t)__atomic_load_n(&thread_count, __ATOMIC_RELAXED);
+}
+
 uint64_t charge_write(uint64_t size)
 {
     uint64_t granted, old = LOAD(&control->status.bytes_written);

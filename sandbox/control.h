@@ -34,6 +34,7 @@ void control_reclaim_with(void (*reclaim)(void));
 // Unlike charge_memory, this leaves it to the caller to note a failure.
 bool charge_thread(void);
 uint32_t refund_thread(void); // returns how many are left
+uint32_t live_thread_count(void);
 
 // Raises the limit on threads by one. Later calls raise it no further.
 void allow_spare_thread(void);

@@ -4,6 +4,7 @@
 #include "sandbox/control.h"
 #include "sandbox/memory.h"
 #include "sandbox/processor.h"
+#include "sandbox/timers.h"
 #include "sandbox/traps.h"
 #include "sandbox/waits.h"
 
@@ -109,6 +110,7 @@ static void *run_created_thread(void *argument)
     created->thread.native_limit =
         (uintptr_t)__builtin_frame_address(0) + THREAD_OVERHEAD - thread_stack_size();
     become_guest_thread(&created->thread, created->signal_stack);
+    timers_make_way();
     if (_setjmp(created->end) == 0) {
         guest_call(created->function, NULL, 0);
         trap_with_detail(TRAP_UNREACHABLE, "a thread's function returned");

@@ -4,6 +4,9 @@
 #include "sandbox/control.h"
 
 #include <signal.h>
+#include <sys/resource.h>
+
+#define CROWD_SIZE 16
 
 static void kill_after(clockid_t clock, uint64_t nanoseconds)
 {
@@ -21,4 +24,11 @@ void timers_start(void)
 {
     kill_after(CLOCK_MONOTONIC, control_settings()->time_limit);
     kill_after(CLOCK_PROCESS_CPUTIME_ID, control_settings()->cpu_time_limit);
+}
+
+// It fails only if the user has chosen a lower priority already.
+void timers_make_way(void)
+{
+    if (control_settings()->cpu_time_limit != SANDBOX_UNLIMITED && live_thread_count() > CROWD_SIZE)
+        setpriority(PRIO_PROCESS, 0, SANDBOX_CROWD_NICENESS);
 }

@@ -15,6 +15,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define X86_ARCH_SET_GS 0x1001
 #define ADVICE_COLLAPSE 25               // MADV_COLLAPSE
@@ -138,6 +139,11 @@ void add_sandbox_policy(struct policy *policy)
     allow_computing(policy);
     allow(policy, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"));
     allow_if(policy, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
+
+    // For sandbox/timers.c. The zero stands for the calling thread.
+    const struct scmp_arg_cmp own_priority[] = {equals(0, PRIO_PROCESS), equals(1, 0),
+                                                equals(2, SANDBOX_CROWD_NICENESS)};
+    allow_if_all(policy, "setpriority", own_priority, sizeof own_priority / sizeof *own_priority);
 
     // For sandbox/huge_pages.c.
     allow(policy, NAMES("mincore"));

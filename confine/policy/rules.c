@@ -60,6 +60,14 @@ void allow_if(struct policy *policy, const char *const *names, struct scmp_arg_c
     add(policy, ALLOW, names, &condition);
 }
 
+void allow_if_all(struct policy *policy, const char *name, const struct scmp_arg_cmp *conditions,
+                  unsigned count)
+{
+    require(seccomp_rule_add_array(policy->context, ALLOW, seccomp_syscall_resolve_name(name),
+                                   count, conditions),
+            name);
+}
+
 void fail(struct policy *policy, const char *const *names, int error)
 {
     add(policy, FAIL_WITH((uint32_t)error), names, NULL);

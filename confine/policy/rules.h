@@ -37,6 +37,8 @@ struct policy policy_create(uint32_t architecture);
 
 void allow(struct policy *policy, const char *const *names);
 void allow_if(struct policy *policy, const char *const *names, struct scmp_arg_cmp condition);
+void allow_if_all(struct policy *policy, const char *name, const struct scmp_arg_cmp *conditions,
+                  unsigned count);
 void fail(struct policy *policy, const char *const *names, int error);
 
 // It must be the only rule for these calls.

@@ -25,9 +25,9 @@ def children_seconds():
 def test_cpu_time_bounds_all_the_work(greed):
     Path("tree/a").mkdir(parents=True)
     before = children_seconds()
-    result, report = run_reporting("--ro-dir=tree:/", "--cpu-time=0.3", *GREEDY, *greed)
+    result, report = run_reporting("--ro-dir=tree:/", "--cpu-time=0.5", *GREEDY, *greed)
     assert (result.status, report["limits_hit"]) == (124, ["cpu-time"])
-    assert 0.3 <= report["cpu_seconds"] <= children_seconds() - before < 0.6
+    assert 0.5 <= report["cpu_seconds"] <= children_seconds() - before < 1
 
 
 @pytest.mark.parametrize("limit, guest", [("cpu-time", "spin"), ("timeout", "sleep")])

@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -68,6 +69,7 @@ static const struct call calls[] = {
     CALL(truncate, BOTH, 0),
     CALL(newfstatat, SANDBOX, -1),
     CALL(statx, SANDBOX, -1),
+    CALL(setpriority, LOADER, PRIO_PROCESS, 0, SANDBOX_CROWD_NICENESS),
     // A file's metadata
     CALL(fchmod, BOTH, -1),
     CALL(fchown, BOTH, -1),
@@ -136,6 +138,9 @@ static const struct call calls[] = {
     {"x32 getpid", SYS_getpid | __X32_SYSCALL_BIT, BOTH, {0}},
 #endif
     // What pnacl-irt-posix leaves to the broker
+    CALL(setpriority, BOTH, -1, 0, SANDBOX_CROWD_NICENESS),
+    CALL(setpriority, BOTH, PRIO_PROCESS, -1, SANDBOX_CROWD_NICENESS),
+    CALL(setpriority, BOTH, PRIO_PROCESS, 0, 19),
     CALL(fcntl, BOTH, -1, F_SETFL),
     CALL(fcntl, BOTH, -1, F_SETOWN),
     CALL(fcntl, BOTH, -1, F_SETLEASE),
