@@ -54,19 +54,20 @@ def translation_table(rows: list[Row], title: str, figure: Figure) -> Table:
     return table
 
 
-def ratio_table(rows: list[Row], baseline: str) -> Table:
-    table = Table(f"Total time, as a ratio to {baseline}",
-                  note="Each mean is over the programs that the engine ran.")
-    columns: dict[str, list[list[float]]] = {}
-    for row in (row for row in rows if has_run(row, baseline)):
+def ratio_table(rows: list[Row], reference: str) -> Table:
+    table = Table(f"Total time, as a ratio to {reference}",
+                  note="The means are over the programs that every engine ran.")
+    rows = [row for row in rows if has_run(row, reference)]
+    engines = {engine: None for row in rows for engine in row
+               if engine != reference and has_run(row, engine)}
+    for row in rows:
         for engine, cell in row.items():
-            if engine == baseline:
-                continue
-            if cell.runs:
-                columns.setdefault(engine, []).append(slowdown(row, engine, baseline))
-            table.put(label(cell), engine, cell.absence or estimate(columns[engine][-1]))
-    for engine, programs in columns.items():
-        table.put(MEAN, engine, overall(programs))
+            if engine != reference:
+                table.put(label(cell), engine,
+                          cell.absence or estimate(slowdown(row, engine, reference)))
+    shared = [row for row in rows if has_run(row, *engines)]
+    for engine in engines if shared else []:
+        table.put(MEAN, engine, overall([slowdown(row, engine, reference) for row in shared]))
     return table
 
 

@@ -7,7 +7,7 @@ from .engines import ENGINES
 from .estimates import Estimate
 from .tables import Entry, Table, format_number
 
-WIDTH, MARGIN, LEFT, LINE = 1040, 16, 140, 22
+WIDTH, MARGIN, LEFT, LINE = 1200, 16, 140, 22
 OURS, PEER, PALE, JIT, INK, FAINT = "#2166ac", "#9a9a9a", "#b9d3ea", "#e08214", "#222", "#777"
 LARGEST_RATIO = 3  # longer bars are cut; their numbers stay
 

@@ -16,7 +16,7 @@ struct baseline_compiler {
 
 static const struct instruction_set *instruction_set_of(enum image_target target)
 {
-    assert(baseline_has_target(target));
+    assert(image_target_has_jit(target));
     return target == IMAGE_X86_64 ? &x86_64_instruction_set : &aarch64_instruction_set;
 }
 

@@ -6,11 +6,7 @@
 #include "image/piece.h"
 #include "translator/program.h"
 
-static inline bool baseline_has_target(enum image_target target)
-{
-    return target == IMAGE_X86_64 || target == IMAGE_AARCH64;
-}
-
+// The program's target must be one that has a JIT.
 // With `counts_heat`, functions report to the JIT: see protocol/heat.h.
 struct baseline_compiler *baseline_create(const struct program *program, bool counts_heat);
 void baseline_free(struct baseline_compiler *compiler);
