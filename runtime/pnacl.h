@@ -205,6 +205,8 @@ typedef enum pnacl_extra {
     PNACL_TERMINAL_CONTROL = 2,
 } pnacl_extra;
 
+typedef struct pnacl_player pnacl_player; // see "Pictures, sound and input"
+
 typedef struct pnacl_instance_options {
     size_t size;
     const char *const *arguments;   // null-terminated, with the program's name first
@@ -236,6 +238,8 @@ typedef struct pnacl_instance_options {
     bool no_calls; // the guest's pnacl_serve fails, instead of waiting for calls
 
     uint64_t extras; // pnacl_extra bits
+
+    const pnacl_player *player;
 } pnacl_instance_options;
 
 #define PNACL_NO_WRITES UINT64_MAX
@@ -380,6 +384,188 @@ uint32_t pnacl_shared_address(pnacl_instance *instance, const void *pointer);
 // Makes the guest's pnacl_serve return, so that it can flush its output and exit. It does not wait
 // for that.
 bool pnacl_instance_finish(pnacl_instance *instance, double seconds, pnacl_error *error);
+
+// Pictures, sound and input ---------------------------------------------------------------------
+//
+// A player is to a Pepper module what the browser was: it shows the frames, plays the sound and
+// sends input. Positions and sizes are in the units of the view, which are a page's CSS pixels,
+// from its top left corner.
+
+// The bytes of a pixel are blue, green, red and alpha, and the colours are multiplied by the alpha.
+typedef struct pnacl_frame {
+    // Rows from the top down, with no padding. They are valid until pnacl_instance_frame_done or
+    // pnacl_instance_free. A hostile module can change them at any moment.
+    const uint8_t *pixels;
+    uint32_t width, height; // 1 to 16,384
+    bool is_opaque;         // the alpha means nothing
+    // Where it belongs in the view. It need not fill the view, and may reach beyond it.
+    double left, top, shown_width, shown_height;
+    uint32_t number; // from 1
+} pnacl_frame;
+
+// A piece of the sound. It is valid until the callback returns.
+typedef struct pnacl_samples {
+    const int16_t *pairs; // left, then right
+    size_t pair_count;
+    uint32_t rate; // pairs a second: 44,100 or 48,000, and the same throughout a run
+    // How many pairs come before these. What it skips is silence. The sound begins when the module
+    // first plays, or with virtual time when the module starts.
+    uint64_t position;
+} pnacl_samples;
+
+// These have the values of Pepper's PP_InputEvent_Class.
+typedef enum pnacl_input_class {
+    PNACL_INPUT_MOUSE = 1,
+    PNACL_INPUT_KEYBOARD = 2,
+    PNACL_INPUT_WHEEL = 4,
+    PNACL_INPUT_TOUCH = 8,
+} pnacl_input_class;
+
+typedef enum pnacl_request_kind {
+    PNACL_REQUEST_INPUT = 1,    // the classes of input that the module wants have changed
+    PNACL_REQUEST_CURSOR,       // the pointer's shape over the view
+    PNACL_REQUEST_POINTER_LOCK, // answer with PNACL_EVENT_POINTER_LOCK, also to refuse
+    PNACL_REQUEST_FULLSCREEN,   // answer with PNACL_EVENT_VIEW, also to refuse
+} pnacl_request_kind;
+
+// It is valid until the callback returns. Later releases may append to it, and add kinds.
+typedef struct pnacl_request {
+    pnacl_request_kind kind;
+    bool on;                // whether the module wants the lock, or fullscreen
+    unsigned input_classes; // pnacl_input_class bits; the library drops other input
+    struct {
+        const char *name;      // as in CSS, such as "default", "text" or "none"; null for an image
+        const uint8_t *pixels; // of the image, as in a frame
+        uint32_t width, height, hot_x, hot_y; // at most 32 by 32
+    } cursor;
+} pnacl_request;
+
+typedef enum pnacl_event_kind {
+    PNACL_EVENT_MOUSE_DOWN = 1,
+    PNACL_EVENT_MOUSE_UP,
+    PNACL_EVENT_MOUSE_MOVE,
+    PNACL_EVENT_MOUSE_ENTER,
+    PNACL_EVENT_MOUSE_LEAVE,
+    PNACL_EVENT_CONTEXT_MENU,
+    PNACL_EVENT_WHEEL,
+    PNACL_EVENT_KEY_DOWN,
+    PNACL_EVENT_KEY_UP,
+    PNACL_EVENT_CHARACTER, // follows a key that types, as a page's keypress does
+    PNACL_EVENT_TOUCH_START,
+    PNACL_EVENT_TOUCH_MOVE,
+    PNACL_EVENT_TOUCH_END,
+    PNACL_EVENT_TOUCH_CANCEL,
+    PNACL_EVENT_GAMEPAD,
+    PNACL_EVENT_VIEW,
+    PNACL_EVENT_FOCUS,
+    PNACL_EVENT_POINTER_LOCK, // the pointer is locked, or it is not
+    PNACL_EVENT_MESSAGE,      // only in a script
+} pnacl_event_kind;
+
+// These have the values of Pepper's PP_InputEvent_Modifier.
+typedef enum pnacl_modifier {
+    PNACL_SHIFT = 1 << 0,
+    PNACL_CONTROL = 1 << 1,
+    PNACL_ALT = 1 << 2,
+    PNACL_META = 1 << 3,
+    PNACL_ON_KEYPAD = 1 << 4,
+    PNACL_REPEATED = 1 << 5,
+    PNACL_LEFT_BUTTON_HELD = 1 << 6,
+    PNACL_MIDDLE_BUTTON_HELD = 1 << 7,
+    PNACL_RIGHT_BUTTON_HELD = 1 << 8,
+    PNACL_CAPS_LOCK = 1 << 9,
+    PNACL_NUM_LOCK = 1 << 10,
+    PNACL_LEFT_KEY = 1 << 11, // of a pair, such as the two shift keys
+    PNACL_RIGHT_KEY = 1 << 12,
+} pnacl_modifier;
+
+typedef enum pnacl_button {
+    PNACL_NO_BUTTON,
+    PNACL_LEFT_BUTTON,
+    PNACL_MIDDLE_BUTTON,
+    PNACL_RIGHT_BUTTON,
+} pnacl_button;
+
+typedef struct pnacl_view {
+    uint32_t width, height; // 0 to 16,384
+    int32_t left, top;      // on the page
+    float scale;            // the screen's pixels for each unit; by default 1
+    bool is_fullscreen;
+    bool is_hidden;                       // none of it is on the screen
+    bool is_page_hidden;                  // its tab or its window is not shown
+    uint32_t screen_width, screen_height; // by default the view's own
+} pnacl_view;
+
+typedef struct pnacl_event {
+    pnacl_event_kind kind;
+    uint32_t modifiers; // pnacl_modifier bits
+    uint32_t frame;     // in a script: it happens once the module has shown this many
+    union {
+        struct {
+            int32_t x, y, movement_x, movement_y;
+            pnacl_button button; // that changed; for a move, the one that is held
+            int32_t clicks;      // 2 for a double click
+        } mouse;
+        struct {
+            float delta_x, delta_y; // positive is left and up, the opposite of a page's
+            float ticks_x, ticks_y; // the same, in notches of the wheel
+            bool by_page;           // the deltas count pages
+        } wheel;
+        struct {
+            uint32_t key_code; // a page's keyCode, such as 65 for A and 37 for the left arrow
+            char code[32];     // a page's code, such as "KeyA"
+        } key;
+        uint32_t character; // a Unicode code point
+        struct {
+            uint32_t id; // the same while a finger stays down
+            float x, y, radius_x, radius_y, angle, pressure;
+        } touch;
+        struct {
+            uint32_t index; // 0 to 3
+            bool is_connected;
+            uint8_t axis_count, button_count;
+            float axes[16], buttons[32]; // as in a page's Gamepad
+            char name[128];
+        } gamepad;
+        pnacl_view view;
+        bool on;             // for the focus and the pointer lock
+        const char *message; // one line, as on standard input
+        uint64_t reserved[48];
+    };
+} pnacl_event;
+
+// The callbacks run one at a time on a thread of the library's, perhaps before pnacl_instance_start
+// returns. While one runs the module may have to wait. Any of them can be null.
+struct pnacl_player {
+    size_t size;
+    void *context;
+    // No other frame comes, and the module's flush or swap is not complete, until you call
+    // pnacl_instance_frame_done. So you set the pace, and nothing queues up.
+    void (*frame)(void *context, pnacl_instance *instance, const pnacl_frame *frame);
+    // Sound comes as it is due, in pieces of at most 4,096 pairs.
+    void (*samples)(void *context, pnacl_instance *instance, const pnacl_samples *samples);
+    // Without this, every request is granted.
+    void (*request)(void *context, pnacl_instance *instance, const pnacl_request *request);
+
+    const pnacl_view *view; // at the start, in place of view_width and view_height
+    bool starts_unfocused;
+    // Events will come from pnacl_instance_send, so the run does not end when the module is idle.
+    bool is_interactive;
+    // Every clock of the module's advances 1/60 s at each frame, and otherwise only when all its
+    // threads wait for a time. With the same script, a run then repeats exactly.
+    bool virtual_time;
+    // Events in the order of their frames. Each waits until the module has dealt with the one
+    // before. A module that is idle does not have to reach the frame.
+    const pnacl_event *script;
+    size_t script_length;
+};
+
+// Any thread may call this, the callback too. It does not block.
+void pnacl_instance_frame_done(pnacl_instance *instance);
+
+// Sends an event to an interactive player's module, and does not block. While the module is behind,
+// moves of the mouse are merged. If it is 1,024 events behind, this fails with PNACL_ERROR_BUSY.
+bool pnacl_instance_send(pnacl_instance *instance, const pnacl_event *event, pnacl_error *error);
 
 #pragma GCC visibility pop
 
