@@ -21,8 +21,6 @@ struct graphics {
     size_t count, capacity;
 };
 
-static struct graphics *bound; // a reference to the one that the view shows, or null
-
 static void drop_commands(struct graphics *graphics)
 {
     while (graphics->count)
@@ -126,7 +124,7 @@ static PEPPER_FUNCTION(pp_resource, create, pp_instance instance, struct pp_size
     if (!pixels)
         return 0;
     struct graphics *graphics = object_new(&graphics_class);
-    graphics->canvas = (struct canvas){size, is_always_opaque, pixels};
+    graphics->canvas = (struct canvas){.size = size, .opaque = is_always_opaque, .pixels = pixels};
     graphics->scale = 1;
     return object_give(graphics);
 }
@@ -191,9 +189,7 @@ static PEPPER_OPERATION(flush, struct graphics *graphics)
     }
     drop_commands(graphics);
     graphics->flushed = true;
-    if (graphics == bound)
-        display_frame(&graphics->canvas, &graphics->object);
-    return PP_OK;
+    return display_flush(&graphics->object, &graphics->canvas, completion);
 }
 
 // A frame has the canvas's own pixels, whatever the scale.
@@ -219,14 +215,11 @@ static PEPPER_FUNCTION(bool, set_layer_transform, struct graphics *graphics, flo
 static PEPPER_FUNCTION(bool, bind_graphics, pp_instance instance, pp_resource id_or_zero)
 {
     struct graphics *graphics = object_find(id_or_zero, &graphics_class);
-    if (instance != THE_INSTANCE || (id_or_zero && !graphics))
+    struct object *owner = graphics ? &graphics->object : NULL;
+    if (instance != THE_INSTANCE || (id_or_zero && !owner))
         return false;
-    if (graphics != bound) {
-        object_release(bound);
-        bound = object_hold(graphics);
-        if (bound && bound->flushed)
-            display_frame(&bound->canvas, &bound->object);
-    }
+    if (display_bind(owner) && graphics && graphics->flushed)
+        display_flush(owner, &graphics->canvas, NULL);
     return true;
 }
 

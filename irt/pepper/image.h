@@ -18,11 +18,13 @@ struct image {
     bool is_frame; // it was given to ReplaceContents
 };
 
-// What a Graphics2D shows, outside guest memory.
+// What a Graphics2D or a Graphics3D shows, outside guest memory.
 struct canvas {
     struct pp_size size;
     bool opaque;
-    uint32_t *pixels; // FORMAT_BGRA
+    uint32_t *pixels; // FORMAT_BGRA, from the top row down
+    // Its place in the view. With no scale it is stretched to fill the view, as 3D was in Chrome.
+    float scale, left, top;
 };
 
 static inline bool is_image_size(struct pp_size size)
