@@ -56,7 +56,7 @@ def translation_table(rows: list[Row], title: str, figure: Figure) -> Table:
 
 def ratio_table(rows: list[Row], reference: str) -> Table:
     table = Table(f"Total time, as a ratio to {reference}",
-                  note="The means are over the programs that every engine ran.")
+                  note="The means leave out allocate, threads and exceptions.")
     rows = [row for row in rows if has_run(row, reference)]
     engines = {engine: None for row in rows for engine in row
                if engine != reference and has_run(row, engine)}
@@ -65,7 +65,8 @@ def ratio_table(rows: list[Row], reference: str) -> Table:
             if engine != reference:
                 table.put(label(cell), engine,
                           cell.absence or estimate(slowdown(row, engine, reference)))
-    shared = [row for row in rows if has_run(row, *engines)]
+    shared = [row for row in rows
+              if has_run(row, *engines) and first_cell(row).workload.is_in_mean]
     for engine in engines if shared else []:
         table.put(MEAN, engine, overall([slowdown(row, engine, reference) for row in shared]))
     return table
@@ -148,7 +149,7 @@ def first_run_table(rows: list[Row]) -> Table:
     put_slowdowns(table, "cold hello / cached", start_up, "jit", "cached")
     put_slowdowns(table, "cold hello / cold Wasmer", start_up, "jit", "wasmer-cold")
     common = [row for row in rows
-              if row not in start_up and not first_cell(row).workload.wasi_lacks]
+              if row not in start_up and first_cell(row).workload.is_in_mean]
     for other, engine in ENGINES.items():
         if other in ("native", "aot") or (engine.is_peer and engine.translates_ahead):
             put_slowdowns(table, f"cold JIT / {other}", common, "jit", other)
@@ -178,7 +179,7 @@ def analyse(cells: list[list[Cell]]) -> dict[str, Table]:
         "translation_memory": translation_table(rows, "Translation's peak memory, MB",
                                                 lambda cost: cost.peak_bytes / 1e6),
         "jit": jit_table(rows),
-        "peers": peer_table(working),
+        "peers": peer_table([row for row in working if first_cell(row).workload.is_in_mean]),
         "ratio": ratio_table(working, baseline),
         "first_run": first_run_table(rows),
     }

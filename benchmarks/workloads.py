@@ -14,6 +14,7 @@ class Workload:
     run_options: tuple[str, ...] = ()  # for pnacl-run
     uses_files: bool = False
     wasi_lacks: str = ""
+    is_in_mean: bool = True
     is_start_up: bool = False  # too short for a ratio to mean anything
     is_large: bool = False  # enough that a cold start shows
     is_given: bool = False  # the user's own pexe
@@ -36,9 +37,9 @@ WORKLOADS = {workload.name: workload for workload in [
     Workload("hash", 105),
     Workload("raytrace", 180),
     Workload("matrix", 560),
-    Workload("allocate", 42),
-    Workload("threads", 180, wasi_lacks="threads"),
+    Workload("allocate", 42, is_in_mean=False),
+    Workload("threads", 180, wasi_lacks="threads", is_in_mean=False),
     Workload("files", 78, uses_files=True),
     Workload("containers", 105),
-    Workload("exceptions", 110, wasi_lacks="exceptions"),
+    Workload("exceptions", 110, wasi_lacks="exceptions", is_in_mean=False),
 ]}

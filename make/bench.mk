@@ -50,13 +50,13 @@ $(UPSTREAM)/%.unpacked: | $(BENCH_PACKAGES)
 	@touch $@
 
 # Each program is compiled four ways, into a folder for each. Debian's wasm2c cannot read SIMD, so
-# it gets a scalar module.
+# it gets a scalar module. A pexe is optimised as a whole, so the others have -flto.
 
-WASI_FLAGS := --target=wasm32-wasi -O3 -mbulk-memory -mnontrapping-fptoint -msign-ext \
+WASI_FLAGS := --target=wasm32-wasi -O3 -flto -mbulk-memory -mnontrapping-fptoint -msign-ext \
               -mno-reference-types -fno-exceptions -D_WASI_EMULATED_SIGNAL \
               -isystem $(abspath benchmarks/wasm/include)
 
-BENCH_CC_native := $(CLANG) -O2 -march=native -pthread
+BENCH_CC_native := $(CLANG) -O2 -march=native -flto -pthread
 BENCH_CC_pnacl := $(abspath $(BUILD))/bin/pnacl-cc -O2 -g
 BENCH_CC_wasm := $(CLANG) $(WASI_FLAGS) -msimd128
 BENCH_CC_wasm-scalar := $(CLANG) $(WASI_FLAGS)
@@ -67,6 +67,10 @@ BENCH_CXX_wasm := $(subst clang,clang++,$(BENCH_CC_wasm)) $(WASM_LIBCXX_FLAGS)
 BENCH_CXX_wasm-scalar := $(subst clang,clang++,$(BENCH_CC_wasm-scalar)) $(WASM_LIBCXX_FLAGS)
 
 $(BENCH_BUILD)/%.wasm: BENCH_LINK_FLAGS := -Wl,--strip-all,-z,stack-size=1048576
+$(BENCH_BUILD)/native/%: BENCH_LINK_FLAGS := -fuse-ld=lld
+
+# Neither a pexe nor a module may fuse a multiplication with an addition unless the source asks.
+$(BENCH_BUILD)/native/raytrace: BENCH_LINK_FLAGS += -ffp-contract=off
 
 library_flags = $(if $1,-I$(UPSTREAM)/$1 $(FLAGS_$1))
 
@@ -132,7 +136,7 @@ $(WASM2C_HOST): | $(BENCH_PACKAGES)
 $(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm-scalar/%.wasm $(WASM2C_HOST) | $(MEASURE)
 	$(measured) sh -ec 'wasm2c $< -n guest -o $@.c; \
 	    echo "Z_guest_instance_t guest_instance;" >>$@.c; \
-	    $(BENCH_CC_native) -w $@.c $(WASM2C_HOST) -lwasm-rt-impl -lm -o $@'
+	    $(BENCH_CC_native) -fuse-ld=lld -w $@.c $(WASM2C_HOST) -lwasm-rt-impl -lm -o $@'
 
 # The linter reads Debian's headers, so that it needs no source package.
 BENCH_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard benchmarks/*/*.c benchmarks/*/*.cc))
