@@ -1,4 +1,5 @@
 // The block that _start is given: a finalizer, envc, argc, argv, envp and the auxiliary vector.
+#include "irt/descriptors.h"
 #include "irt/interface.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
@@ -33,6 +34,8 @@ void irt_start_guest(void)
     *word++ = AUXILIARY_QUERY;
     *word = irt_function_pointer(irt_query);
 
+    if (settings->pepper.flags & PEPPER_PAGE) // or what it prints early would be taken for packets
+        descriptors_take_streams();
     GUEST_CALL(code_image()->header.entry, slot_i32(block));
     end_with_exit(0);
 }

@@ -8,6 +8,7 @@ enum pepper_flag {
     PEPPER_SAVE_FRAMES = 1 << 1,     // the host takes BROKER_OPEN_FRAME and BROKER_KEEP_FRAME
     PEPPER_LAST_FRAME_ONLY = 1 << 2, // each frame that it keeps replaces the one before
     PEPPER_HAS_ROOT = 1 << 3,        // a folder is granted as the guest's "/"
+    PEPPER_PAGE = 1 << 4,            // the streams carry the packets of protocol/page.h
 };
 
 #define PEPPER_MAX_SIDE 16384U // of the view, and of any image

@@ -203,6 +203,9 @@ typedef enum pnacl_extra {
     // The right to change the modes of a terminal that is one of its streams, as raw mode does. The
     // modes are put back when it ends.
     PNACL_TERMINAL_CONTROL = 2,
+    // A web page, as pnacl-serve gives a Pepper module. Standard input and output then carry the
+    // binary packets that pnacl-serve's script speaks, which may change from release to release.
+    PNACL_PAGE = 4,
 } pnacl_extra;
 
 typedef struct pnacl_player pnacl_player; // see "Pictures, sound and input"

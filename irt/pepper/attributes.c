@@ -1,6 +1,7 @@
 #include "irt/pepper/attributes.h"
 
 #include "irt/pepper/heap.h"
+#include "irt/pepper/packets.h"
 #include "sandbox/control.h"
 
 #include <argz.h>
@@ -48,23 +49,31 @@ static void add_default_number(struct attributes *attributes, const char *name, 
     add_default(attributes, name, text);
 }
 
-struct attributes attributes_create(void)
+// What a page's element would have had.
+static void add_defaults(struct attributes *attributes)
 {
     uint32_t argument_count = control_settings()->argument_count;
-    uint32_t most = DEFAULT_COUNT + argument_count + control_settings()->attribute_count;
-    uint32_t array_size = (most + 1) * (uint32_t)sizeof(guest_address); // each ends with a null
-    struct attributes attributes = {.names = heap_must_allocate(array_size),
-                                    .values = heap_must_allocate(array_size)};
     const char *argument = (const char *)control_strings().data;
-    add_default(&attributes, "src", argument_count ? argument : "");
-    add_default(&attributes, "type", "application/x-pnacl");
-    add_default_number(&attributes, "width", control_settings()->pepper.width);
-    add_default_number(&attributes, "height", control_settings()->pepper.height);
+    add_default(attributes, "src", argument_count ? argument : "");
+    add_default(attributes, "type", "application/x-pnacl");
+    add_default_number(attributes, "width", control_settings()->pepper.width);
+    add_default_number(attributes, "height", control_settings()->pepper.height);
     for (uint32_t index = 0; index < argument_count; index++, argument += strlen(argument) + 1) {
         char name[16];
         snprintf(name, sizeof name, "ARG%u", index);
-        add_default(&attributes, name, argument);
+        add_default(attributes, name, argument);
     }
+}
+
+struct attributes attributes_create(void)
+{
+    const struct sandbox_settings *settings = control_settings();
+    uint32_t most = DEFAULT_COUNT + settings->argument_count + settings->attribute_count;
+    uint32_t array_size = (most + 1) * (uint32_t)sizeof(guest_address); // each ends with a null
+    struct attributes attributes = {.names = heap_must_allocate(array_size),
+                                    .values = heap_must_allocate(array_size)};
+    if (!has_page())
+        add_defaults(&attributes);
     for (const char *text = next_given(NULL); text; text = next_given(text)) {
         size_t length = strcspn(text, "=");
         add(&attributes, text, length, text[length] ? text + length + 1 : "");

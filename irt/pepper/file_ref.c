@@ -3,6 +3,7 @@
 #include "irt/pepper/completion.h"
 #include "irt/pepper/files.h"
 #include "irt/pepper/output.h"
+#include "irt/pepper/packets.h"
 #include "sandbox/control.h"
 
 #include <dirent.h>
@@ -32,7 +33,20 @@ const struct object_class file_system_class = {.size = sizeof(struct file_system
 
 static bool has_root(void)
 {
-    return control_settings()->pepper.flags & PEPPER_HAS_ROOT;
+    return control_settings()->pepper.flags & (PEPPER_HAS_ROOT | PEPPER_PAGE);
+}
+
+// What comes before a path in that file system, to make it a path in the guest's folders.
+static const char *prefix_of(enum file_system_type type)
+{
+    if (!has_page() || type == FILE_SYSTEM_EXTERNAL)
+        return "";
+    return type == FILE_SYSTEM_PERSISTENT ? PAGE_PERSISTENT_FOLDER : PAGE_TEMPORARY_FOLDER;
+}
+
+static char *path_in_system(const struct file_ref *ref)
+{
+    return ref->path + strlen(prefix_of(ref->type));
 }
 
 struct object *file_system_for_message(void)
@@ -89,12 +103,16 @@ static bool is_good_path(const char *path)
 static PEPPER_FUNCTION(pp_resource, create_ref, struct file_system *system,
                        guest_address guest_path)
 {
-    char path[BROKER_PATH_SIZE];
-    if (!system || guest_read_string(guest_path, path, sizeof path) != 0 || !is_good_path(path))
+    if (!system)
+        return 0;
+    char whole[BROKER_PATH_SIZE];
+    char *path = stpcpy(whole, prefix_of(system->type));
+    size_t room = sizeof whole - (size_t)(path - whole);
+    if (guest_read_string(guest_path, path, room) != 0 || !is_good_path(path))
         return 0;
     for (size_t last = strlen(path) - 1; last > 0 && path[last] == '/'; last--)
         path[last] = 0;
-    return object_give(file_ref_new(system->type, path));
+    return object_give(file_ref_new(system->type, whole));
 }
 
 static PEPPER_FUNCTION(bool, is_ref, struct file_ref *ref)
@@ -109,7 +127,7 @@ static PEPPER_FUNCTION(enum file_system_type, get_ref_type, struct file_ref *ref
 
 static bool is_root(const struct file_ref *ref)
 {
-    return strcmp(ref->path, "/") == 0;
+    return strcmp(path_in_system(ref), "/") == 0;
 }
 
 static PEPPER_FUNCTION(struct value, get_name, struct file_ref *ref)
@@ -123,7 +141,7 @@ static PEPPER_FUNCTION(struct value, get_path, struct file_ref *ref)
 {
     if (!ref || ref->type == FILE_SYSTEM_EXTERNAL)
         return UNDEFINED_VALUE;
-    return string_from(ref->path);
+    return string_from(path_in_system(ref));
 }
 
 // The root is its own parent.
@@ -133,7 +151,7 @@ static PEPPER_FUNCTION(pp_resource, get_parent, struct file_ref *ref)
         return 0;
     struct file_ref *parent = file_ref_new(ref->type, ref->path);
     char *slash = strrchr(parent->path, '/');
-    char *end = slash == parent->path ? slash + 1 : slash;
+    char *end = slash == path_in_system(parent) ? slash + 1 : slash;
     *end = 0;
     return object_give(parent);
 }
@@ -207,8 +225,8 @@ static void add_entry(struct listing *listing, const struct file_ref *folder,
                       const struct dirent64 *record)
 {
     char path[BROKER_PATH_SIZE];
-    int length =
-        snprintf(path, sizeof path, "%s/%s", is_root(folder) ? "" : folder->path, record->d_name);
+    int length = snprintf(path, sizeof path, "%s%s%s", folder->path, is_root(folder) ? "" : "/",
+                          record->d_name);
     if (length >= BROKER_PATH_SIZE || strcmp(record->d_name, ".") == 0 || !is_good_path(path))
         return;
     struct broker_stat stat = {.mode = DTTOIF((uint32_t)record->d_type)};

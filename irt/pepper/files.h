@@ -1,4 +1,5 @@
-// Pepper's files. Every file system is the folder that was granted as the guest's "/".
+// Pepper's files. Every file system is the folder that was granted as the guest's "/", unless the
+// module has a page: then each type has a folder of its own.
 #pragma once
 
 #include "irt/pepper/function.h"
@@ -14,7 +15,7 @@ enum file_system_type {
 struct file_ref {
     struct object object;
     enum file_system_type type;
-    char *path; // absolute, and shorter than BROKER_PATH_SIZE
+    char *path; // in the guest's folders: absolute, and shorter than BROKER_PATH_SIZE
 };
 
 // A file system that is open already, as a page could send one. Null if no folder was granted.

@@ -5,6 +5,7 @@
 #include "irt/pepper/completion.h"
 #include "irt/pepper/json.h"
 #include "irt/pepper/output.h"
+#include "irt/pepper/packets.h"
 #include "sandbox/control.h"
 
 #include <assert.h>
@@ -61,34 +62,50 @@ static size_t size_without_newline(const struct string *string)
     return has_newline ? string->size - 1 : string->size;
 }
 
-static void post(struct value message)
+static bool write_message_line(struct value message, struct error *error)
 {
-    struct error error;
-    if (!check_json(message, &error)) {
-        notice("dropped a message from the module: %s", error.message);
-        return;
-    }
+    if (!check_json(message, error))
+        return false;
     struct line *line = begin_message_line();
     if (message.type == VAR_STRING && control_settings()->pepper.flags & PEPPER_TEXT)
         line_append(line, message.string->text, size_without_newline(message.string));
     else
         append_json(line, message);
     line_end(line);
+    return true;
 }
 
-// The sender is waiting for a line, so a reply that cannot be written becomes null.
-static void post_reply(struct value reply)
+static void post(struct value message)
 {
     struct error error;
-    if (!check_json(reply, &error)) {
-        notice("dropped a reply from the module: %s", error.message);
-        reply = NULL_VALUE;
-    }
+    bool is_sent = has_page() ? packet_send(&(struct packet){PACKET_MESSAGE, {message}, 1}, &error)
+                              : write_message_line(message, &error);
+    if (!is_sent)
+        notice("dropped a message from the module: %s", error.message);
+}
+
+static bool write_reply(struct value reply, struct error *error)
+{
+    if (has_page())
+        return packet_send(&(struct packet){PACKET_REPLY, {reply}, 1}, error);
+    if (!check_json(reply, error))
+        return false;
     struct line *line = begin_message_line();
     line_append_text(line, "{\"$reply\":");
     append_json(line, reply);
     line_append_text(line, "}");
     line_end(line);
+    return true;
+}
+
+// The sender is waiting, so a reply that cannot be written becomes null.
+static void post_reply(struct value reply)
+{
+    struct error error;
+    if (!write_reply(reply, &error)) {
+        notice("dropped a reply from the module: %s", error.message);
+        write_reply(NULL_VALUE, &error);
+    }
 }
 
 static union guest_slot push_var(struct value value)
@@ -156,7 +173,10 @@ static bool send_to_handler(struct message message)
 
 static void send_to_main_thread(struct message message)
 {
-    if (message.is_blocking) {
+    struct error error;
+    if (message.is_blocking && has_page()) {
+        packet_send(&(struct packet){.kind = PACKET_REPLY}, &error);
+    } else if (message.is_blocking) {
         notice("the module has no handler for blocking messages");
         post_reply(NULL_VALUE);
     } else if (main_thread_function) {
@@ -171,6 +191,22 @@ void deliver_message(struct message message)
     if (!is_sent)
         send_to_main_thread(message);
     value_release(message.value);
+}
+
+static void run_queued_message(const struct task *task)
+{
+    deliver_message((struct message){.value = value_hold(task->value)});
+}
+
+// A blocking message that has no handler is answered at once, so no module code runs here.
+void queue_message(struct message message)
+{
+    if (handler.loop && send_to_handler(message))
+        value_release(message.value);
+    else if (message.is_blocking)
+        deliver_message(message);
+    else
+        loop_post(main_loop(), (struct task){.run = run_queued_message, .value = message.value}, 0);
 }
 
 static PEPPER_FUNCTION(void, post_message, pp_instance instance, struct value message)
@@ -242,17 +278,26 @@ static void log_line(const struct string *source_or_null, struct value value)
     line_end(line);
 }
 
-static PEPPER_FUNCTION(void, log_value, pp_instance instance, uint32_t level, struct value value)
+static void log_at(int32_t level, struct string *source_or_null, struct value value)
 {
-    (void)instance, (void)level;
-    log_line(NULL, value);
+    struct packet packet = {
+        PACKET_LOG, {{VAR_INT32, .integer = level}, value_of_object(source_or_null), value}, 3};
+    struct error error;
+    if (!has_page() || !packet_send(&packet, &error))
+        log_line(source_or_null, value);
 }
 
-static PEPPER_FUNCTION(void, log_with_source, pp_instance instance, uint32_t level,
+static PEPPER_FUNCTION(void, log_value, pp_instance instance, int32_t level, struct value value)
+{
+    (void)instance;
+    log_at(level, NULL, value);
+}
+
+static PEPPER_FUNCTION(void, log_with_source, pp_instance instance, int32_t level,
                        struct string *source, struct value value)
 {
-    (void)instance, (void)level;
-    log_line(source, value);
+    (void)instance;
+    log_at(level, source, value);
 }
 
 static irt_function *const messaging[] = {post_message, register_handler, unregister_handler};

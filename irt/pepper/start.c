@@ -8,6 +8,8 @@
 #include "irt/pepper/lifetime.h"
 #include "irt/pepper/loop.h"
 #include "irt/pepper/messaging.h"
+#include "irt/pepper/packets.h"
+#include "irt/pepper/page.h"
 #include "irt/pepper/view.h"
 #include "sandbox/control.h"
 
@@ -88,9 +90,14 @@ static PEPPER_FUNCTION(int, ppapi_start, guest_address start_functions)
     descriptors_take_streams();
     loops_start();
     lifetime_start();
-    input_start();
+    if (has_page())
+        page_start();
+    else
+        input_start();
     initialize_module(&start);
     create_instance(&start);
+    if (has_page())
+        page_announce();
     run_main_loop();
 }
 

@@ -139,7 +139,7 @@ size_t repair_utf8(const char *text, size_t size, char *target_or_null)
     return copied;
 }
 
-static void write_piece(struct line *line)
+void line_flush(struct line *line)
 {
     line->write((struct bytes){(const uint8_t *)line->data, line->size});
     line->size = 0;
@@ -148,7 +148,7 @@ static void write_piece(struct line *line)
 void line_append(struct line *line, const void *data, size_t size)
 {
     if (size > sizeof line->data - line->size)
-        write_piece(line);
+        line_flush(line);
     if (size > sizeof line->data) {
         line->write((struct bytes){data, size});
     } else {
@@ -165,7 +165,7 @@ void line_append_text(struct line *line, const char *text)
 void line_end(struct line *line)
 {
     line_append_text(line, "\n");
-    write_piece(line);
+    line_flush(line);
 }
 
 enum escaping {

@@ -30,7 +30,8 @@ struct line {
 
 void line_append(struct line *line, const void *data, size_t size);
 void line_append_text(struct line *line, const char *text);
-// Adds a newline, and writes what is left.
+void line_flush(struct line *line); // writes what is left
+// Adds a newline, and flushes.
 void line_end(struct line *line);
 
 // Both escape the characters that could mislead a terminal. The first keeps tabs and newlines, and

@@ -25,6 +25,7 @@ static void destroy_request(void *object)
     struct url_request *request = object;
     value_release(request->url);
     value_release(request->method);
+    value_release(request->headers);
 }
 
 const struct object_class url_request_class = {.size = sizeof(struct url_request),
@@ -69,6 +70,7 @@ static PEPPER_FUNCTION(bool, set_property, struct url_request *request, enum pro
     switch (property) {
     case PROPERTY_URL: value_replace(&request->url, value); break;
     case PROPERTY_METHOD: value_replace(&request->method, value); break;
+    case PROPERTY_HEADERS: value_replace(&request->headers, value); break;
     case PROPERTY_STREAM_TO_FILE: request->stream_to_file = value.integer; break;
     case PROPERTY_RECORD_DOWNLOAD: request->record_download = value.integer; break;
     case PROPERTY_RECORD_UPLOAD: request->record_upload = value.integer; break;

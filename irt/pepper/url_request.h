@@ -3,9 +3,9 @@
 
 #include "irt/pepper/var.h"
 
-// The properties that matter to a fetch from a folder. The others are only checked.
+// The properties that matter to a fetch from a site's files. The others are only checked.
 struct url_request {
     struct object object;
-    struct value url, method; // strings, or undefined
+    struct value url, method, headers; // strings, or undefined
     bool stream_to_file, record_download, record_upload;
 };

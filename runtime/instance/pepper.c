@@ -74,6 +74,7 @@ struct pepper_settings pepper_settings_from(const pnacl_instance_options *option
 {
     return (struct pepper_settings){
         .flags = (options->text_messages ? PEPPER_TEXT : 0U) |
+                 (options->extras & PNACL_PAGE ? PEPPER_PAGE : 0U) |
                  (options->frames_folder ? PEPPER_SAVE_FRAMES : 0U) |
                  (options->last_frame_only ? PEPPER_LAST_FRAME_ONLY : 0U) |
                  (tree_has_root_grant(tree) ? PEPPER_HAS_ROOT : 0U),

@@ -1,0 +1,8 @@
+// Input from a page, which takes the place of the lines that input.h reads.
+#pragma once
+
+// Starts the thread that reads the page's packets.
+void page_start(void);
+
+// Tells the page that the module can take messages.
+void page_announce(void);
