@@ -64,3 +64,19 @@ struct excerpt text_excerpt(const char *text)
         memcpy(excerpt.text + length, "...", sizeof "...");
     return excerpt;
 }
+
+size_t character_to_utf8(uint32_t character, char text[static 4])
+{
+    static const uint8_t first_byte[] = {0, 0xc0, 0xe0, 0xf0};
+    size_t following = 3;
+    if (character < 0x80)
+        following = 0;
+    else if (character < 0x800)
+        following = 1;
+    else if (character < 0x10000)
+        following = 2;
+    text[0] = (char)(first_byte[following] | character >> 6 * following);
+    for (size_t index = 1; index <= following; index++)
+        text[index] = (char)(0x80 | (character >> 6 * (following - index) & 0x3f));
+    return following + 1;
+}

@@ -10,6 +10,9 @@
 // The size is at least 1.
 size_t utf8_decode(const char *text, size_t size, uint32_t *character);
 
+// Returns how many bytes it wrote.
+size_t character_to_utf8(uint32_t character, char text[static 4]);
+
 // False for control characters, for line and paragraph separators, and for the marks that make a
 // terminal reorder what follows.
 bool character_is_printable(uint32_t character);

@@ -3,6 +3,7 @@
 #include "irt/interruptions.h"
 #include "irt/time.h"
 #include "sandbox/control.h"
+#include "sandbox/guest_clock.h"
 
 #include <sched.h>
 #include <sys/random.h>
@@ -45,7 +46,7 @@ static int64_t read_clock(clockid_t clock)
 {
     if (clock == CLOCK_PROCESS_CPUTIME_ID)
         clock_now(CLOCK_THREAD_CPUTIME_ID);
-    return clock_now(clock);
+    return guest_clock_read(clock);
 }
 
 static IRT_FUNCTION(int, get_time_of_day, guest_address timeval)
@@ -67,13 +68,13 @@ static IRT_FUNCTION(int, sleep_for, guest_address timespec, guest_address remain
         return error;
     if (duration < 0)
         return EINVAL;
-    if (__builtin_add_overflow(clock_now(CLOCK_MONOTONIC), duration, &deadline))
+    if (__builtin_add_overflow(guest_clock_now(CLOCK_MONOTONIC), duration, &deadline))
         deadline = NO_DEADLINE;
     _Atomic uint32_t never = 0;
     do
         error = interruptible_wait(&never, 0, CLOCK_MONOTONIC, deadline);
     while (error == 0);
-    int64_t remaining = error == EINTR ? deadline - clock_now(CLOCK_MONOTONIC) : 0;
+    int64_t remaining = error == EINTR ? deadline - guest_clock_now(CLOCK_MONOTONIC) : 0;
     if (remaining_or_null && store_time(remaining_or_null, remaining > 0 ? remaining : 0, 1) != 0)
         return EFAULT;
     return error == EINTR ? EINTR : 0;
@@ -119,12 +120,28 @@ static IRT_FUNCTION(int, get_time, clockid_t clock, guest_address timespec)
     return is_clock(clock) ? store_time(timespec, read_clock(clock), 1) : EINVAL;
 }
 
+// With virtual time a run must repeat, so the bytes are those of SplitMix64, from a fixed seed.
+static void fill_predictably(uint8_t *buffer, uint32_t size)
+{
+    static _Atomic uint64_t state;
+    for (uint32_t index = 0; index < size; index++) {
+        uint64_t mixed = state += UINT64_C(0x9e3779b97f4a7c15);
+        mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+        mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
+        buffer[index] = (uint8_t)(mixed ^ mixed >> 31);
+    }
+}
+
 static IRT_FUNCTION(int, get_random_bytes, guest_address address, uint32_t size,
                     guest_address filled)
 {
     uint8_t *buffer = guest_writable(address, size);
     if (!buffer)
         return EFAULT;
+    if (guest_clock_is_virtual()) {
+        fill_predictably(buffer, size);
+        return irt_store_u32(filled, size);
+    }
     for (uint32_t done = 0; done < size;) {
         ssize_t count = TEMP_FAILURE_RETRY(getrandom(buffer + done, size - done, 0));
         if (count < 0)

@@ -3,6 +3,7 @@
 // the thread has left that wait.
 #include "irt/interruptions.h"
 
+#include "sandbox/guest_clock.h"
 #include "sandbox/memory.h"
 #include "sandbox/waits.h"
 
@@ -131,7 +132,7 @@ int interruptible_wait(const _Atomic uint32_t *word, uint32_t expected, clockid_
 {
     if (!begin_waiting_on(word))
         return EINTR;
-    int result = wait_on(word, expected, clock, deadline);
+    int result = wait_in_guest_time(word, expected, clock, deadline);
     interruptible_end();
     if (result != 0 || !own || !is_set(own->flag))
         return result;
@@ -151,12 +152,15 @@ static struct timespec time_until(int64_t deadline)
 
 int interruptible_poll(struct pollfd *entries, size_t count, int64_t deadline)
 {
+    int64_t real_deadline = guest_clock_to_real(deadline);
     for (;;) {
-        struct timespec timeout = deadline == 0 ? (struct timespec){0} : time_until(deadline);
+        struct timespec timeout = deadline == 0 ? (struct timespec){0} : time_until(real_deadline);
         if (!interruptible_begin()) // what is ready already comes before an interruption
             return ppoll(entries, count, &(struct timespec){0}, NULL) > 0 ? 0 : EINTR;
         int ready = ppoll(entries, count, deadline == NO_DEADLINE ? NULL : &timeout, NULL);
         interruptible_end();
+        if (ready == 0) // only the kernel can wait for descriptors, so virtual time catches up
+            guest_clock_advance_to(deadline);
         if (ready >= 0)
             return 0;
         if (errno != EINTR)

@@ -1,6 +1,7 @@
 // The block that _start is given: a finalizer, envc, argc, argv, envp and the auxiliary vector.
 #include "irt/descriptors.h"
 #include "irt/interface.h"
+#include "irt/timekeeper.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
 
@@ -21,6 +22,8 @@ static uint32_t *list_strings(uint32_t *word, uint32_t count, uint32_t *string)
 void irt_start_guest(void)
 {
     const struct sandbox_settings *settings = control_settings();
+    if (settings->pepper.player & PLAYER_VIRTUAL_TIME)
+        timekeeper_start();
     struct bytes strings = control_strings();
     uint32_t string = guest_stack_push(strings.data, strings.size);
 

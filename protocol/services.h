@@ -9,10 +9,13 @@
 
 // Only append. The host answers an operation that it does not know with ENOSYS.
 enum service_operation {
-    SERVICE_CONNECT_CALLS, // gives the memory of a connection of protocol/calls.h
-    SERVICE_CONNECT_FILES, // gives the socket of a new connection of protocol/broker.h
-    SERVICE_OPEN_FRAME,    // gives a descriptor to write a Pepper frame to
-    SERVICE_KEEP_FRAME,    // that frame is complete
+    SERVICE_CONNECT_CALLS,  // gives the memory of a connection of protocol/calls.h
+    SERVICE_CONNECT_FILES,  // gives the socket of a new connection of protocol/broker.h
+    SERVICE_OPEN_FRAME,     // gives a descriptor to write a Pepper frame to
+    SERVICE_KEEP_FRAME,     // that frame is complete
+    SERVICE_CONNECT_PLAYER, // gives the socket of protocol/player.h, once
+    SERVICE_FRAME_MEMORY,   // gives memory for the player's frames, in place of any before
+    SERVICE_OPEN_SCRIPT,    // gives the player's script, once
 };
 
 struct service_request {
@@ -20,6 +23,7 @@ struct service_request {
     union {
         uint32_t call_connection; // SERVICE_CONNECT_CALLS: an enum call_connection
         uint32_t frame_number;    // SERVICE_KEEP_FRAME
+        uint32_t memory_size;     // SERVICE_FRAME_MEMORY
     };
 };
 

@@ -566,7 +566,7 @@ struct pnacl_player {
 // Any thread may call this, the callback too. It does not block.
 void pnacl_instance_frame_done(pnacl_instance *instance);
 
-// Sends an event to an interactive player's module, and does not block. While the module is behind,
+// Sends an event to a module that has a player, and does not block. While the module is behind,
 // moves of the mouse are merged. If it is 1,024 events behind, this fails with PNACL_ERROR_BUSY.
 bool pnacl_instance_send(pnacl_instance *instance, const pnacl_event *event, pnacl_error *error);
 

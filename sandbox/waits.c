@@ -2,6 +2,8 @@
 // can count them as running before it blocks itself.
 #include "sandbox/waits.h"
 
+#include "sandbox/guest_clock.h"
+#include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
 
 #include <linux/futex.h>
@@ -24,6 +26,9 @@ struct waiter {
     clockid_t clock;
     int64_t deadline;
     bool is_guest;
+    bool is_virtual; // the deadline is on the virtual CLOCK_MONOTONIC
+    bool has_expired;
+    uint32_t thread_id;
     _Atomic uint32_t state;
 };
 
@@ -80,7 +85,7 @@ static bool sleep_in_state(struct waiter *waiter, uint32_t state)
                                      deadline % NANOSECONDS_PER_SECOND};
     int operation =
         FUTEX_WAIT_BITSET_PRIVATE | (waiter->clock == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
-    bool is_timed = state == WAITING && deadline != NO_DEADLINE;
+    bool is_timed = state == WAITING && deadline != NO_DEADLINE && !waiter->is_virtual;
     return syscall(SYSCALL_FUTEX, &waiter->state, operation, state, is_timed ? &time : NULL, NULL,
                    FUTEX_BITSET_MATCH_ANY) == 0 ||
            errno != ETIMEDOUT;
@@ -100,27 +105,68 @@ static bool give_up(struct waiter *waiter)
     return is_queued;
 }
 
-int wait_on(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock, int64_t deadline)
+static int wait_as(struct waiter *waiter, uint32_t expected)
 {
-    struct waiter waiter = {
-        .word = word, .clock = clock, .deadline = deadline, .is_guest = is_running_guest};
-    struct bucket *bucket = lock_bucket(word);
-    bool is_unchanged = *word == expected;
+    waiter->is_guest = is_running_guest;
+    struct bucket *bucket = lock_bucket(waiter->word);
+    bool is_unchanged = *waiter->word == expected;
     if (is_unchanged)
-        TAILQ_INSERT_TAIL(&bucket->waiters, &waiter, link);
+        TAILQ_INSERT_TAIL(&bucket->waiters, waiter, link);
     pthread_mutex_unlock(&bucket->lock);
     if (!is_unchanged)
         return EAGAIN;
 
     is_running_guest = false;
-    if (waiter.is_guest)
+    if (waiter->is_guest)
         waits_count_stopped();
-    int result = 0;
-    for (uint32_t state; result == 0 && (state = waiter.state) != WOKEN;)
-        if (!sleep_in_state(&waiter, state) && give_up(&waiter))
-            result = ETIMEDOUT;
-    is_running_guest = waiter.is_guest;
-    return result;
+    for (uint32_t state; (state = waiter->state) != WOKEN;) {
+        if (!sleep_in_state(waiter, state) && give_up(waiter)) {
+            waiter->has_expired = true;
+            break;
+        }
+    }
+    is_running_guest = waiter->is_guest;
+    return waiter->has_expired ? ETIMEDOUT : 0;
+}
+
+int wait_on(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock, int64_t deadline)
+{
+    return wait_as(&(struct waiter){.word = word, .clock = clock, .deadline = deadline}, expected);
+}
+
+int wait_in_guest_time(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock,
+                       int64_t deadline)
+{
+    if (!guest_clock_is_virtual() || deadline == NO_DEADLINE)
+        return wait_on(word, expected, clock, deadline);
+    int64_t now = guest_clock_now(CLOCK_MONOTONIC), now_on_clock = guest_clock_now(clock);
+    struct waiter waiter = {
+        .word = word,
+        .clock = CLOCK_MONOTONIC,
+        .deadline = deadline > now_on_clock ? deadline - now_on_clock + now : now,
+        .is_virtual = true,
+        .thread_id = current_thread ? current_thread->id : UINT32_MAX,
+    };
+    return wait_as(&waiter, expected);
+}
+
+// With the bucket's lock.
+static void claim(struct bucket *bucket, struct waiter *waiter, struct queue *claimed)
+{
+    if (waiter->is_guest)
+        waits_count_running();
+    TAILQ_REMOVE(&bucket->waiters, waiter, link);
+    TAILQ_INSERT_TAIL(claimed, waiter, link);
+    waiter->state = CLAIMED;
+}
+
+static void wake_claimed(struct queue *claimed)
+{
+    for (struct waiter *waiter = TAILQ_FIRST(claimed), *next; waiter; waiter = next) {
+        next = TAILQ_NEXT(waiter, link);
+        waiter->state = WOKEN; // it may now be gone, and a wake at a stale address is harmless
+        syscall(SYSCALL_FUTEX, &waiter->state, FUTEX_WAKE_PRIVATE, 1);
+    }
 }
 
 uint32_t wake_waiters(const _Atomic uint32_t *word, uint32_t limit)
@@ -131,28 +177,74 @@ uint32_t wake_waiters(const _Atomic uint32_t *word, uint32_t limit)
     struct bucket *bucket = lock_bucket(word);
     for (waiter = TAILQ_FIRST(&bucket->waiters); waiter && count < limit; waiter = next) {
         next = TAILQ_NEXT(waiter, link);
-        if (waiter->word != word)
-            continue;
-        if (waiter->is_guest)
-            waits_count_running();
-        TAILQ_REMOVE(&bucket->waiters, waiter, link);
-        TAILQ_INSERT_TAIL(&claimed, waiter, link);
-        waiter->state = CLAIMED;
-        count++;
+        if (waiter->word == word) {
+            claim(bucket, waiter, &claimed);
+            count++;
+        }
     }
     pthread_mutex_unlock(&bucket->lock);
-
-    for (waiter = TAILQ_FIRST(&claimed); waiter; waiter = next) {
-        next = TAILQ_NEXT(waiter, link);
-        waiter->state = WOKEN; // it may now be gone, and a wake at a stale address is harmless
-        syscall(SYSCALL_FUTEX, &waiter->state, FUTEX_WAKE_PRIVATE, 1);
-    }
+    wake_claimed(&claimed);
     return count;
+}
+
+// A place in the order in which virtual waits time out.
+struct turn {
+    int64_t deadline;
+    uint32_t thread_id;
+};
+
+static bool comes_by(const struct waiter *waiter, struct turn turn)
+{
+    if (!waiter->is_virtual || waiter->deadline > turn.deadline)
+        return false;
+    return waiter->deadline < turn.deadline || waiter->thread_id <= turn.thread_id;
+}
+
+static void expire_through(struct turn last)
+{
+    struct queue claimed = TAILQ_HEAD_INITIALIZER(claimed);
+    for (struct bucket *bucket = buckets; bucket < buckets + COUNT_OF(buckets); bucket++) {
+        pthread_mutex_lock(&bucket->lock);
+        for (struct waiter *waiter = TAILQ_FIRST(&bucket->waiters), *next; waiter; waiter = next) {
+            next = TAILQ_NEXT(waiter, link);
+            if (comes_by(waiter, last)) {
+                waiter->has_expired = true;
+                claim(bucket, waiter, &claimed);
+            }
+        }
+        pthread_mutex_unlock(&bucket->lock);
+    }
+    wake_claimed(&claimed);
+}
+
+bool waits_expire_earliest(void)
+{
+    struct turn first = {NO_DEADLINE, UINT32_MAX};
+    for (struct bucket *bucket = buckets; bucket < buckets + COUNT_OF(buckets); bucket++) {
+        pthread_mutex_lock(&bucket->lock);
+        for (const struct waiter *waiter = TAILQ_FIRST(&bucket->waiters); waiter;
+             waiter = TAILQ_NEXT(waiter, link))
+            if (comes_by(waiter, first))
+                first = (struct turn){waiter->deadline, waiter->thread_id};
+        pthread_mutex_unlock(&bucket->lock);
+    }
+    if (first.deadline >= VIRTUAL_TIME_END)
+        return false;
+    guest_clock_advance_to(first.deadline);
+    expire_through(first);
+    return true;
+}
+
+void waits_expire_all_due(void)
+{
+    expire_through((struct turn){guest_clock_now(CLOCK_MONOTONIC), UINT32_MAX});
 }
 
 static int64_t monotonic_deadline(const struct waiter *waiter)
 {
     int64_t deadline = waiter->deadline;
+    if (waiter->is_virtual)
+        return guest_clock_to_real(deadline);
     if (deadline != NO_DEADLINE && waiter->clock == CLOCK_REALTIME &&
         __builtin_add_overflow(deadline, clock_now(CLOCK_MONOTONIC) - clock_now(CLOCK_REALTIME),
                                &deadline))

@@ -15,12 +15,22 @@
 // CLOCK_MONOTONIC or CLOCK_REALTIME. Returns 0 once woken (never spuriously), EAGAIN or ETIMEDOUT.
 int wait_on(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock, int64_t deadline);
 
+// The same, with a deadline on the guest's clock. If that is virtual, the wait times out only by
+// one of the next two functions, even if the deadline has passed.
+int wait_in_guest_time(const _Atomic uint32_t *word, uint32_t expected, clockid_t clock,
+                       int64_t deadline);
+
+// Advances virtual time to the earliest deadline, and times out that one wait; of equals, that of
+// the oldest thread. False if there is none.
+bool waits_expire_earliest(void);
+void waits_expire_all_due(void);
+
 // Wakes up to `limit` waiters, the oldest first, and returns how many. They count as running from
 // this moment. With no waiter it makes no system call.
 uint32_t wake_waiters(const _Atomic uint32_t *word, uint32_t limit);
 
 // Whether at one instant during the call all guest threads, other than the caller, were in wait_on.
-// If so, gives the earliest of their deadlines on CLOCK_MONOTONIC, or NO_DEADLINE.
+// If so, gives the earliest of their deadlines on the real CLOCK_MONOTONIC, or NO_DEADLINE.
 bool waits_all_blocked(int64_t *earliest_deadline);
 
 // From now on, a guest thread that blocks or ends and so leaves none running first calls the

@@ -7,12 +7,14 @@
 //     memory and objects    records, objects, heap
 //     text                  text, base64, output
 //     values                var, containers
-//     threads               loop, completion
+//     threads               loop, completion, module
+//     the player            player, mixer
 //     resources             files, file_ref, file_io, url_request, url_loader, view, image,
-//                           input_events
+//                           input_events, pointer, gamepad
 //     the run               frames, lifetime
 //     messages              json_read, json_write, messaging, input
-//     painting              display, graphics
+//     painting and sound    display, graphics, audio
+//     what the player says  events, script
 //     start-up              attributes, interfaces, start
 //
 // To add an interface, write its functions with function.h, and list its table in interfaces.c.
@@ -90,6 +92,10 @@ struct pp_array_output {
 
 struct pp_point {
     int32_t x, y;
+};
+
+struct pp_float_point {
+    float x, y;
 };
 
 struct pp_size {

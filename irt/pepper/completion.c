@@ -137,6 +137,11 @@ void completion_defer(struct completion *completion)
     waits_count_running();
 }
 
+bool completion_is_deferred(const struct completion *completion)
+{
+    return completion->is_deferred;
+}
+
 void completion_finish(struct completion *completion, int32_t result)
 {
     assert(completion->is_deferred && !completion->is_finished && result != PP_PENDING);

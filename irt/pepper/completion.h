@@ -19,6 +19,8 @@ struct completion;
 // Promises a call of completion_finish. Until then, the resource lives and the module is not idle.
 void completion_defer(struct completion *completion);
 
+bool completion_is_deferred(const struct completion *completion);
+
 // Any thread can call this, once, with the lock.
 void completion_finish(struct completion *completion, int32_t result);
 

@@ -49,9 +49,10 @@ static void destroy_dictionary(void *object)
     tdestroy(((struct dictionary *)object)->members, destroy_member);
 }
 
-static const struct object_class array_class = {sizeof(struct array), VAR_ARRAY, destroy_array};
-static const struct object_class dictionary_class = {sizeof(struct dictionary), VAR_DICTIONARY,
-                                                     destroy_dictionary};
+static const struct object_class array_class = {
+    .size = sizeof(struct array), .var_type = VAR_ARRAY, .destroy = destroy_array};
+static const struct object_class dictionary_class = {
+    .size = sizeof(struct dictionary), .var_type = VAR_DICTIONARY, .destroy = destroy_dictionary};
 
 struct value array_new(void)
 {

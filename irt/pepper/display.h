@@ -22,3 +22,13 @@ int32_t display_flush(struct object *owner, const struct canvas *canvas,
 
 // The owner's canvas is about to be freed or resized.
 void display_forget(const struct object *owner);
+
+// The player is done with the frame that it was sent.
+void display_frame_done(void);
+
+// Holds back the completion of this frame and of later ones, until it is called again.
+#define DISPLAY_NEVER UINT64_MAX
+void display_pause_at(uint64_t frame);
+
+// On the guest's CLOCK_MONOTONIC.
+int64_t display_last_frame_time(void);

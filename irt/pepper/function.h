@@ -27,11 +27,14 @@
 // The classes of resource that a parameter can have. The class of `struct NAME` is NAME_class.
 // clang-format off
 #define RESOURCE_CLASSES(X, slot)                                                                  \
+    X(slot, audio)                                                                                 \
+    X(slot, audio_config)                                                                          \
     X(slot, file_io)                                                                               \
     X(slot, file_ref)                                                                              \
     X(slot, file_system)                                                                           \
     X(slot, graphics)                                                                              \
     X(slot, image)                                                                                 \
+    X(slot, input_event)                                                                           \
     X(slot, loop)                                                                                  \
     X(slot, url_loader)                                                                            \
     X(slot, url_request)                                                                           \
@@ -72,6 +75,7 @@ RESOURCE_CLASSES(DECLARE_RESOURCE_CLASS, )
         STRUCTURE_CASE(slot, pp_callback),                                                         \
         STRUCTURE_CASE(slot, pp_array_output),                                                     \
         STRUCTURE_CASE(slot, pp_point),                                                            \
+        STRUCTURE_CASE(slot, pp_float_point),                                                      \
         STRUCTURE_CASE(slot, pp_size),                                                             \
         void (*)(struct object *): resource_find((slot).i32),                                      \
         RESOURCE_CLASSES(RESOURCE_CASE, slot)                                                      \
@@ -88,6 +92,7 @@ RESOURCE_CLASSES(DECLARE_RESOURCE_CLASS, )
     _Generic((type *)0,                                                                            \
         struct value *: 1,                                                                         \
         struct pp_point *: 1,                                                                      \
+        struct pp_float_point *: 1,                                                                \
         struct pp_touch_point *: 1,                                                                \
         default: 0)
 
@@ -95,6 +100,7 @@ RESOURCE_CLASSES(DECLARE_RESOURCE_CLASS, )
     _Generic(result,                                                                               \
         struct value: return_value,                                                                \
         struct pp_point: return_structure,                                                         \
+        struct pp_float_point: return_structure,                                                   \
         struct pp_touch_point: return_structure,                                                   \
         bool: return_number,                                                                       \
         uint32_t: return_number,                                                                   \

@@ -16,6 +16,9 @@ struct graphics {
     struct object object;
     struct canvas canvas;
     float scale;
+    // SetLayerTransform's, which the next flush applies.
+    float layer_scale;
+    struct pp_float_point layer_offset;
     bool flushed;
     struct command *commands;
     size_t count, capacity;
@@ -125,7 +128,7 @@ static PEPPER_FUNCTION(pp_resource, create, pp_instance instance, struct pp_size
         return 0;
     struct graphics *graphics = object_new(&graphics_class);
     graphics->canvas = (struct canvas){.size = size, .opaque = is_always_opaque, .pixels = pixels};
-    graphics->scale = 1;
+    graphics->scale = graphics->layer_scale = 1;
     return object_give(graphics);
 }
 
@@ -189,10 +192,13 @@ static PEPPER_OPERATION(flush, struct graphics *graphics)
     }
     drop_commands(graphics);
     graphics->flushed = true;
+    graphics->canvas.scale = graphics->scale * graphics->layer_scale;
+    graphics->canvas.left = graphics->layer_offset.x;
+    graphics->canvas.top = graphics->layer_offset.y;
     return display_flush(&graphics->object, &graphics->canvas, completion);
 }
 
-// A frame has the canvas's own pixels, whatever the scale.
+// The scale only says how large the canvas is shown. A frame has the canvas's own pixels.
 static PEPPER_FUNCTION(bool, set_scale, struct graphics *graphics, float scale)
 {
     bool is_good = graphics && scale > 0;
@@ -206,10 +212,16 @@ static PEPPER_FUNCTION(float, get_scale, struct graphics *graphics)
     return graphics ? graphics->scale : 0;
 }
 
-// Like the scale, the transform only placed the canvas on the page.
-static PEPPER_FUNCTION(bool, set_layer_transform, struct graphics *graphics, float scale)
+// It scales the canvas about the origin, and then moves it back by the translation.
+static PEPPER_FUNCTION(bool, set_layer_transform, struct graphics *graphics, float scale,
+                       struct pp_point origin, struct pp_point translation)
 {
-    return graphics && scale > 0;
+    if (!graphics || !(scale > 0))
+        return false;
+    graphics->layer_scale = scale;
+    graphics->layer_offset.x = (1 - scale) * (float)origin.x - (float)translation.x;
+    graphics->layer_offset.y = (1 - scale) * (float)origin.y - (float)translation.y;
+    return true;
 }
 
 static PEPPER_FUNCTION(bool, bind_graphics, pp_instance instance, pp_resource id_or_zero)

@@ -132,11 +132,12 @@ void input_allow(void)
 // limit nothing is said, so that this line is not what passes the limit.
 static void explain_silence(void)
 {
-    if (input.has_delivered || output_has_begun() || control_settings()->write_limit < KIB)
+    if (input.has_delivered || output_has_begun() ||
+        control_settings()->pepper.player & PLAYER_HAS_SCRIPT ||
+        control_settings()->write_limit < KIB)
         return;
-    notice("the module is idle and has written nothing; it got no message on standard input%s%s",
-           input_events_were_requested() ? "; it wants input events, which are never sent" : "",
-           control_pepper_outcome()->frames ? "; --frames would save what it painted" : "");
+    notice("the module is idle and has written nothing; it got no message on standard input%s",
+           input_events_were_requested() ? "; --window or --events would give it input" : "");
 }
 
 // The rest runs on the reader's thread, without the lock.
@@ -235,7 +236,7 @@ static void *read_input(void *unused)
     } else {
         record_free(batch.data);
     }
-    wait_until_idle(IDLE_HORIZON, NO_DEADLINE);
+    lifetime_wait_for_end();
     pepper_lock();
     explain_silence();
     end_run();

@@ -10,9 +10,9 @@
 #define NAME_SIZE 128
 
 static const struct irt_interface *const families[] = {
-    pepper_core,     pepper_var,     pepper_containers,  pepper_messaging,
-    pepper_view,     pepper_image,   pepper_graphics,    pepper_input_events,
-    pepper_file_ref, pepper_file_io, pepper_url_request, pepper_url_loader,
+    pepper_core,        pepper_var,        pepper_containers,   pepper_messaging, pepper_view,
+    pepper_image,       pepper_graphics,   pepper_input_events, pepper_file_ref,  pepper_file_io,
+    pepper_url_request, pepper_url_loader, pepper_audio,        pepper_gamepad,   pepper_pointer,
 };
 
 // The tables that have been copied to guest memory.

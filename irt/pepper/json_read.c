@@ -89,22 +89,6 @@ static int32_t code_unit_at(const char *text)
 }
 
 // Returns the end of what it wrote.
-static char *put_utf8(char *target, uint32_t character)
-{
-    static const uint8_t first_byte[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned following = 3;
-    if (character < 0x80)
-        following = 0;
-    else if (character < 0x800)
-        following = 1;
-    else if (character < 0x10000)
-        following = 2;
-    *target++ = (char)(first_byte[following] | character >> 6 * following);
-    for (; following > 0; following--)
-        *target++ = (char)(0x80 | (character >> 6 * (following - 1) & 0x3f));
-    return target;
-}
-
 // A character past U+FFFF is written as two escapes, called a surrogate pair. Half of a pair has no
 // UTF-8, and becomes U+FFFD, as it did in Chrome.
 static bool read_unicode_escape(struct reader *reader, uint32_t *character)
@@ -157,7 +141,7 @@ static bool read_string(struct reader *reader, struct slice *string)
             uint32_t character;
             if (!read_escape(reader, &character))
                 return false;
-            target = put_utf8(target, character);
+            target += character_to_utf8(character, target);
             continue;
         }
         size_t length = literal_length(reader->next, (size_t)(reader->end - reader->next));

@@ -7,27 +7,20 @@
 #include "sandbox/threads.h"
 #include "sandbox/waits.h"
 
-static _Atomic uint32_t standstills; // how many times the last running thread has blocked
-static struct error failure;         // its message is empty unless fail_soon was called
+static _Atomic uint32_t input_has_ended;
+static struct error failure; // its message is empty unless fail_soon was called
 
-static void note_standstill(void)
+void lifetime_wait_for_end(void)
 {
-    standstills++;
-    wake_waiters(&standstills, UINT32_MAX);
+    input_has_ended = true;
+    while (control_settings()->pepper.player & PLAYER_IS_INTERACTIVE)
+        wait_on(&input_has_ended, true, CLOCK_MONOTONIC, NO_DEADLINE);
+    wait_until_idle(IDLE_HORIZON, NO_DEADLINE);
 }
 
-void wait_until_idle(int64_t horizon, int64_t patience)
+bool lifetime_input_has_ended(void)
 {
-    int64_t give_up = patience == NO_DEADLINE ? patience : clock_now(CLOCK_MONOTONIC) + patience;
-    for (;;) {
-        uint32_t seen = standstills;
-        int64_t deadline;
-        bool blocked = waits_all_blocked(&deadline);
-        int64_t now = clock_now(CLOCK_MONOTONIC);
-        if ((blocked && deadline > now + horizon) || now >= give_up)
-            return;
-        wait_on(&standstills, seen, CLOCK_MONOTONIC, give_up);
-    }
+    return input_has_ended;
 }
 
 static void wind_up(void)
@@ -53,7 +46,7 @@ static void before_exit(void)
 
 void lifetime_start(void)
 {
-    waits_observe_idle(note_standstill);
+    idle_watch();
     irt_before_exit(before_exit);
 }
 

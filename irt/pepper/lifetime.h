@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/error.h"
-
-#include <stdint.h>
+#include "irt/idle.h"
 
 void lifetime_start(void);
 
-// For helper threads, without the lock. Waits until every guest thread is blocked and none will
-// time out in the next `horizon` nanoseconds. Gives up after `patience`, unless it is NO_DEADLINE.
-void wait_until_idle(int64_t horizon, int64_t patience);
+// For the thread that has seen the end of standard input, without the lock. Waits until nothing
+// more can happen, which with an interactive player is never.
+void lifetime_wait_for_end(void);
+bool lifetime_input_has_ended(void);
 
 // With status 0, unless fail_soon was called.
 _Noreturn void end_run(void);

@@ -2,12 +2,17 @@
 #include "irt/pepper/loop.h"
 
 #include "irt/pepper/function.h"
+#include "sandbox/guest_clock.h"
 #include "sandbox/threads.h"
 
 #include <assert.h>
+#include <poll.h>
 #include <stdatomic.h>
 
 #define LONGEST_DELAY INT64_C(1000000000000) // in milliseconds: over thirty years
+
+// A module may wait for something by posting itself task after task: see guest_clock_note_turns.
+#define TURNS_IN_A_TASK 100
 
 struct loop {
     struct object object;
@@ -78,15 +83,14 @@ static void destroy_loop(void *object)
 
 const struct object_class loop_class = {.size = sizeof(struct loop), .destroy = destroy_loop};
 
-bool loop_post(struct loop *loop, struct task task, int64_t delay_in_milliseconds)
+bool loop_post_at(struct loop *loop, struct task task, int64_t due)
 {
     static uint64_t sequence;
     if (loop->destroyed) {
         release_task(&task);
         return false;
     }
-    int64_t delay = delay_in_milliseconds < LONGEST_DELAY ? delay_in_milliseconds : LONGEST_DELAY;
-    task.due = clock_now(CLOCK_MONOTONIC) + (delay > 0 ? delay * NANOSECONDS_PER_MILLISECOND : 0);
+    task.due = due;
     task.sequence = sequence++;
     push_task(loop, task);
     if (loop->waiting) {
@@ -95,6 +99,25 @@ bool loop_post(struct loop *loop, struct task task, int64_t delay_in_millisecond
         wake_waiters(&loop->posts, 1);
     }
     return true;
+}
+
+bool loop_post(struct loop *loop, struct task task, int64_t delay_in_milliseconds)
+{
+    int64_t delay = delay_in_milliseconds < LONGEST_DELAY ? delay_in_milliseconds : LONGEST_DELAY;
+    int64_t now = guest_clock_now(CLOCK_MONOTONIC);
+    return loop_post_at(loop, task, now + (delay > 0 ? delay * NANOSECONDS_PER_MILLISECOND : 0));
+}
+
+int64_t loop_next_due(const struct loop *loop)
+{
+    return loop->count ? loop->tasks[0].due : NO_DEADLINE;
+}
+
+void sleep_unlocked(int64_t nanoseconds)
+{
+    pepper_unlock();
+    ppoll(NULL, 0, &(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
+    pepper_lock();
 }
 
 // Queued work keeps the run alive, however far off it is due. So a loop that has any never waits
@@ -110,7 +133,7 @@ static void wait_for_work(struct loop *loop, int64_t now)
     uint32_t posts = loop->posts;
     loop->waiting = true;
     pepper_unlock();
-    wait_on(&loop->posts, posts, CLOCK_MONOTONIC, deadline);
+    wait_in_guest_time(&loop->posts, posts, CLOCK_MONOTONIC, deadline);
     pepper_lock();
     loop->waiting = false;
 }
@@ -134,7 +157,7 @@ static void run_loop(struct loop *loop)
     loop->quitting = false;
     loop->depth++;
     for (;;) {
-        int64_t now = clock_now(CLOCK_MONOTONIC);
+        int64_t now = guest_clock_now(CLOCK_MONOTONIC);
         if (loop->count && loop->tasks[0].due <= now)
             run_task(pop_task(loop));
         else if (loop->quitting)
@@ -195,6 +218,7 @@ uint32_t call_unlocked(pp_function function, const union guest_slot *arguments, 
 
 static void run_callback(const struct task *task)
 {
+    guest_clock_note_turns(TURNS_IN_A_TASK);
     CALL_UNLOCKED(task->callback.function, slot_i32(task->callback.user_data),
                   slot_signed_i32(task->result));
 }
@@ -207,16 +231,18 @@ static PEPPER_FUNCTION(void, add_reference, struct object *resource)
 static PEPPER_FUNCTION(void, release, struct object *resource)
 {
     object_release_for_guest(resource);
+    if (resource && resource->guest_references == 0 && resource->class->abandon)
+        resource->class->abandon(resource);
 }
 
 static IRT_FUNCTION(double, get_time)
 {
-    return (double)clock_now(CLOCK_REALTIME) / NANOSECONDS_PER_SECOND;
+    return (double)guest_clock_read(CLOCK_REALTIME) / NANOSECONDS_PER_SECOND;
 }
 
 static IRT_FUNCTION(double, get_time_ticks)
 {
-    return (double)clock_now(CLOCK_MONOTONIC) / NANOSECONDS_PER_SECOND;
+    return (double)guest_clock_read(CLOCK_MONOTONIC) / NANOSECONDS_PER_SECOND;
 }
 
 static PEPPER_FUNCTION(void, call_on_main_thread, int32_t delay_in_milliseconds,

@@ -2,14 +2,10 @@
 // The main thread always has one, and the module can give one to any other thread.
 #pragma once
 
+#include "irt/idle.h"
 #include "irt/pepper/var.h"
-#include "sandbox/waits.h"
 
 #define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
-
-// A thread that is blocked for longer than this is taken to be waiting for ever, and does not keep
-// the run alive.
-#define IDLE_HORIZON (5 * NANOSECONDS_PER_SECOND)
 
 struct loop;
 
@@ -36,6 +32,15 @@ struct loop *background_loop(void);
 
 // Takes the task's references. False if the loop has been destroyed.
 bool loop_post(struct loop *loop, struct task task, int64_t delay_in_milliseconds);
+// The same, for a time on the guest's CLOCK_MONOTONIC.
+bool loop_post_at(struct loop *loop, struct task task, int64_t due);
+
+// When its next task is due, or NO_DEADLINE.
+int64_t loop_next_due(const struct loop *loop);
+
+// Sleeps for under a second of real time, with the lock released. The thread still counts as
+// running, so virtual time stands still.
+void sleep_unlocked(int64_t nanoseconds);
 
 // Calls a guest function with the lock released.
 #define CALL_UNLOCKED(function, ...)                                                               \

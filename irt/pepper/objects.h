@@ -24,6 +24,9 @@ struct object_class {
     size_t size;
     enum var_type var_type;        // VAR_UNDEFINED for a resource
     void (*destroy)(void *object); // releases what it holds; may be null
+    // Called on the guest's thread once that has released its last reference to a resource. Unlike
+    // `destroy`, it can call the guest. It may be null.
+    void (*abandon)(void *object);
 };
 
 // The first member of every object. The guest's references are counted apart from ours, so that a

@@ -34,12 +34,14 @@ static void destroy_resource_var(void *object)
     object_release(((struct resource_var *)object)->resource);
 }
 
-static const struct object_class string_class = {sizeof(struct string), VAR_STRING, destroy_string};
+static const struct object_class string_class = {
+    .size = sizeof(struct string), .var_type = VAR_STRING, .destroy = destroy_string};
 static const struct object_class text_block_class = {.size = sizeof(struct text_block),
                                                      .destroy = destroy_text_block};
-static const struct object_class buffer_class = {sizeof(struct buffer), VAR_BUFFER, destroy_buffer};
-static const struct object_class resource_var_class = {sizeof(struct resource_var), VAR_RESOURCE,
-                                                       destroy_resource_var};
+static const struct object_class buffer_class = {
+    .size = sizeof(struct buffer), .var_type = VAR_BUFFER, .destroy = destroy_buffer};
+static const struct object_class resource_var_class = {
+    .size = sizeof(struct resource_var), .var_type = VAR_RESOURCE, .destroy = destroy_resource_var};
 
 static bool is_counted(uint32_t type)
 {

@@ -7,6 +7,7 @@
 #include "irt/output.h"
 #include "irt/time.h"
 #include "sandbox/control.h"
+#include "sandbox/guest_clock.h"
 #include "sandbox/processor.h"
 #include "sandbox/threads.h"
 
@@ -75,12 +76,15 @@ IRT_FUNCTION(int, posix_await_signals, guest_address deadline_or_null, guest_add
     int error = deadline_or_null ? read_guest_timespec(deadline_or_null, &deadline) : 0;
     if (error || deadline < 0)
         return error ? error : EINVAL;
-    struct __kernel_timespec time = {deadline / NANOSECONDS_PER_SECOND,
-                                     deadline % NANOSECONDS_PER_SECOND};
+    int64_t real_deadline = guest_clock_to_real(deadline);
+    struct __kernel_timespec time = {real_deadline / NANOSECONDS_PER_SECOND,
+                                     real_deadline % NANOSECONDS_PER_SECOND};
     _Atomic uint32_t *pending = &control_signals()->pending;
     waits_count_stopped();
-    syscall(SYSCALL_FUTEX, pending, FUTEX_WAIT_BITSET, 0, deadline == NO_DEADLINE ? NULL : &time,
-            NULL, FUTEX_BITSET_MATCH_ANY);
+    long status = syscall(SYSCALL_FUTEX, pending, FUTEX_WAIT_BITSET, 0,
+                          deadline == NO_DEADLINE ? NULL : &time, NULL, FUTEX_BITSET_MATCH_ANY);
+    if (status != 0 && errno == ETIMEDOUT)
+        guest_clock_advance_to(deadline);
     waits_count_running();
     uint32_t signals = atomic_exchange(pending, 0) & ~END_OF_AWAIT & ~ignored_signals;
     arrived_signals |= signals;

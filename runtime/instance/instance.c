@@ -28,6 +28,7 @@ static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options
         .changed = PTHREAD_COND_INITIALIZER,
         .end_event = -1,
     };
+    player_initialize(&instance->player, instance, &instance->sandbox);
     for (int number = 0; number < (int)COUNT_OF(instance->streams); number++)
         stream_initialize(&instance->streams[number], &instance->sandbox, number,
                           &options->streams[number]);
@@ -136,6 +137,17 @@ bool pnacl_instance_post(pnacl_instance *instance, const char *message, double s
            failure_export(&failure, error);
 }
 
+void pnacl_instance_frame_done(pnacl_instance *instance)
+{
+    player_frame_done(&instance->player);
+}
+
+bool pnacl_instance_send(pnacl_instance *instance, const pnacl_event *event, pnacl_error *error)
+{
+    struct failure failure = {0};
+    return player_send(&instance->player, event, &failure) || failure_export(&failure, error);
+}
+
 void pnacl_instance_free(pnacl_instance *instance)
 {
     if (!instance)
@@ -149,6 +161,7 @@ void pnacl_instance_free(pnacl_instance *instance)
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_free(&instance->streams[number]);
     calls_free(&instance->calls);
+    player_free(&instance->player);
     instance_disconnect(instance);
     close_descriptor(&instance->sandbox.process.descriptor);
     close_descriptor(&instance->end_event);

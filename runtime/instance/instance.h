@@ -4,6 +4,7 @@
 #include "runtime/calls/calls.h"
 #include "runtime/files/server.h"
 #include "runtime/instance/outcome.h"
+#include "runtime/instance/player.h"
 #include "runtime/instance/stream.h"
 #include "runtime/module/module.h"
 
@@ -13,6 +14,7 @@ struct pnacl_instance {
     struct stream streams[3];
     double start_time, timeout, cpu_time;
     struct calls calls;
+    struct player player;
 
     // The monitor's.
     struct file_server files;

@@ -65,7 +65,7 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .cpu_time_limit = backstop(options->cpu_time),
         .strings_size = (uint32_t)size,
         .owner = {geteuid(), getegid()},
-        .pepper = pepper_settings_from(options, &instance->files.tree),
+        .pepper = pepper_settings_from(options, &instance->files.tree, &instance->player),
     };
     if (options->max_write == PNACL_NO_WRITES)
         settings->write_limit = 0;
@@ -110,6 +110,7 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
     AUTO_CLOSE int channel = -1, lifeline = -1, control = -1;
     if (!check_streams(options, failure) ||
         !file_server_open(&instance->files, options, &instance->sandbox.host_work, failure) ||
+        !player_open(&instance->player, options, failure) ||
         !frames_open(&instance->frames, options, failure) ||
         !make_control(instance, options, &control, failure) ||
         !make_connections(instance, &channel, &lifeline, &failure->error))

@@ -18,6 +18,9 @@ static int act(pnacl_instance *instance, const struct service_request *request, 
     case SERVICE_CONNECT_FILES: return file_server_connect(&instance->files, descriptor);
     case SERVICE_OPEN_FRAME:
     case SERVICE_KEEP_FRAME: return frames_act(&instance->frames, request, descriptor);
+    case SERVICE_CONNECT_PLAYER:
+    case SERVICE_FRAME_MEMORY:
+    case SERVICE_OPEN_SCRIPT: return player_act(&instance->player, request, descriptor);
     default: return ENOSYS;
     }
 }
@@ -102,6 +105,7 @@ static void conclude(pnacl_instance *instance)
     if (instance->module->writes_perf_maps)
         perf_map_write(instance->sandbox.process.id, evidence.status.code_address,
                        instance->module->code);
+    player_finish(&instance->player);
     for (size_t number = 0; number < COUNT_OF(instance->streams); number++)
         stream_finish(&instance->streams[number]);
     if (instance->sandbox.verdict != VERDICT_BUFFER_FULL)

@@ -6,13 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_SIDE 512U // some modules can paint only a power of two
-
 bool frames_open(struct frames *frames, const pnacl_instance_options *options,
                  struct failure *failure)
 {
-    if (options->view_width > PEPPER_MAX_SIDE || options->view_height > PEPPER_MAX_SIDE)
-        return MISUSE(failure, "the view can be at most %u pixels wide and high", PEPPER_MAX_SIDE);
     if (!options->frames_folder)
         return true;
     make_folders(options->frames_folder, strlen(options->frames_folder), 0777);
@@ -70,7 +66,7 @@ int frames_act(struct frames *frames, const struct service_request *request, int
 }
 
 struct pepper_settings pepper_settings_from(const pnacl_instance_options *options,
-                                            const struct tree *tree)
+                                            const struct tree *tree, const struct player *player)
 {
     return (struct pepper_settings){
         .flags = (options->text_messages ? PEPPER_TEXT : 0U) |
@@ -79,8 +75,9 @@ struct pepper_settings pepper_settings_from(const pnacl_instance_options *option
                  (options->last_frame_only ? PEPPER_LAST_FRAME_ONLY : 0U) |
                  (tree_has_root_grant(tree) ? PEPPER_HAS_ROOT : 0U),
         .frame_limit = options->frame_count,
-        .width = options->view_width ? options->view_width : DEFAULT_SIDE,
-        .height = options->view_height ? options->view_height : DEFAULT_SIDE,
+        .width = player->first_view.width,
+        .height = player->first_view.height,
+        .player = player->flags,
     };
 }
 

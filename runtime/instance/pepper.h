@@ -5,6 +5,7 @@
 #include "protocol/pepper.h"
 #include "protocol/services.h"
 #include "runtime/files/tree.h"
+#include "runtime/instance/player.h"
 
 // Where frames are saved. Only the monitor's thread uses it. `folder` is -1 if none are.
 struct frames {
@@ -20,7 +21,7 @@ struct missing_interfaces {
     const char *names[128];
 };
 
-// Checks the options, and makes and opens the folder that they name.
+// Makes and opens the folder that the options name.
 bool frames_open(struct frames *frames, const pnacl_instance_options *options,
                  struct failure *failure);
 void frames_close(struct frames *frames);
@@ -29,7 +30,7 @@ void frames_close(struct frames *frames);
 int frames_act(struct frames *frames, const struct service_request *request, int *descriptor);
 
 struct pepper_settings pepper_settings_from(const pnacl_instance_options *options,
-                                            const struct tree *tree);
+                                            const struct tree *tree, const struct player *player);
 
 // Returns the null-terminated names.
 const char *const *missing_interfaces_copy(struct missing_interfaces *missing,

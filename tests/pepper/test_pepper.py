@@ -219,7 +219,7 @@ def test_silence_is_explained(module):
     result = module(stdin=b"\n")
     assert replies(result) == [] and re.fullmatch(".*no message on standard input\n", result.stderr)
     assert "--frames" in module("animate", options=["--attr", "stop_after=1"]).stderr
-    assert "never sent" in module("await_events").stderr
+    assert "--window or --events" in module("await_events").stderr
     assert module(options=["--max-write", "0"]).expect_success().stderr == ""
 
 
@@ -311,10 +311,10 @@ def test_documented_interfaces_exist(module):
 
 def test_missing_interfaces(module):
     result = module("interfaces", options=["--report", "report.json"],
-                    stdin=lines_of("PPB_Audio;1.1", "PPB_Var;9", "PPB_Audio;1.1", "a b\x1b"))
+                    stdin=lines_of("PPB_VideoDecoder;1.1", "PPB_Var;9", "PPB_VideoDecoder;1.1", "a b\x1b"))
     assert replies(result) == [False] * 4
-    assert report()["missing_interfaces"] == ["PPB_Audio;1.1", "PPB_Var;9", "a?b?"]
-    assert result.stderr.endswith(": PPB_Audio;1.1, PPB_Var;9, a?b?\n")
+    assert report()["missing_interfaces"] == ["PPB_VideoDecoder;1.1", "PPB_Var;9", "a?b?"]
+    assert result.stderr.endswith(": PPB_VideoDecoder;1.1, PPB_Var;9, a?b?\n")
 
 
 def test_failure_names_what_was_missing(module):
