@@ -33,7 +33,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 HARDENING := -fstack-protector-strong -fstack-clash-protection
 SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPNACL_VERSION='"$(VERSION)"' \
                 -I. -isystem $(LLVM)/include
-COMPILE_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(if $(CI),-Werror) $(HARDENING) -fPIC \
+# The x87 would round differently from the other targets.
+PROCESSOR_FLAGS := $(if $(filter i686-%,$(shell $(CC) -dumpmachine)),-msse2 -mfpmath=sse)
+COMPILE_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(if $(CI),-Werror) $(HARDENING) $(PROCESSOR_FLAGS) -fPIC \
                 -fvisibility=hidden -ffunction-sections -fdata-sections $(CFLAGS)
 LINK_FLAGS = -pthread -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 LLVM_LIBRARIES := -L$(LLVM)/lib -lLLVM-$(LLVM_VERSION)

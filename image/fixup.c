@@ -1,6 +1,7 @@
 #include "image/fixup.h"
 
 #include "image/word.h"
+#include "protocol/image.h"
 
 #include <assert.h>
 
@@ -34,6 +35,9 @@ bool fixup_apply(enum fixup_encoding encoding, uint8_t *base, uint32_t place, in
     case FIXUP_BRANCH_26: return write_low_bits(word, 26, distance / 4);
     case FIXUP_PAGE_21: return write_page_count(word, (destination >> 12) - (place >> 12));
     case FIXUP_BRANCH_24: return write_low_bits(word, 24, (distance - 8) / 4);
+    case FIXUP_ABSOLUTE_32:
+        write_word(word, IMAGE_X86_32_ADDRESS + (uint32_t)destination);
+        return true;
     default: return write_low_bits(word, 31, distance);
     }
 }

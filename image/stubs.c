@@ -19,6 +19,10 @@ void thunk_write(const struct image_header *header, uint8_t *image, enum support
         write_word(code, 0x2524ff65); // jmp *%gs:field
         write_word(code + 4, field);
         break;
+    case IMAGE_X86_32:
+        write_word(code, 0x25ff64); // jmp *%fs:field
+        write_word(code + 3, field);
+        break;
     case IMAGE_AARCH64:
         write_word(code, 0xf9400390 | field / 8 << 10); // ldr x16, [x28, #field]
         write_word(code + 4, 0xd61f0200);               // br x16

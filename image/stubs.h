@@ -4,7 +4,7 @@
 //
 // A stub stands in for a routine that the JIT has yet to compile, or may replace. It begins with a
 // jump. At first that leads to the rest of the stub, which passes the routine's number to
-// SUPPORT_COMPILE. Later it leads to the routine's best code. ARMv7 has no JIT, and so no stubs.
+// SUPPORT_COMPILE. Later it leads to the routine's best code. A target with no JIT has no stubs.
 #pragma once
 
 #include "protocol/guest.h"

@@ -93,12 +93,14 @@ static uint32_t locate_routine(const struct image_writer *writer, uint32_t routi
     return routine_of(writer, routine)->code;
 }
 
-static bool find_destination(const struct image_writer *writer, struct image_fixup fixup,
-                             int64_t *destination)
+static bool find_destination(const struct image_writer *writer, const struct checked_unit *unit,
+                             struct image_fixup fixup, int64_t *destination)
 {
     uint32_t index = (uint32_t)fixup.which;
     if (fixup.destination == FIXUP_TO_IMAGE)
         *destination = fixup.which;
+    else if (fixup.destination == FIXUP_TO_UNIT)
+        *destination = (int64_t)unit->offset + fixup.which;
     else if (fixup.destination == FIXUP_TO_ROUTINE && index < writer->image.routine_count)
         *destination = locate_routine(writer, index);
     else if (fixup.destination == FIXUP_TO_THUNK && index < SUPPORT_CALL_COUNT)
@@ -117,7 +119,7 @@ bool image_bind_unit(struct image_writer *writer, const struct checked_unit *uni
         if (fixup.place < sizeof unit->header ||
             fixup.place > unit->header.size - sizeof(uint32_t) ||
             fixup.encoding >= FIXUP_ENCODING_COUNT ||
-            !find_destination(writer, fixup, &destination))
+            !find_destination(writer, unit, fixup, &destination))
             return FAIL(error, "the loader made a malformed fixup");
         if (!fixup_apply(fixup.encoding, writer->bytes, unit->offset + fixup.place, destination))
             return FAIL(error, "the code is too large for this target's branches to span it");

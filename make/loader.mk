@@ -13,7 +13,8 @@ $(BASELINE): $(BUILD)/objects/programs/pnacl-baseline.o \
 # loader holds the parts that it uses. It is wholly static, so that it runs on any distribution.
 LOADER_COMPONENTS := orcjit passes irreader bitwriter linker \
                      $(foreach target,x86 aarch64 arm,$(target)codegen $(target)asmparser)
-LOADER_LLVM ?= -fuse-ld=lld -B$(LLVM)/bin -Wl,-O0,-z,pack-relative-relocs -L$(LLVM)/lib \
+LOADER_LLVM_FOLDER ?= $(LLVM)/lib
+LOADER_LLVM ?= -fuse-ld=lld -B$(LLVM)/bin -Wl,-O0,-z,pack-relative-relocs -L$(LOADER_LLVM_FOLDER) \
                $(shell $(LLVM)/bin/llvm-config --link-static --libs $(LOADER_COMPONENTS)) \
                $(STATIC_LINKING) -l:libstdc++.a -lz -lzstd -lm
 $(LOADER): LIBRARIES = $(LOADER_LLVM)

@@ -3,13 +3,13 @@
 SANDBOX := $(BUILD)/libexec/pnacl/pnacl-sandbox
 programs: $(SANDBOX)
 
-# With 32 bits, a program has a fixed address above guest memory. ARMv7's C library has no static PIE.
-LINKING_FOR_32_BITS := -static -Wl,-Ttext-segment=0x50000000
+# ARMv7's C library has no static PIE, and with 32 bits the sandbox must lie above guest memory.
 IS_32_BIT = $(filter 4,$(shell echo __SIZEOF_POINTER__ | $(CC) -E -P -))
-STATIC_LINKING = $(if $(IS_32_BIT),$(LINKING_FOR_32_BITS),-static-pie)
+STATIC_LINKING = $(if $(IS_32_BIT),-static,-static-pie)
+SANDBOX_PLACE = $(if $(IS_32_BIT),-Xlinker -Ttext-segment=0x50000000)
 
 # It is static so that it starts fast, and needs no file once it has been executed.
-$(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_LIBRARIES) -lm
+$(SANDBOX): LIBRARIES = $(STATIC_LINKING) $(SANDBOX_PLACE) $(SANDBOX_LIBRARIES) -lm
 $(SANDBOX): $(BUILD)/objects/programs/pnacl-sandbox.o $(call archives,irt sandbox image confine protocol base)
 	$(link)
 

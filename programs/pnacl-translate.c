@@ -17,7 +17,7 @@ static const char help[] =
     "Translates a pexe into an image, which 'pnacl-run --image' starts with no translator.\n"
     "\n"
     "  -o OUTPUT            where to write; '-' is standard output, the default for text\n"
-    "  -arch TARGET         x86-64, aarch64 or armv7; by default this machine's\n"
+    "  -arch TARGET         x86-64, x86-32, aarch64 or armv7; by default this machine's\n"
     "  -mcpu=CPU            the processor, as LLVM names it; by default this machine's, or the\n"
     "                       oldest that another target has\n"
     "  -O0, -O1, -O2, -O3   the optimisation level; by default -O2\n"
@@ -47,7 +47,8 @@ struct command {
 static const char *canonical_target(const char *name)
 {
     static const char *const aliases[][2] = {
-        {"x86_64", "x86-64"}, {"amd64", "x86-64"}, {"arm64", "aarch64"}, {"arm", "armv7"}};
+        {"x86_64", "x86-64"}, {"amd64", "x86-64"},  {"i686", "x86-32"}, {"i386", "x86-32"},
+        {"x86_32", "x86-32"}, {"arm64", "aarch64"}, {"arm", "armv7"}};
     for (size_t index = 0; index < COUNT_OF(aliases); index++)
         if (strcmp(name, aliases[index][0]) == 0)
             return aliases[index][1];

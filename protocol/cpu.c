@@ -5,7 +5,7 @@
 #include <string.h>
 
 // LLVM's name, and the C library's. A position is a bit in stored images, so only append.
-#define X86_64_FEATURES(X)                                                                         \
+#define X86_FEATURES(X)                                                                            \
     X("sse3", SSE3)                                                                                \
     X("ssse3", SSSE3)                                                                              \
     X("sse4.1", SSE4_1)                                                                            \
@@ -33,16 +33,17 @@ static const struct {
     const char *name;
     const char *const *features;
 } targets[] = {
-    [IMAGE_X86_64] = {"x86-64", (const char *const[]){X86_64_FEATURES(NAME) NULL}},
+    [IMAGE_X86_64] = {"x86-64", (const char *const[]){X86_FEATURES(NAME) NULL}},
     [IMAGE_AARCH64] = {"aarch64", (const char *const[]){AARCH64_FEATURES(NAME) NULL}},
     [IMAGE_ARMV7] = {"armv7", (const char *const[]){ARMV7_FEATURES(NAME) NULL}},
+    [IMAGE_X86_32] = {"x86-32", (const char *const[]){X86_FEATURES(NAME) NULL}},
 };
 
 // The C library has asked the processor already, which is slow in a virtual machine.
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
 #include <sys/platform/x86.h>
-#define HOST_TARGET IMAGE_X86_64
-#define HOST_FEATURES X86_64_FEATURES
+#define HOST_TARGET (sizeof(void *) == 8 ? IMAGE_X86_64 : IMAGE_X86_32)
+#define HOST_FEATURES X86_FEATURES
 #define HOST_MODEL                                                                                 \
     __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[cpuid_register_index_eax]
 #define IS_PRESENT(name, flag) CPU_FEATURE_ACTIVE(flag),

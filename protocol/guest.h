@@ -70,23 +70,29 @@ struct guest_jump_buffer {
     uint32_t site;
 };
 
-// The arithmetic that ARMv7 leaves to its C library.
+// Helpers: the arithmetic that LLVM leaves to libgcc. A target's helpers are its support calls
+// from SUPPORT_FIRST_HELPER on, in this order.
 #define SUPPORT_ARMV7_HELPERS(X)                                                                   \
-    X(SUPPORT_IDIV, __aeabi_idiv)                                                                  \
-    X(SUPPORT_UIDIV, __aeabi_uidiv)                                                                \
-    X(SUPPORT_IDIVMOD, __aeabi_idivmod)                                                            \
-    X(SUPPORT_UIDIVMOD, __aeabi_uidivmod)                                                          \
-    X(SUPPORT_LDIVMOD, __aeabi_ldivmod)                                                            \
-    X(SUPPORT_ULDIVMOD, __aeabi_uldivmod)                                                          \
-    X(SUPPORT_L2D, __aeabi_l2d)                                                                    \
-    X(SUPPORT_UL2D, __aeabi_ul2d)                                                                  \
-    X(SUPPORT_L2F, __aeabi_l2f)                                                                    \
-    X(SUPPORT_UL2F, __aeabi_ul2f)                                                                  \
-    X(SUPPORT_D2LZ, __aeabi_d2lz)                                                                  \
-    X(SUPPORT_D2ULZ, __aeabi_d2ulz)                                                                \
-    X(SUPPORT_F2LZ, __aeabi_f2lz)                                                                  \
-    X(SUPPORT_F2ULZ, __aeabi_f2ulz)
-#define SUPPORT_ENUMERATOR(call, name) call,
+    X(__aeabi_idiv)                                                                                \
+    X(__aeabi_uidiv)                                                                               \
+    X(__aeabi_idivmod)                                                                             \
+    X(__aeabi_uidivmod)                                                                            \
+    X(__aeabi_ldivmod)                                                                             \
+    X(__aeabi_uldivmod)                                                                            \
+    X(__aeabi_l2d)                                                                                 \
+    X(__aeabi_ul2d)                                                                                \
+    X(__aeabi_l2f)                                                                                 \
+    X(__aeabi_ul2f)                                                                                \
+    X(__aeabi_d2lz)                                                                                \
+    X(__aeabi_d2ulz)                                                                               \
+    X(__aeabi_f2lz)                                                                                \
+    X(__aeabi_f2ulz)
+#define SUPPORT_X86_32_HELPERS(X)                                                                  \
+    X(__divdi3)                                                                                    \
+    X(__udivdi3)                                                                                   \
+    X(__moddi3)                                                                                    \
+    X(__umoddi3)
+#define SUPPORT_HELPER_LIMIT 14
 
 // Support calls: the functions of the sandbox that translated code calls, in the C convention.
 enum support_call {
@@ -104,6 +110,7 @@ enum support_call {
     // The C library's own.
     SUPPORT_MEMMOVE,
     SUPPORT_MEMSET,
+    // The same, but these follow the convention of routines: see translator/convention.h.
     SUPPORT_FMOD,
     SUPPORT_FMODF,
     // Reached from a stub with the routine's number in %r11d or w17, and the arguments of a call
@@ -111,11 +118,12 @@ enum support_call {
     SUPPORT_COMPILE,
     // Not in the C convention: see protocol/heat.h.
     SUPPORT_REPORT_HEAT,
-    SUPPORT_ARMV7_HELPERS(SUPPORT_ENUMERATOR) SUPPORT_CALL_COUNT
+    SUPPORT_FIRST_HELPER,
+    SUPPORT_CALL_COUNT = SUPPORT_FIRST_HELPER + SUPPORT_HELPER_LIMIT
 };
 
-// Translated code finds this through %gs on x86-64, x28 on AArch64 and TPIDRURW on ARMv7. The
-// layout is the same on all three.
+// Translated code finds this through %gs on x86-64, %fs on x86-32, x28 on AArch64 and TPIDRURW on
+// ARMv7. The layout is the same on all of them.
 struct guest_thread_state {
     uint32_t stack_pointer;  // the guest stack grows down; always GUEST_STACK_ALIGNMENT-aligned
     uint32_t stack_limit;    // moving the pointer below this traps

@@ -19,12 +19,16 @@
 enum image_target {
     IMAGE_X86_64 = 1,
     IMAGE_AARCH64,
-    IMAGE_ARMV7
+    IMAGE_ARMV7,
+    IMAGE_X86_32
 };
+
+// The one target whose images cannot move has them here, above the guest and the sandbox.
+#define IMAGE_X86_32_ADDRESS 0x60000000U
 
 static inline bool image_target_is_32_bit(enum image_target target)
 {
-    return target == IMAGE_ARMV7;
+    return target == IMAGE_ARMV7 || target == IMAGE_X86_32;
 }
 
 // A JIT needs the baseline compiler.
@@ -113,5 +117,5 @@ struct image_fixup {
     uint32_t place;
     uint16_t encoding;    // enum fixup_encoding
     uint16_t destination; // enum fixup_destination
-    int32_t which;        // the routine, the offset in the image or the enum support_call
+    int32_t which;        // the routine, the offset in the image or unit, or the enum support_call
 };

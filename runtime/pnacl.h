@@ -49,7 +49,7 @@ typedef enum pnacl_mode {
     PNACL_MODE_AOT,     // translate all of the pexe before it starts
     // Verify all of it, but compile each function when it is first called, and again when it is
     // hot. The module keeps a thread and up to two loader processes until it is freed, and then
-    // caches its code. ARMv7 translates ahead instead.
+    // caches its code. 32-bit targets translate ahead instead.
     PNACL_MODE_JIT,
     PNACL_MODE_AUTOMATIC, // a complete translation if the cache has one, or else the JIT
 } pnacl_mode;
@@ -129,14 +129,14 @@ typedef enum pnacl_product {
     PNACL_PRODUCT_IMAGE,
     PNACL_PRODUCT_ASSEMBLY,
     PNACL_PRODUCT_LLVM_IR,
-    // An image by the baseline compiler: quick to make, and slower to run. Not for ARMv7.
+    // An image by the baseline compiler: quick to make, and slower to run. For 64 bits only.
     PNACL_PRODUCT_BASELINE_IMAGE,
 } pnacl_product;
 
 typedef struct pnacl_translate_options {
     size_t size;
     pnacl_product product;
-    const char *target; // "x86-64", "aarch64" or "armv7"; by default this machine's
+    const char *target; // "x86-64", "x86-32", "aarch64" or "armv7"; by default this machine's
     const char *cpu;    // as LLVM names it; by default this machine's, or the target's oldest
     unsigned threads;   // by default one for each processor
     const pnacl_module_options *module; // for the level, the helpers, the timeout and the callbacks

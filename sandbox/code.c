@@ -55,7 +55,9 @@ static void map_image(void)
     off_t size = lseek(file, 0, SEEK_END);
     require(size > 0, "is cut short");
     require(size <= IMAGE_SIZE_LIMIT, "is too large");
-    const uint8_t *start = map_or_end(NULL, (size_t)size, PROT_READ, MAP_SHARED, file, 0);
+    int flags = IMAGE_ADDRESS ? MAP_SHARED | MAP_FIXED_NOREPLACE : MAP_SHARED;
+    const uint8_t *start =
+        map_or_end((void *)IMAGE_ADDRESS, (size_t)size, PROT_READ, flags, file, 0);
     struct error error;
     if (!image_open(&image, (struct bytes){start, (size_t)size}, &error))
         end_with_message(SANDBOX_BAD_IMAGE, "%s", error.message);

@@ -1,6 +1,7 @@
 // What differs between processors. Each header in sandbox/processors/ defines:
 //
 //   GUEST_MEMORY_END, RESERVATION_END  the end of guest memory, and of the unmapped guard above it
+//   IMAGE_ADDRESS                      where the image must be mapped, or 0 for anywhere
 //   MAIN_NATIVE_STACK_SIZE, THREAD_NATIVE_STACK_SIZE, NATIVE_GUARD_SIZE
 //   SYSCALL_FUTEX, SYSCALL_FSTAT       the calls that take 64-bit times, and 64-bit sizes
 //   processor_adopt_thread(state)      prepares this thread, and its state, for translated code
@@ -14,6 +15,7 @@
 
 #include "base/common.h"
 #include "protocol/guest.h"
+#include "protocol/image.h"
 
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -21,6 +23,8 @@
 
 #if defined(__x86_64__)
 #include "sandbox/processors/x86_64.h"
+#elif defined(__i386__)
+#include "sandbox/processors/x86_32.h"
 #elif defined(__aarch64__)
 #include "sandbox/processors/aarch64.h"
 #elif defined(__arm__)

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from arm.machine import EmulatedRunner, Machine
+from cross.machine import EmulatedRunner, Machine
 from harness import Runner
 
 # The ARM targets that `make test-arm` runs guests on, in place of this machine.

@@ -3,6 +3,8 @@
 //
 // - Calls follow the target's C convention. The upper half of a register that holds an i32 is
 //   undefined. The ABI has no narrower parameters or results.
+// - On x86-32, functions and packers follow LLVM's `fastcc` instead. The first two words are in
+//   %ecx and %edx, and floats and vectors in SSE registers.
 // - C has no vector of booleans, so one travels as a mask: see convention_passed_type.
 // - In a union guest_slot, booleans are packed into the low bits of the i32, lane 0 lowest.
 // - An indirect call looks its pointer up in the image's table of routines. If the pointer is not

@@ -11,6 +11,7 @@ static const struct {
     uint32_t architecture;
 } targets[] = {
     {"__x86_64__", SCMP_ARCH_X86_64},
+    {"__i386__", SCMP_ARCH_X86},
     {"__aarch64__", SCMP_ARCH_AARCH64},
     {"__arm__", SCMP_ARCH_ARM},
 };

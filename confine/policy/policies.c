@@ -39,8 +39,11 @@ static struct scmp_arg_cmp equals_ignoring(unsigned argument, uint64_t value, ui
 static void allow_memory(struct policy *policy)
 {
     allow(policy, NAMES("brk", "munmap", "mremap"));
-    allow_if(policy, NAMES("mmap", "mmap2", "mprotect"),
-             equals_ignoring(2, 0, PROT_READ | PROT_WRITE));
+    struct scmp_arg_cmp not_executable = equals_ignoring(2, 0, PROT_READ | PROT_WRITE);
+    allow_if(policy, NAMES("mmap2", "mprotect"), not_executable);
+    if (policy->architecture !=
+        SCMP_ARCH_X86) // its arguments lie in memory, out of a filter's sight
+        allow_if(policy, NAMES("mmap"), not_executable);
 
     // On AArch64, glibc 2.43's malloc reads a file under /sys about huge pages. Where there is no
     // such file, it tries again each time that the heap grows.
@@ -97,7 +100,11 @@ static void allow_input_and_output(struct policy *policy)
     allow(policy, NAMES("read", "write", "readv", "writev", "pread64", "pwrite64", "lseek",
                         "_llseek", "ftruncate", "ftruncate64", "ppoll", "ppoll_time64", "send",
                         "recv", "recvfrom", "recvmsg"));
-    allow_if(policy, NAMES("sendto"), equals(4, 0));
+
+    // On x86-32, libseccomp also allows each call on a socket as an operation of socketcall, which
+    // has its arguments in memory. So sendto's address could not be checked there.
+    if (policy->architecture != SCMP_ARCH_X86)
+        allow_if(policy, NAMES("sendto"), equals(4, 0));
 }
 
 static void allow_computing(struct policy *policy)
@@ -139,6 +146,8 @@ void add_sandbox_policy(struct policy *policy)
     allow_computing(policy);
     allow(policy, NAMES("fstat", "fstat64", "getdents64", "fsync", "fdatasync", "getcpu"));
     allow_if(policy, NAMES("arch_prctl"), equals(0, X86_ARCH_SET_GS));
+    if (policy->architecture == SCMP_ARCH_X86) // it makes only data segments, as clone does too
+        allow(policy, NAMES("set_thread_area"));
 
     // For sandbox/timers.c. The zero stands for the calling thread.
     const struct scmp_arg_cmp own_priority[] = {equals(0, PRIO_PROCESS), equals(1, 0),

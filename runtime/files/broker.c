@@ -203,7 +203,7 @@ static int change_times(struct job *job)
         if (time.nanoseconds == UTIME_NOW || time.nanoseconds == UTIME_OMIT)
             time.seconds = 0;
         times[index] = (struct timespec){(time_t)time.seconds, (long)time.nanoseconds};
-        if (times[index].tv_sec != time.seconds) // ARMv7's time_t has 32 bits
+        if (times[index].tv_sec != time.seconds) // time_t may have 32 bits
             return EOVERFLOW;
     }
     int error = set_times(job, times);

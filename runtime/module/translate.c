@@ -19,7 +19,7 @@ static bool make_request(const pnacl_translate_options *options, struct loader_r
         return MISUSE(failure, "there is no product %u", options->product);
     enum image_target target = cpu_host_target();
     if (options->target && !cpu_find_target(options->target, &target))
-        return MISUSE(failure, "there is no target '%s': choose x86-64, aarch64 or armv7",
+        return MISUSE(failure, "there is no target '%s': choose x86-64, x86-32, aarch64 or armv7",
                       options->target);
     if (options->product == PNACL_PRODUCT_BASELINE_IMAGE && !image_target_has_jit(target))
         return MISUSE(failure, "there is no baseline compiler for %s", cpu_target_name(target));

@@ -9,3 +9,7 @@
 
 #define SYSCALL_FUTEX SYS_futex_time64
 #define SYSCALL_FSTAT SYS_fstat64
+
+// For a list of helpers in protocol/guest.h. The second fills support calls from `helper` on.
+#define DECLARE_HELPER(name) void name(void);
+#define STORE_HELPER(name) *helper++ = (uintptr_t)name;

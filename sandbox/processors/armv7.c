@@ -15,7 +15,6 @@
 #define SHORT_PUSH 0xb400
 #define SHORT_PUSH_MASK 0xfe00
 
-#define DECLARE_HELPER(call, name) void name(void);
 SUPPORT_ARMV7_HELPERS(DECLARE_HELPER)
 
 // The C library's memmove and memset have no unwind tables, so a fault inside them would have no
@@ -50,8 +49,8 @@ static void *checked_memset(void *to, int byte, size_t size)
 
 bool processor_adopt_thread(struct guest_thread_state *state)
 {
-#define SET_HELPER(call, name) state->calls[call] = (uintptr_t)name;
-    SUPPORT_ARMV7_HELPERS(SET_HELPER)
+    uint64_t *helper = &state->calls[SUPPORT_FIRST_HELPER];
+    SUPPORT_ARMV7_HELPERS(STORE_HELPER)
     state->calls[SUPPORT_MEMMOVE] = (uintptr_t)checked_memmove;
     state->calls[SUPPORT_MEMSET] = (uintptr_t)checked_memset;
     __asm__ volatile("mcr p15, 0, %0, c13, c0, 2" : : "r"(state));

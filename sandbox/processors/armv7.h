@@ -3,6 +3,7 @@
 
 #include "sandbox/processors/32_bit.h"
 
+#define IMAGE_ADDRESS 0
 #define NATIVE_GUARD_SIZE GUEST_ARMV7_STACK_GUARD_SIZE
 
 bool processor_adopt_thread(struct guest_thread_state *state);

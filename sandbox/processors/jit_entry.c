@@ -129,8 +129,8 @@ DEFINE_ENTRY(jit_enter_with_heat,
 
 void jit_prepare(struct guest_thread_state *state)
 {
-#ifdef __arm__
-    (void)state; // it has no JIT
+#if __SIZEOF_POINTER__ == 4
+    (void)state; // these targets have no JIT
 #else
     state->calls[SUPPORT_COMPILE] = (uintptr_t)jit_enter_from_stub;
     state->calls[SUPPORT_REPORT_HEAT] = (uintptr_t)jit_enter_with_heat;

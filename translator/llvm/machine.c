@@ -18,7 +18,8 @@ static const struct known_cpu {
 #include "known_cpus.inc"
 };
 
-static const struct target *const targets[] = {&target_x86_64, &target_aarch64, &target_armv7};
+static const struct target *const targets[] = {&target_x86_64, &target_x86_32, &target_aarch64,
+                                               &target_armv7};
 
 static uint64_t features_of(const struct known_cpu *cpu)
 {
@@ -50,7 +51,8 @@ static bool select_named_cpu(struct machine *machine, const char *name, struct e
 // On ARM, LLVM learns the processor's name from a file, which a confined process cannot open.
 static void select_host_cpu(struct machine *machine)
 {
-    char *name = machine->target->id == IMAGE_X86_64 ? LLVMGetHostCPUName() : NULL;
+    enum image_target target = machine->target->id;
+    char *name = target == IMAGE_X86_64 || target == IMAGE_X86_32 ? LLVMGetHostCPUName() : NULL;
     snprintf(machine->cpu, sizeof machine->cpu, "%s", name ? name : machine->target->minimum_cpu);
     LLVMDisposeMessage(name);
     machine->features = cpu_host_features();
@@ -125,9 +127,10 @@ LLVMTargetMachineRef machine_create_generator(const struct machine *machine, uns
     char *message;
     if (LLVMGetTargetFromTriple(target->triple, &backend, &message))
         abort(); // machine_select has registered it
+    LLVMRelocMode relocation = target->has_fixed_address ? LLVMRelocStatic : LLVMRelocPIC;
     LLVMTargetMachineRef generator =
         LLVMCreateTargetMachine(backend, target->triple, target->minimum_cpu, machine->feature_text,
-                                levels[level], LLVMRelocPIC, LLVMCodeModelSmall);
+                                levels[level], relocation, LLVMCodeModelSmall);
     // AArch64's default at -O0, GlobalISel, takes 2.5 times as long as FastISel.
     LLVMSetTargetMachineGlobalISel(generator, false);
     LLVMSetTargetMachineFastISel(generator, level <= 1);

@@ -36,10 +36,13 @@ struct target {
     void (*initialize)(void);
 
     unsigned address_bits;
-    uint32_t address_mask; // for a target whose guest has less than 4 GiB
+    uint32_t address_mask;     // for a target whose guest has less than 4 GiB
+    bool has_fixed_address;    // so its code need not be position-independent
+    bool uses_fast_convention; // between routines: see translator/convention.h
+    bool converts_by_halves;   // between i64 and floating point: see lower/halves.c
     bool probes_stack;
-    const char *full_fence;               // assembly
-    const struct support_symbol *helpers; // ends with a null name
+    const char *full_fence;     // assembly
+    const char *const *helpers; // see protocol/guest.h; it ends with a null
 
     // The struct guest_thread_state is either at the address that this assembly puts in $0, or, if
     // there is none, at the start of this one of LLVM's address spaces.
@@ -60,4 +63,9 @@ static inline bool is_foldable_offset(const struct target *target, int64_t offse
     return offset >= lowest && offset <= GUEST_FUNCTION_BASE - margin;
 }
 
-extern const struct target target_x86_64, target_aarch64, target_armv7;
+#define HELPER_NAME(name) #name,
+
+// One part of LLVM serves both x86 targets.
+void initialize_x86(void);
+
+extern const struct target target_x86_64, target_x86_32, target_aarch64, target_armv7;

@@ -97,27 +97,34 @@ static int32_t read_signed_field(const uint8_t *word, unsigned bits)
 }
 
 // How far past its symbol a relocation leads. ELF's addend also holds the processor's own bias,
-// which a fixup leaves to its encoding. On ARMv7 the addend is in the place itself.
+// which a fixup leaves to its encoding. In a 32-bit object the addend is in the place itself.
 static int64_t offset_from_symbol(const struct linking *linking,
                                   const struct taken_relocation *taken, const uint8_t *word)
 {
     switch (taken->encoding) {
     case FIXUP_RELATIVE_32:
-        if (linking->linker->target->id == IMAGE_ARMV7)
+        if (linking->linker->target->address_bits == 32)
             return (int64_t)read_signed_field(word, 32) + 4;
         return taken->entry.addend + 4;
+    case FIXUP_ABSOLUTE_32: return read_signed_field(word, 32);
     case FIXUP_BRANCH_24: return (int64_t)read_signed_field(word, 24) * 4 + 8;
     case FIXUP_RELATIVE_31: return read_signed_field(word, 31);
     default: return taken->entry.addend;
     }
 }
 
-static const struct support_symbol *find_support_symbol(const struct support_symbol *table,
-                                                        const char *name)
+// Returns SUPPORT_CALL_COUNT if there is none.
+static enum support_call find_support_call(const struct target *target, const char *name)
 {
-    while (table->name && strcmp(table->name, name) != 0)
-        table++;
-    return table->name ? table : NULL;
+    for (const struct support_symbol *symbol = support_symbols; symbol->name; symbol++)
+        if (strcmp(symbol->name, name) == 0)
+            return symbol->call;
+    for (unsigned i = 0; target->helpers[i]; i++) {
+        assert(i < SUPPORT_HELPER_LIMIT);
+        if (strcmp(target->helpers[i], name) == 0)
+            return SUPPORT_FIRST_HELPER + i;
+    }
+    return SUPPORT_CALL_COUNT;
 }
 
 static bool aim_fixup(const struct linking *linking, const char *name, int64_t offset,
@@ -135,13 +142,11 @@ static bool aim_fixup(const struct linking *linking, const char *name, int64_t o
         fixup->which = (int32_t)routine;
         return true;
     }
-    const struct support_symbol *symbol = find_support_symbol(support_symbols, name);
-    if (!symbol)
-        symbol = find_support_symbol(linking->linker->target->helpers, name);
-    if (!symbol)
+    enum support_call call = find_support_call(linking->linker->target, name);
+    if (call == SUPPORT_CALL_COUNT)
         return FAIL(linking->error, "linking failed: the sandbox has no function '%s'", name);
     fixup->destination = FIXUP_TO_THUNK;
-    fixup->which = (int32_t)symbol->call;
+    fixup->which = (int32_t)call;
     return true;
 }
 
@@ -151,15 +156,17 @@ static bool resolve(struct linking *linking, const struct taken_relocation *take
     struct object_symbol symbol = symbol_at(linking, taken->entry.symbol);
     uint32_t place = layout->offsets[taken->section] + (uint32_t)taken->entry.offset;
     int64_t offset = offset_from_symbol(linking, taken, layout->bytes + place);
+    struct image_fixup fixup = {.place = place, .encoding = (uint16_t)taken->encoding};
     if (symbol.section) {
         int64_t destination = layout->offsets[symbol.section] + (int64_t)symbol.value + offset;
-        if (!fixup_apply(taken->encoding, layout->bytes, place, destination))
-            return FAIL(linking->error, "a function is too large for this target's branches");
-        return true;
-    }
-    struct image_fixup fixup = {.place = place, .encoding = (uint16_t)taken->encoding};
-    if (!aim_fixup(linking, symbol.name, offset, &fixup))
+        if (taken->encoding != FIXUP_ABSOLUTE_32)
+            return fixup_apply(taken->encoding, layout->bytes, place, destination) ||
+                   FAIL(linking->error, "a function is too large for this target's branches");
+        fixup.destination = FIXUP_TO_UNIT;
+        fixup.which = (int32_t)destination;
+    } else if (!aim_fixup(linking, symbol.name, offset, &fixup)) {
         return false;
+    }
     ARRAY_PUSH(linking->builder.fixups, fixup);
     return true;
 }

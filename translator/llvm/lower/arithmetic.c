@@ -7,7 +7,7 @@ static const struct {
     [PEXE_ADD] = {LLVMAdd, LLVMFAdd},   [PEXE_SUB] = {LLVMSub, LLVMFSub},
     [PEXE_MUL] = {LLVMMul, LLVMFMul},   [PEXE_UDIV] = {LLVMUDiv, 0},
     [PEXE_SDIV] = {LLVMSDiv, LLVMFDiv}, [PEXE_UREM] = {LLVMURem, 0},
-    [PEXE_SREM] = {LLVMSRem, LLVMFRem}, [PEXE_SHL] = {LLVMShl, 0},
+    [PEXE_SREM] = {LLVMSRem, 0},        [PEXE_SHL] = {LLVMShl, 0},
     [PEXE_LSHR] = {LLVMLShr, 0},        [PEXE_ASHR] = {LLVMAShr, 0},
     [PEXE_AND] = {LLVMAnd, 0},          [PEXE_OR] = {LLVMOr, 0},
     [PEXE_XOR] = {LLVMXor, 0},
@@ -72,6 +72,24 @@ static LLVMValueRef divide(struct lowering *lowering, const struct pexe_instruct
     return result;
 }
 
+// LLVM would make `frem` a call in the C convention, which on x86-32 returns on the x87's stack.
+static LLVMValueRef float_remainder(struct emitter *emit, enum pexe_type type,
+                                    LLVMValueRef dividend, LLVMValueRef divisor)
+{
+    if (pexe_types[type].lanes == 1)
+        return emit_support_call(emit, type == PEXE_F64 ? SUPPORT_FMOD : SUPPORT_FMODF,
+                                 emit->types[type], (LLVMValueRef[]){dividend, divisor}, 2);
+    LLVMValueRef result = dividend;
+    for (unsigned lane = 0; lane < pexe_types[type].lanes; lane++) {
+        LLVMValueRef index = constant_i32(emit, lane);
+        LLVMValueRef left = LLVMBuildExtractElement(emit->builder, dividend, index, "");
+        LLVMValueRef right = LLVMBuildExtractElement(emit->builder, divisor, index, "");
+        result = LLVMBuildInsertElement(emit->builder, result,
+                                        float_remainder(emit, PEXE_F32, left, right), index, "");
+    }
+    return result;
+}
+
 LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction)
 {
     const struct pexe_type_facts *type = &pexe_types[instruction->type];
@@ -80,6 +98,8 @@ LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instructi
     enum pexe_binary_operation operation = instruction->detail;
     if (pexe_hint_of(&lowering->body, instruction) != PEXE_NO_HINT)
         return left;
+    if (type->is_float && operation == PEXE_SREM)
+        return float_remainder(lowering->emit, instruction->type, left, right);
     if (type->is_float)
         return LLVMBuildBinOp(lowering->builder, binary_opcodes[operation].floating, left, right,
                               "");
@@ -119,10 +139,16 @@ LLVMValueRef lower_cast(struct lowering *lowering, const struct pexe_instruction
 {
     LLVMValueRef value = use_operand(lowering, instruction, 0);
     LLVMTypeRef type = lowering->emit->types[instruction->type];
+    bool is_signed = instruction->detail == PEXE_FPTOSI || instruction->detail == PEXE_SITOFP;
+    bool is_by_halves = lowering->emit->target->converts_by_halves;
+    if (is_by_halves && LLVMTypeOf(value) == lowering->emit->i64 &&
+        (instruction->detail == PEXE_SITOFP || instruction->detail == PEXE_UITOFP))
+        return emit_float_from_halves(lowering->emit, value, instruction->type, is_signed);
     if (instruction->detail != PEXE_FPTOSI && instruction->detail != PEXE_FPTOUI)
         return LLVMBuildCast(lowering->builder, cast_opcodes[instruction->detail], value, type, "");
 
-    bool is_signed = instruction->detail == PEXE_FPTOSI;
+    if (is_by_halves && instruction->type == PEXE_I64)
+        return emit_halves_from_float(lowering->emit, value, is_signed);
     if (pexe_types[instruction->type].lanes > 1)
         return saturate_lanes(lowering, value, instruction->type, is_signed);
     LLVMTypeRef overloads[] = {type, LLVMTypeOf(value)};

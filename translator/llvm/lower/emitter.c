@@ -48,15 +48,23 @@ LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRe
     return function;
 }
 
+static LLVMCallConv routine_convention(const struct emitter *emit)
+{
+    return emit->target->uses_fast_convention ? LLVMFastCallConv : LLVMCCallConv;
+}
+
 LLVMValueRef declare_routine(struct emitter *emit, uint32_t routine)
 {
     LLVMTypeRef adapter_parameters[] = {emit->pointer, emit->pointer, emit->i32, emit->pointer};
+    bool is_adapter = program_routine_kind(emit->program, routine) == ROUTINE_ADAPTER;
     LLVMTypeRef type =
-        program_routine_kind(emit->program, routine) == ROUTINE_ADAPTER
-            ? LLVMFunctionType(emit->types[PEXE_VOID], adapter_parameters, 4, false)
-            : signature_type(emit, program_routine_signature(emit->program, routine));
+        is_adapter ? LLVMFunctionType(emit->types[PEXE_VOID], adapter_parameters, 4, false)
+                   : signature_type(emit, program_routine_signature(emit->program, routine));
     struct routine_symbol symbol = program_routine_symbol(emit->program, routine);
-    return declare_function(emit, symbol.text, type);
+    LLVMValueRef function = declare_function(emit, symbol.text, type);
+    if (!is_adapter)
+        LLVMSetFunctionCallConv(function, routine_convention(emit));
+    return function;
 }
 
 LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function)
@@ -123,6 +131,7 @@ LLVMValueRef emit_guest_call(const struct emitter *emit, uint32_t signature, LLV
         arguments[i] = to_passed_form(emit, types->parameters[i], arguments[i]);
     LLVMValueRef call = LLVMBuildCall2(emit->builder, signature_type(emit, signature), callee,
                                        arguments, types->parameter_count, "");
+    LLVMSetInstructionCallConv(call, routine_convention(emit));
     LLVMSetTailCall(call, is_tail_call);
     return from_passed_form(emit, types->result, call);
 }
@@ -150,7 +159,11 @@ LLVMValueRef emit_support_call(struct emitter *emit, enum support_call call, LLV
         add_flag(emit, function, "noreturn");
     if (call == SUPPORT_TRAP)
         add_flag(emit, function, "cold");
-    return LLVMBuildCall2(emit->builder, type, function, arguments, count, "");
+    if (call == SUPPORT_FMOD || call == SUPPORT_FMODF)
+        LLVMSetFunctionCallConv(function, routine_convention(emit));
+    LLVMValueRef instruction = LLVMBuildCall2(emit->builder, type, function, arguments, count, "");
+    LLVMSetInstructionCallConv(instruction, LLVMGetFunctionCallConv(function));
+    return instruction;
 }
 
 LLVMValueRef emit_intrinsic(struct emitter *emit, const char *name, LLVMTypeRef *overloads,

@@ -12,8 +12,8 @@ const struct support_symbol support_symbols[] = {
     {"memcpy", SUPPORT_MEMMOVE},
     {"memmove", SUPPORT_MEMMOVE},
     {"memset", SUPPORT_MEMSET},
-    {"fmod", SUPPORT_FMOD},
-    {"fmodf", SUPPORT_FMODF},
+    {"support_fmod", SUPPORT_FMOD},
+    {"support_fmodf", SUPPORT_FMODF},
     {0},
 };
 

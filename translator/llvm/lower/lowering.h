@@ -123,6 +123,11 @@ void isolate_slow_instruction(struct lowering *lowering);
 void trap_if(struct lowering *lowering, LLVMValueRef condition, enum trap_kind kind);
 LLVMBasicBlockRef insert_block(struct lowering *lowering);
 
+// halves.c. The second saturates, and gives 0 for a NaN.
+LLVMValueRef emit_float_from_halves(const struct emitter *emit, LLVMValueRef value,
+                                    enum pexe_type type, bool is_signed);
+LLVMValueRef emit_halves_from_float(struct emitter *emit, LLVMValueRef value, bool is_signed);
+
 // arithmetic.c
 LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction);
 LLVMValueRef lower_cast(struct lowering *lowering, const struct pexe_instruction *instruction);

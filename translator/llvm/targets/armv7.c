@@ -24,8 +24,6 @@ static struct relocation_rule find_relocation_rule(uint32_t type)
     }
 }
 
-#define HELPER(call, name) {#name, call},
-
 const struct target target_armv7 = {
     .id = IMAGE_ARMV7,
     .triple = "armv7-unknown-linux-gnueabihf",
@@ -36,7 +34,7 @@ const struct target target_armv7 = {
     .address_bits = 32,
     .address_mask = GUEST_32_BIT_MEMORY_SIZE - 1,
     .full_fence = "dmb ish",
-    .helpers = (const struct support_symbol[]){SUPPORT_ARMV7_HELPERS(HELPER){0}},
+    .helpers = (const char *const[]){SUPPORT_ARMV7_HELPERS(HELPER_NAME) NULL},
     // It is in TPIDRURW, since reserving a register leaves the allocator too few.
     .find_thread_state = "mrc p15, 0, $0, c13, c0, 2",
     .unwind_section = ".ARM.exidx",

@@ -7,7 +7,7 @@ enum {
     GS_ADDRESS_SPACE = 256
 };
 
-static void initialize(void)
+void initialize_x86(void)
 {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -31,11 +31,11 @@ const struct target target_x86_64 = {
     .triple = "x86_64-unknown-linux-gnu",
     .minimum_cpu = "x86-64",
     .minimum_features = "+sse2",
-    .initialize = initialize,
+    .initialize = initialize_x86,
     .address_bits = 64,
     .probes_stack = true,
     .full_fence = "mfence",
-    .helpers = (const struct support_symbol[]){{0}},
+    .helpers = (const char *const[]){NULL},
     .thread_state_space = GS_ADDRESS_SPACE,
     .unwind_section = ".eh_frame",
     .find_relocation_rule = find_relocation_rule,
