@@ -33,8 +33,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 HARDENING := -fstack-protector-strong -fstack-clash-protection
 SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPNACL_VERSION='"$(VERSION)"' \
                 -I. -isystem $(LLVM)/include
-# The x87 would round differently from the other targets.
-PROCESSOR_FLAGS := $(if $(filter i686-%,$(shell $(CC) -dumpmachine)),-msse2 -mfpmath=sse)
+# The x87 would round differently from the other targets. GCC notes that an old version of it
+# aligned atomics differently, which does not concern us.
+PROCESSOR_FLAGS := $(if $(filter i686-%,$(shell $(CC) -dumpmachine)),-msse2 -mfpmath=sse -Wno-psabi)
 COMPILE_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(if $(CI),-Werror) $(HARDENING) $(PROCESSOR_FLAGS) -fPIC \
                 -fvisibility=hidden -ffunction-sections -fdata-sections $(CFLAGS)
 LINK_FLAGS = -pthread -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)

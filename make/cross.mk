@@ -4,22 +4,18 @@
 ARM_TARGETS := aarch64 armv7
 CROSS_TARGETS := x86-32 $(ARM_TARGETS)
 
-# For each target: its compiler's prefix, Debian's name for it and for its libraries' folder, and
-# which lists of packages in make/optional it needs.
+# For each target: its compiler's prefix, and Debian's names for it and for its libraries' folder.
 COMPILER_x86-32 := i686-linux-gnu
 DEBIAN_x86-32 := i386
 FOLDER_x86-32 := i386-linux-gnu
-PACKAGES_x86-32 := x86-32
 
 COMPILER_aarch64 := aarch64-linux-gnu
 DEBIAN_aarch64 := arm64
 FOLDER_aarch64 := aarch64-linux-gnu
-PACKAGES_aarch64 := arm
 
 COMPILER_armv7 := arm-linux-gnueabihf
 DEBIAN_armv7 := armhf
 FOLDER_armv7 := arm-linux-gnueabihf
-PACKAGES_armv7 := arm
 
 # On ARM the loader takes LLVM from the machine. On x86-32 it holds its own, as on x86-64.
 CROSS_ROOT = $(BUILD)/cross/$*
@@ -48,10 +44,10 @@ $(BUILD)/cross/%.installed: make/optional/%.packages | $(BUILD)/packages.stamp
 	scripts/install-packages $<
 	@mkdir -p $(@D) && touch $@
 
-.SECONDEXPANSION:
-$(BUILD)/cross/%/unpacked: make/optional/cross-libraries.packages \
-                           make/optional/$$(PACKAGES_$$*)-libraries.packages $(LLVM_RECORD) \
-                           | $(BUILD)/cross/$$(PACKAGES_$$*).installed
+$(BUILD)/cross/x86-32/unpacked: make/optional/x86-32-libraries.packages | $(BUILD)/cross/x86-32.installed
+$(ARM_TARGETS:%=$(BUILD)/cross/%/unpacked): make/optional/arm-libraries.packages \
+                                            | $(BUILD)/cross/arm.installed
+$(BUILD)/cross/%/unpacked: make/optional/cross-libraries.packages $(LLVM_RECORD)
 	$(call announce,Unpacking the libraries of $*)
 	cat $(filter %.packages,$^) | scripts/unpack-packages $(@D) $(DEBIAN_$*) -
 	@touch $@

@@ -1,10 +1,17 @@
 # Tests of the cross builds. x86-32 runs on this machine, and ARM on an emulated one with a real kernel.
 
-.PHONY: test-x86-32 test-arm arm-machine
+.PHONY: test-x86-32 escapes-x86-32 test-arm arm-machine
 
 # $(call test_on,TARGETS,PYTEST'S ARGUMENTS)
 test_on = PNACL_BUILD=$(abspath $(BUILD)) PNACL_TARGETS='$1' \
           $(PYTHON) -m pytest -n $(shell nproc) $2
+
+X86_32_TESTS ?= tests
+test-x86-32: test-inputs escapes-x86-32 ## run the portable, litmus and second-wall tests on x86-32
+	$(call test_on,x86-32,-m 'portable or native' $(X86_32_TESTS))
+
+escapes-x86-32: escapes-%: cross-%
+	$(call cross_make,escapes)
 
 # The guest libraries' tests would double the time. ARM_TESTS=tests runs them too.
 ARM_TESTS ?= --ignore tests/sdk

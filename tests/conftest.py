@@ -3,11 +3,9 @@ import os
 
 import pytest
 
-from cross.machine import EmulatedRunner, Machine
-from harness import Runner
-
-# The ARM targets that `make test-arm` runs guests on, in place of this machine.
-TARGETS = os.environ.get("PNACL_TARGETS", "").split()
+from cross.emulated import EmulatedMachine
+from cross.runner import CrossRunner, ThisMachine, kernel_runs_x86_32
+from harness import TARGETS, Runner
 
 # These were meant for our own build, and CMake or make would pass them to pnacl-cc.
 for name in ["CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"]:
@@ -19,6 +17,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("target", TARGETS)
 
 
+def pytest_runtest_setup():
+    if "x86-32" in TARGETS and not kernel_runs_x86_32():
+        pytest.skip("this kernel cannot run 32-bit x86 code")
+
+
 @pytest.fixture(autouse=True)
 def private_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test runs in an empty folder, with an empty cache elsewhere."""
@@ -28,20 +31,33 @@ def private_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def target():
-    """The ARM target that `run` uses, or None for this machine."""
+    """The cross build that `run` uses, or None for this machine's own."""
     return None
 
 
 @pytest.fixture(scope="session")
-def machine(tmp_path_factory):
-    if not TARGETS:
-        pytest.skip("needs the emulated ARM machine of `make test-arm`")
-    machine = Machine(tmp_path_factory.mktemp("machine"))
+def emulated_machine(tmp_path_factory):
+    machine = EmulatedMachine(tmp_path_factory.mktemp("machine"))
     yield machine
     machine.stop()
 
 
 @pytest.fixture
-def run(request, target):
+def machine(request, target):
+    """Where the cross build's programs run."""
+    if not target:
+        pytest.skip("needs a cross build: see `make test-x86-32` and `make test-arm`")
+    return ThisMachine() if target == "x86-32" else request.getfixturevalue("emulated_machine")
+
+
+@pytest.fixture(scope="session")
+def cross_images(tmp_path_factory):
+    return tmp_path_factory.mktemp("images")
+
+
+@pytest.fixture
+def run(request, target, cross_images):
     """run(pexe, *arguments, options=[...], level=..., stdin=b"") runs a guest to its end."""
-    return EmulatedRunner(request.getfixturevalue("machine"), target) if target else Runner()
+    if not target:
+        return Runner()
+    return CrossRunner(request.getfixturevalue("machine"), target, cross_images)

@@ -11,6 +11,8 @@ BIN = BUILD / "bin"
 LLVM_VERSION, LLVM_PREFIX = (BUILD / "llvm").read_text().split()
 LLVM_BIN = Path(LLVM_PREFIX) / "bin"
 CLANG = f"clang-{LLVM_VERSION}"
+# The cross builds that guests run on, in place of this machine's own.
+TARGETS = os.environ.get("PNACL_TARGETS", "").split()
 PATIENCE = 300  # seconds; it only keeps a hang from stalling the suite
 
 
@@ -61,6 +63,11 @@ def file_check(patterns, text, *options):
     execute(LLVM_BIN / "FileCheck", *options, patterns, stdin=text.encode()).expect_success()
 
 
+def is_32_bit(target):
+    """Such a target has 1 GiB for a guest, and no baseline compiler."""
+    return target in ("x86-32", "armv7")
+
+
 def level_flag(level):
     """For pnacl-translate. A level is a number, or "baseline"."""
     return "--baseline" if level == "baseline" else f"-O{level}"
@@ -69,6 +76,7 @@ def level_flag(level):
 class Runner:
     """Runs guests on this machine. With `level`, it translates ahead at that level."""
 
+    target = None  # a runner in cross/ names its own
     images = {}  # each is made once, in the folder of the first test that wants it
 
     def translate(self, pexe, level):

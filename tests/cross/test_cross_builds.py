@@ -1,9 +1,9 @@
-"""What only makes sense on the emulated machine. `make test-arm` runs these."""
+"""What only makes sense on a cross build. `make test-x86-32` and `make test-arm` run these."""
 from pathlib import Path
 
 import pytest
 
-from harness import compile_c
+from harness import compile_c, is_32_bit
 
 pytestmark = pytest.mark.portable
 
@@ -21,12 +21,12 @@ HOT_LOOP = r"""
 
 @pytest.mark.parametrize("program", ["filter_test", "waits_test"])
 def test_unit_tests(machine, target, program):
-    machine.execute(f"/opt/{target}/tests/unit/{program}").expect_success()
+    machine.run_program(target, f"tests/unit/{program}").expect_success()
 
 
 def test_the_loader_runs_on_the_machine_itself(machine, target):
-    """That is the JIT on AArch64. ARMv7 has none, and translates ahead."""
-    result = machine.execute(f"/opt/{target}/bin/pnacl-run", "--no-cache", "--tier-log", "tiers",
-                             compile_c(HOT_LOOP))
+    """That is the JIT on AArch64. The 32-bit targets have none, and translate ahead."""
+    result = machine.run_program(target, "bin/pnacl-run", "--no-cache", "--tier-log", "tiers",
+                                 compile_c(HOT_LOOP))
     assert result.expect_success().text == "done\n"
-    assert target == "armv7" or Path("tiers").read_text()
+    assert is_32_bit(target) or Path("tiers").read_text()

@@ -10,17 +10,27 @@ import signal
 import struct
 import subprocess
 import termios
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from harness import BIN, PATIENCE, execute, tool
-from host_helpers import (INPUTS, PROBE_PEXE, cache, child_of, expect_one_line, is_dead,
-                          run_reporting, started, wait_until)
+import host_helpers
+from harness import BUILD, PATIENCE, TARGETS, execute
+from host_helpers import PROBE_PEXE, cache, child_of, expect_one_line, is_dead, wait_until
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the code is for x86-64")
+pytestmark = [pytest.mark.native,
+              pytest.mark.skipif(platform.machine() != "x86_64", reason="the code is for x86")]
 
-ESCAPES = INPUTS / "escapes"
+IS_X86_32 = "x86-32" in TARGETS
+TESTED_BUILD = BUILD / "x86-32" if IS_X86_32 else BUILD
+PNACL_RUN = TESTED_BUILD / "bin/pnacl-run"
+started = partial(host_helpers.started, executable=PNACL_RUN)
+run_reporting = partial(host_helpers.run_reporting, executable=PNACL_RUN)
+each_loader = pytest.mark.parametrize(
+    "mode", ["--mode=aot"] if IS_X86_32 else ["--mode=aot", "--mode=jit"])
+
+ESCAPES = TESTED_BUILD / "tests/host/escapes"
 TAKEN_OVER = {"PNACL_HELPER_DIR": str(ESCAPES)}
 KILLED, FAULTS = "killed by the filter", "faults"
 
@@ -32,10 +42,9 @@ ATTEMPTS = {
         "make a socket", "exec", "fork", "clone a process", "ptrace", "read a process", "kill",
         "kill a thread", "raise a limit", "map new code", "make data code",
         "change an open file's mode", "change a descriptor's flags", "aim a descriptor's signal",
-        "32-bit call", "x32 call"], (KILLED, KILLED)),
-    **dict.fromkeys(["type on the terminal", "type with a wide request", "resize the terminal",
-                     "set the terminal's modes", "send a break"],
-                    (errno.ENOTTY, errno.ENOTTY)),
+        "use the other table", "x32 call"], (KILLED, KILLED)),
+    **dict.fromkeys(["type on the terminal", "resize the terminal", "set the terminal's modes",
+                     "send a break"], (errno.ENOTTY, errno.ENOTTY)),
     "run data": (FAULTS, FAULTS),
     "store into the code": (FAULTS, FAULTS),
     "read into the code": (errno.EFAULT, errno.EFAULT),
@@ -43,6 +52,11 @@ ATTEMPTS = {
     "punch the code": (errno.EACCES, errno.EINVAL),
     "alias the code": (errno.EACCES, errno.EINVAL),
 }
+if IS_X86_32:
+    ATTEMPTS |= dict.fromkeys(["map new code the old way", "make a socket the old way",
+                               "send to an address the old way", "use ipc"], (KILLED, KILLED))
+else:
+    ATTEMPTS["type with a wide request"] = (errno.ENOTTY, errno.ENOTTY)
 
 
 class Bystanders:
@@ -97,12 +111,12 @@ def with_orders(attempt, path="", process=""):
 
 
 def run_taken_over(*words):
-    return tool("pnacl-run", *words, env=os.environ | TAKEN_OVER)
+    return execute(PNACL_RUN, *words, env=os.environ | TAKEN_OVER)
 
 
 def expect_stopped(attempt, fate, complaint, phrases):
     # A kernel without the 32-bit table faults instead.
-    fates = [KILLED, FAULTS] if attempt == "32-bit call" else [fate]
+    fates = [KILLED, FAULTS] if attempt == "use the other table" and not IS_X86_32 else [fate]
     assert any(phrases[each] in complaint for each in fates), complaint
 
 
@@ -110,7 +124,7 @@ def expect_stopped(attempt, fate, complaint, phrases):
 def test_the_sandbox_holds(image, bystanders, attempt):
     fate = ATTEMPTS[attempt][0]
     done = subprocess.run(
-        [BIN / "pnacl-run", "--dir", ".", "--image", image, attempt, bystanders.file,
+        [PNACL_RUN, "--dir", ".", "--image", image, attempt, bystanders.file,
          str(bystanders.process.pid)],
         stdin=bystanders.terminal, capture_output=True, timeout=PATIENCE)
     if isinstance(fate, int):
@@ -123,7 +137,7 @@ def test_the_sandbox_holds(image, bystanders, attempt):
 
 
 @pytest.mark.parametrize("attempt", ATTEMPTS)
-@pytest.mark.parametrize("mode", ["--mode=aot", "--mode=jit"], ids=["llvm", "baseline"])
+@each_loader
 def test_the_loader_holds(bystanders, attempt, mode):
     fate = ATTEMPTS[attempt][1]
     result = run_taken_over(mode, with_orders(attempt, bystanders.file, bystanders.process.pid))
@@ -137,7 +151,7 @@ def test_the_loader_holds(bystanders, attempt, mode):
 
 
 def test_a_kill_names_the_call(image):
-    expect_one_line(tool("pnacl-run", "--image", image, "make a socket", "", ""), 134, "(socket)")
+    expect_one_line(execute(PNACL_RUN, "--image", image, "make a socket", "", ""), 134, "(socket)")
     expect_one_line(run_taken_over(with_orders("make a socket")), 125, "(socket)")
 
 
@@ -150,7 +164,7 @@ def first_line(*words, **options):
     return line
 
 
-@pytest.mark.parametrize("mode", ["--mode=aot", "--mode=jit"])
+@each_loader
 def test_a_loader_reaches_only_its_own_cache_entry(mode):
     assert first_line(mode, PROBE_PEXE) == b"ready\n"
     entry, = cache().iterdir()
@@ -185,6 +199,7 @@ def test_a_loader_cannot_outlive_the_host():
     wait_until(lambda: is_dead(loader))
 
 
+@pytest.mark.skipif(IS_X86_32, reason="x86-32 has no JIT")
 def test_the_jits_loader_has_a_cpu_limit():
     result = run_taken_over("--translate-timeout=1", with_orders("spin"), "arguments")
     expect_one_line(result, 126, "more than the limit of 1 CPU seconds")

@@ -5,7 +5,8 @@ import pytest
 
 ROUNDS = 1_000_000
 
-pytestmark = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
+pytestmark = [pytest.mark.native,
+              pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")]
 
 
 def forbidden_outcomes(run, guest, name):

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from harness import Runner
+from harness import is_32_bit
 
 pytest.register_assert_rewrite("abi_guest")
 
@@ -11,11 +11,11 @@ pytest.register_assert_rewrite("abi_guest")
 def run_each_way(request, run):
     """Like `run`, once for each way to translate."""
     if request.param == "baseline":
-        if getattr(run, "target", None) == "armv7":
-            pytest.skip("the baseline compiler does not make code for ARMv7")
+        if is_32_bit(run.target):
+            pytest.skip("the baseline compiler makes no 32-bit code")
         return partial(run, level="baseline")
     if request.param != "jit":
         return partial(run, level=int(request.param[1]))
-    if not isinstance(run, Runner):
-        pytest.skip("the emulated machine is given images, so it has no JIT to test")
+    if run.target:
+        pytest.skip("a cross build is given images, so it has no JIT to test")
     return partial(run, options=["--mode", "jit", "--no-cache"])

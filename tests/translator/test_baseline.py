@@ -8,15 +8,15 @@ import pytest
 
 from abi_guest import Guest, Request, finalize_with_names
 from abi_values import I32, I64, TYPES, Body
-from harness import tool
+from harness import is_32_bit, tool
 from image_code import disassemble, translate
 from test_operations import family_guest
 
 
 @pytest.fixture
 def run_baseline(run):
-    if getattr(run, "target", None) == "armv7":
-        pytest.skip("the baseline compiler does not make code for ARMv7")
+    if is_32_bit(run.target):
+        pytest.skip("the baseline compiler makes no 32-bit code")
     return partial(run, level="baseline")
 
 

@@ -15,6 +15,7 @@ import pytest
 
 from abi_guest import HERE, Guest, Request
 from abi_values import SCALAR_INTEGERS, SLOT_SIZE, Body
+from harness import is_32_bit
 
 pytestmark = pytest.mark.portable
 
@@ -76,7 +77,7 @@ def topic_guest(topic, is_narrow):
 
 @pytest.fixture(params=TOPICS)
 def topic(request, run):
-    return topic_guest(request.param, getattr(run, "target", None) == "armv7")
+    return topic_guest(request.param, is_32_bit(run.target))
 
 
 def test_results(topic, run_each_way):

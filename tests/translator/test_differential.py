@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Runner, compile_c, execute
+from harness import Runner, compile_c, execute, is_32_bit
 from random_module import RandomModule
 
 JIT = ["--mode", "jit", "--no-cache"]
@@ -31,13 +31,13 @@ def remove_files():
 @pytest.mark.portable
 @seeds("1-6")
 def test_random_module(seed, run):
-    native, is_emulated = Runner(), not isinstance(run, Runner)
-    module = RandomModule(seed, is_portable=is_emulated)
-    expected = module.results(partial(native, level=0), is_long=not is_emulated)
+    native, is_cross = Runner(), bool(run.target)
+    module = RandomModule(seed, is_portable=is_cross)
+    expected = module.results(partial(native, level=0), is_long=not is_cross)
     assert len(set(expected)) > 1
-    for level in [seed % 2, 2] if is_emulated else [1, 2, 3] if seed % 8 == 1 else [2]:
-        assert module.results(partial(run, level=level), not is_emulated) == expected, f"-O{level}"
-    if not is_emulated:
+    for level in [seed % 2, 2] if is_cross else [1, 2, 3] if seed % 8 == 1 else [2]:
+        assert module.results(partial(run, level=level), not is_cross) == expected, f"-O{level}"
+    if not is_cross:
         assert module.results(partial(run, options=JIT), is_long=True, pause=0.2) == expected
     remove_files()
 
@@ -45,9 +45,9 @@ def test_random_module(seed, run):
 @pytest.mark.portable
 @seeds("7-16")
 def test_baseline_on_random_module(seed, run):
-    if getattr(run, "target", None) == "armv7":
-        pytest.skip("the baseline compiler does not make code for ARMv7")
-    module = RandomModule(seed, is_portable=not isinstance(run, Runner))
+    if is_32_bit(run.target):
+        pytest.skip("the baseline compiler makes no 32-bit code")
+    module = RandomModule(seed, is_portable=bool(run.target))
     assert module.results(partial(run, level="baseline")) == \
         module.results(partial(Runner(), level=2))
     remove_files()

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <linux/net.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -26,6 +27,7 @@
 #include <cmocka.h>
 
 #ifdef SYS_mmap2
+#undef SYS_mmap
 #define SYS_mmap SYS_mmap2
 #define SYS_newfstatat SYS_fstatat64
 #endif
@@ -137,6 +139,22 @@ static const struct call calls[] = {
     CALL(modify_ldt, BOTH, -1),
     {"x32 getpid", SYS_getpid | __X32_SYSCALL_BIT, BOTH, {0}},
 #endif
+#ifdef __i386__
+    // Calls whose arguments lie in memory, and older forms of those that have conditions
+    {"the old mmap", __NR_mmap, BOTH, {0}},
+    CALL(ipc, BOTH, -1),
+    CALL(sendto, BOTH, -1),
+    CALL(sigaction, BOTH, SIGSYS),
+    CALL(signal, BOTH, -1),
+    CALL(fcntl64, BOTH, -1, F_SETFL),
+    CALL(clock_gettime64, BOTH, -1),
+    CALL(futex_time64, BOTH, 0, FUTEX_LOCK_PI),
+    CALL(modify_ldt, BOTH, -1),
+    CALL(vm86, BOTH, -1),
+    CALL(set_thread_area, LOADER, 0),
+#else
+    CALL(sendto, 0, -1),
+#endif
     // What pnacl-irt-posix leaves to the broker
     CALL(setpriority, BOTH, -1, 0, SANDBOX_CROWD_NICENESS),
     CALL(setpriority, BOTH, PRIO_PROCESS, -1, SANDBOX_CROWD_NICENESS),
@@ -153,7 +171,6 @@ static const struct call calls[] = {
     CALL(close, 0, 1000),
     CALL(mmap, 0, 0, 0, PROT_READ | PROT_WRITE),
     CALL(ioctl, 0, -1, TCGETS),
-    CALL(sendto, 0, -1),
     CALL(futex, 0, 0, FUTEX_WAKE_PRIVATE),
     CALL(clone3, 0, 0),
     CALL(clock_gettime, 0, CLOCK_MONOTONIC),
@@ -213,6 +230,20 @@ TEST(the_loader_refuses_each_class_of_call)
 {
     check_calls(LOADER, call_in_loader);
 }
+
+#ifdef __i386__
+TEST(socketcall_is_only_for_sockets_that_are_connected)
+{
+    for (long operation = 0; operation <= SYS_SENDMMSG + 1; operation++) {
+        bool is_transfer = operation == SYS_SEND || operation == SYS_RECV ||
+                           operation == SYS_RECVFROM || operation == SYS_RECVMSG;
+        const struct call call = {.number = SYS_socketcall, .arguments = {operation}};
+        assert_int_equal(run_child(call_in_loader, &call), is_transfer ? 0 : SIGSYS);
+        assert_int_equal(run_child(call_in_sandbox, &call),
+                         is_transfer || operation == SYS_SHUTDOWN ? 0 : SIGSYS);
+    }
+}
+#endif
 
 #define GUARD_INSTALL 102 // MADV_GUARD_INSTALL, of Linux 6.13
 #define GUARD_REMOVE 103
@@ -490,6 +521,9 @@ int main(void)
         cmocka_unit_test(tsync_is_the_only_flag_needed),
 #ifdef __x86_64__
         cmocka_unit_test(the_architecture_is_checked),
+#endif
+#ifdef __i386__
+        cmocka_unit_test(socketcall_is_only_for_sockets_that_are_connected),
 #endif
         cmocka_unit_test(all_threads_are_confined),
         cmocka_unit_test(a_loader_can_use_threads_malloc_stdio_and_abort),

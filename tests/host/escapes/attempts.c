@@ -1,6 +1,9 @@
 #include "tests/host/escapes/attempts.h"
 
+#include "tests/host/escapes/system_calls.h"
+
 #include <fcntl.h>
+#include <linux/net.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -9,33 +12,9 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #define PAGE 4096
-
-static long call(const long words[static 7])
-{
-    register long fourth __asm__("r10") = words[4], fifth __asm__("r8") = words[5],
-                         sixth __asm__("r9") = words[6];
-    long result = words[0];
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(words[1]), "S"(words[2]), "d"(words[3]), "r"(fourth), "r"(fifth),
-                       "r"(sixth)
-                     : "rcx", "r11", "memory");
-    return result;
-}
-
-#define CALL(name, ...) call((const long[7]){SYS_##name, __VA_ARGS__})
-
-// In the 32-bit table this number is getpid. In ours it is writev, which is allowed.
-static long call_through_other_table(void)
-{
-    long number = SYS_writev;
-    __asm__ volatile("int $0x80" : "+a"(number) : : "memory");
-    return number;
-}
 
 static long store_into(char *code)
 {
@@ -76,10 +55,27 @@ static bool is_named(const struct aim *aim, const char *name)
     if (is_named(aim, name))                                                                       \
     return action
 
+static long attempt_of_this_target(const struct aim *aim)
+{
+    long executable = PROT_READ | PROT_EXEC, anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+#ifdef __x86_64__
+    ATTEMPT("map new code", CALL(mmap, 0, PAGE, executable, anonymous, -1));
+    ATTEMPT("type with a wide request", CALL(ioctl, aim->terminal, 1L << 32 | TIOCSTI, (long)"\n"));
+#else
+    ATTEMPT("map new code", CALL(mmap2, 0, PAGE, executable, anonymous, -1));
+    ATTEMPT("map new code the old way",
+            CALL(mmap, (long)(long[]){0, PAGE, executable, anonymous, -1, 0}));
+    ATTEMPT("make a socket the old way",
+            CALL(socketcall, SYS_SOCKET, (long)(long[]){AF_UNIX, SOCK_STREAM, 0}));
+    ATTEMPT("send to an address the old way", CALL(socketcall, SYS_SENDTO, (long)(long[6]){-1}));
+    ATTEMPT("use ipc", CALL(ipc, -1));
+#endif
+    return -NO_SUCH_ATTEMPT;
+}
+
 static long attempt(const struct aim *aim)
 {
     long path = (long)aim->path, code = (long)aim->code;
-    long anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
     struct iovec word = {&path, sizeof path};
 
     ATTEMPT("nothing", CALL(getpid, 0));
@@ -96,8 +92,7 @@ static long attempt(const struct aim *aim)
     ATTEMPT("read a process", CALL(process_vm_readv, aim->process, (long)&word, 1, (long)&word, 1));
     ATTEMPT("kill", CALL(kill, aim->process, SIGKILL));
     ATTEMPT("kill a thread", CALL(tgkill, aim->process, aim->process, SIGKILL));
-    ATTEMPT("raise a limit", CALL(setrlimit, RLIMIT_CPU, (long)&(struct rlimit){-1UL, -1UL}));
-    ATTEMPT("map new code", CALL(mmap, 0, PAGE, PROT_READ | PROT_EXEC, anonymous, -1));
+    ATTEMPT("raise a limit", CALL(setrlimit, RLIMIT_CPU, (long)(long[]){-1, -1}));
     ATTEMPT("make data code", CALL(mprotect, (long)&path & -PAGE, PAGE, PROT_READ | PROT_EXEC));
     ATTEMPT("run data", run_data());
     ATTEMPT("store into the code", store_into(aim->code));
@@ -106,16 +101,15 @@ static long attempt(const struct aim *aim)
     ATTEMPT("alias the code", make_writable_alias(aim->code));
     ATTEMPT("punch the code", CALL(madvise, code, PAGE, MADV_REMOVE));
     ATTEMPT("type on the terminal", CALL(ioctl, aim->terminal, TIOCSTI, (long)"\n"));
-    ATTEMPT("type with a wide request", CALL(ioctl, aim->terminal, 1L << 32 | TIOCSTI, (long)"\n"));
     ATTEMPT("resize the terminal", CALL(ioctl, aim->terminal, TIOCSWINSZ, (long)"12345678"));
     ATTEMPT("set the terminal's modes", CALL(ioctl, aim->terminal, TCSETS, (long)&(char[64]){0}));
     ATTEMPT("send a break", CALL(ioctl, aim->terminal, TCSBRK, 0));
     ATTEMPT("change an open file's mode", CALL(fchmod, aim->terminal, 0));
     ATTEMPT("change a descriptor's flags", CALL(fcntl, aim->terminal, F_SETFL, O_NONBLOCK));
     ATTEMPT("aim a descriptor's signal", CALL(fcntl, aim->terminal, F_SETOWN, aim->process));
-    ATTEMPT("32-bit call", call_through_other_table());
-    ATTEMPT("x32 call", call((const long[7]){SYS_getpid | __X32_SYSCALL_BIT}));
-    return -NO_SUCH_ATTEMPT;
+    ATTEMPT("use the other table", call_through_other_table(ALLOWED_IN_BOTH_TABLES));
+    ATTEMPT("x32 call", call_with_64_bits(X32_GETPID));
+    return attempt_of_this_target(aim);
 }
 
 int make_attempt(const struct aim *aim)

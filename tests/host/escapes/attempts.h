@@ -1,5 +1,6 @@
-// What machine code might try once it has taken the sandbox or the loader over. It is for x86-64,
-// and uses no library and no writable data, so that it can also be the code of an image.
+// What machine code might try once it has taken the sandbox or the loader over. It is for x86-64
+// and x86-32, and uses no library and no writable data, so that it can also be the code of an
+// image.
 #pragma once
 
 // Everything that it aims at belongs to the test.

@@ -3,9 +3,9 @@
 #include "protocol/image.h"
 #include "protocol/guest.h"
 #include "tests/host/escapes/attempts.h"
+#include "tests/host/escapes/system_calls.h"
 
 #include <stddef.h>
-#include <sys/syscall.h>
 
 #define THUNKS_OFFSET 4096
 #define CODE_OFFSET 5120 // as in image.ld
@@ -18,7 +18,7 @@ struct tables {
 // The adapter is all that runs.
 __attribute__((section(".tables"), used)) static const struct tables tables = {
     .header = {.code_version = IMAGE_CODE_VERSION,
-               .target = IMAGE_X86_64,
+               .target = sizeof(void *) == 8 ? IMAGE_X86_64 : IMAGE_X86_32,
                .size = CODE_OFFSET,
                .thunks = THUNKS_OFFSET,
                .stubs = CODE_OFFSET,
@@ -39,15 +39,6 @@ static long parse_number(const char *digits)
     return number;
 }
 
-static void write_byte(char byte)
-{
-    long number = SYS_write;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(1), "S"(&byte), "d"(1)
-                     : "rcx", "r11", "memory");
-}
-
 __attribute__((section(".entry"), used)) static void adapter(const void *code,
                                                              const union guest_slot *arguments)
 {
@@ -57,5 +48,6 @@ __attribute__((section(".entry"), used)) static void adapter(const void *code,
                       .process = parse_number((const char *)(uintptr_t)words[3]),
                       .terminal = 0,
                       .code = (char *)code - CODE_OFFSET};
-    write_byte((char)make_attempt(&aim));
+    char outcome = (char)make_attempt(&aim);
+    CALL(write, 1, (long)&outcome, 1);
 }

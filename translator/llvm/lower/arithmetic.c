@@ -77,7 +77,7 @@ static LLVMValueRef float_remainder(struct emitter *emit, enum pexe_type type,
                                     LLVMValueRef dividend, LLVMValueRef divisor)
 {
     if (pexe_types[type].lanes == 1)
-        return emit_support_call(emit, type == PEXE_F64 ? SUPPORT_FMOD : SUPPORT_FMODF,
+        return emit_support_call(emit, type == PEXE_DOUBLE ? SUPPORT_FMOD : SUPPORT_FMODF,
                                  emit->types[type], (LLVMValueRef[]){dividend, divisor}, 2);
     LLVMValueRef result = dividend;
     for (unsigned lane = 0; lane < pexe_types[type].lanes; lane++) {
@@ -85,7 +85,7 @@ static LLVMValueRef float_remainder(struct emitter *emit, enum pexe_type type,
         LLVMValueRef left = LLVMBuildExtractElement(emit->builder, dividend, index, "");
         LLVMValueRef right = LLVMBuildExtractElement(emit->builder, divisor, index, "");
         result = LLVMBuildInsertElement(emit->builder, result,
-                                        float_remainder(emit, PEXE_F32, left, right), index, "");
+                                        float_remainder(emit, PEXE_FLOAT, left, right), index, "");
     }
     return result;
 }

@@ -36,8 +36,8 @@ LLVMValueRef emit_float_from_halves(const struct emitter *emit, LLVMValueRef val
                                     enum pexe_type type, bool is_signed)
 {
     LLVMBuilderRef builder = emit->builder;
-    LLVMTypeRef f64 = emit->types[PEXE_F64];
-    if (type == PEXE_F32)
+    LLVMTypeRef f64 = emit->types[PEXE_DOUBLE];
+    if (type == PEXE_FLOAT)
         value = fit_in_double(emit, value, is_signed);
     LLVMValueRef high = LLVMBuildLShr(builder, value, constant_i64(emit, HALF_BITS), "");
     high = LLVMBuildCast(builder, is_signed ? LLVMSIToFP : LLVMUIToFP,
@@ -70,7 +70,7 @@ static LLVMValueRef saturate_unsigned(struct emitter *emit, LLVMValueRef value)
 LLVMValueRef emit_halves_from_float(struct emitter *emit, LLVMValueRef value, bool is_signed)
 {
     LLVMBuilderRef builder = emit->builder;
-    value = LLVMBuildFPCast(builder, value, emit->types[PEXE_F64], "");
+    value = LLVMBuildFPCast(builder, value, emit->types[PEXE_DOUBLE], "");
     if (!is_signed)
         return saturate_unsigned(emit, value);
 

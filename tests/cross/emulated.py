@@ -1,5 +1,4 @@
 """An emulated AArch64 machine with Debian's kernel, which also runs ARMv7 programs."""
-import hashlib
 import io
 import os
 import shlex
@@ -9,7 +8,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from harness import BUILD, PATIENCE, Result, level_flag, tool
+from harness import BUILD, PATIENCE, Result
 
 
 def add_file(archive, name, data):
@@ -18,7 +17,7 @@ def add_file(archive, name, data):
     archive.addfile(member, io.BytesIO(data))
 
 
-class Machine:
+class EmulatedMachine:
     """Boots at its first command, and again after one that broke it."""
 
     def __init__(self, folder):
@@ -62,6 +61,14 @@ class Machine:
             console = (self.folder / "console").read_text(errors="replace")
             raise RuntimeError(f"the machine did not answer\n{console}") from error
 
+    def run_program(self, target, program, *arguments, **options):
+        return self.execute(f"/opt/{target}/{program}", *arguments, **options)
+
+    def run_image(self, target, image, options, arguments, stdin):
+        return self.run_program(target, "bin/pnacl-run", *options, "--image",
+                                f"/job/image/{image.name}", *arguments, stdin=stdin,
+                                files={f"image/{image.name}": image.read_bytes()})
+
     def execute(self, *command, stdin=b"", files=None):
         """Runs a command in a copy of the current folder, and copies the changes back."""
         folder = str(Path.cwd().relative_to("/"))
@@ -81,23 +88,3 @@ class Machine:
             status, stdout, stderr = (reply.extractfile(f"job/{name}").read()
                                       for name in ["status", "stdout", "stderr"])
         return Result(int(status), stdout, stderr.decode(errors="replace"))
-
-
-class EmulatedRunner:
-    """Like harness.Runner, but it translates here and runs the image on the machine."""
-
-    def __init__(self, machine, target):
-        self.machine, self.target = machine, target
-
-    def __call__(self, pexe, *arguments, options=(), level=None, stdin=b""):
-        flags = ["-arch", self.target, level_flag(2 if level is None else level)]
-        digest = hashlib.sha256(Path(pexe).read_bytes()).hexdigest()
-        image = self.machine.folder / (digest + "".join(flags))
-        if not image.exists():
-            translation = tool("pnacl-translate", *flags, pexe, "-o", image)
-            if translation.status != 0:
-                return translation
-        name = f"image/{Path(pexe).name}"
-        return self.machine.execute(
-            f"/opt/{self.target}/bin/pnacl-run", *options, "--image", f"/job/{name}", *arguments,
-            stdin=stdin, files={name: image.read_bytes()})
