@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct guest_dirent {
-    uint64_t inode;
+    _Alignas(8) uint64_t inode; // as in a pexe; x86-32 would pad the structure less
     int64_t next;
     uint16_t size;
     char name[256];

@@ -4,6 +4,7 @@
 #include "irt/interface.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/memory.h"
 #include "sandbox/threads.h"
 #include "sandbox/timers.h"
 #include "sandbox/traps.h"
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
     }
 
     struct error error;
+    memory_clear_the_way(argv);
     control_start();
     if (!lifeline_hold(SANDBOX_LIFELINE_DESCRIPTOR, &error))
         end_with_message(SANDBOX_FAILED, "%s", error.message);

@@ -277,6 +277,20 @@ static bool kernel_stays_away(void)
            limit.rlim_cur < (first_mapping - RESERVATION_END) / widest_spread;
 }
 
+// The limit on the stack decides where the kernel starts to map things. With 32 bits, a high limit
+// puts them in the guest's place, and the first of them are there before main.
+void memory_clear_the_way(char **argv)
+{
+    const rlim_t highest_limit = 256 * MIB;
+    struct rlimit limit;
+    if (sizeof(void *) == 8 || getrlimit(RLIMIT_STACK, &limit) != 0 ||
+        limit.rlim_cur <= highest_limit)
+        return;
+    limit.rlim_cur = highest_limit;
+    if (setrlimit(RLIMIT_STACK, &limit) == 0)
+        execv(argv[0], argv); // if it fails, memory_start says what is in the way
+}
+
 void memory_start(uint32_t first_usable)
 {
     void *start = (void *)(uintptr_t)GUEST_PAGE_SIZE;

@@ -61,5 +61,8 @@ bool memory_allocate_at(uint32_t address, uint32_t size);
 // Where the run of writable pages that ends at `top` begins.
 uint32_t memory_writable_from(uint32_t top);
 
+// Comes before all else, since it may execute the program afresh.
+void memory_clear_the_way(char **argv);
+
 // Reserves the guest's address space. Nothing may be mapped below `first_usable`.
 void memory_start(uint32_t first_usable);

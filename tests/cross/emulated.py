@@ -61,8 +61,11 @@ class EmulatedMachine:
             console = (self.folder / "console").read_text(errors="replace")
             raise RuntimeError(f"the machine did not answer\n{console}") from error
 
+    def folder_of(self, target):
+        return Path("/opt", target)
+
     def run_program(self, target, program, *arguments, **options):
-        return self.execute(f"/opt/{target}/{program}", *arguments, **options)
+        return self.execute(self.folder_of(target) / program, *arguments, **options)
 
     def run_image(self, target, image, options, arguments, stdin):
         return self.run_program(target, "bin/pnacl-run", *options, "--image",

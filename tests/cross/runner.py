@@ -21,8 +21,13 @@ def kernel_runs_x86_32():
 class ThisMachine:
     """Like EmulatedMachine, for x86-32."""
 
+    execute = staticmethod(execute)
+
+    def folder_of(self, target):
+        return BUILD / target
+
     def run_program(self, target, program, *arguments, **options):
-        command = [BUILD / target / program]
+        command = [self.folder_of(target) / program]
         if program.startswith("tests/"):  # cmocka is a shared library
             root = BUILD / "cross" / target
             command[:0] = [next(root.glob("**/ld-linux.so.2")), "--library-path",

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_c, is_32_bit
+from harness import compile_c, is_32_bit, tool
 
 pytestmark = pytest.mark.portable
 
@@ -22,6 +22,12 @@ HOT_LOOP = r"""
 @pytest.mark.parametrize("program", ["filter_test", "waits_test"])
 def test_unit_tests(machine, target, program):
     machine.run_program(target, f"tests/unit/{program}").expect_success()
+
+
+def test_an_unlimited_stack_leaves_room_for_the_guest(machine, target):
+    tool("pnacl-translate", "-arch", target, compile_c(HOT_LOOP), "-o", "image").expect_success()
+    machine.execute("sh", "-c", 'ulimit -s "$(ulimit -Hs)" && exec "$0" --image image',
+                    machine.folder_of(target) / "bin/pnacl-run").expect_success()
 
 
 def test_the_loader_runs_on_the_machine_itself(machine, target):

@@ -6,6 +6,7 @@ from harness import LLVM_BIN, execute, tool
 
 TARGETS = {  # llvm-mc's names
     "x86-64": ["-triple=x86_64", "-output-asm-variant=1"],
+    "x86-32": ["-triple=i686", "-output-asm-variant=1"],
     "aarch64": ["-triple=aarch64", "-mattr=+all"],
     "armv7": ["-triple=armv7"],
 }
@@ -45,7 +46,7 @@ def named_functions(image):
 def disassemble(image_file, target):
     """Maps each function's name to its instructions."""
     # One run serves all functions, with an instruction between them that no function has.
-    marker, text = (b"\xf4", "hlt") if target == "x86-64" else \
+    marker, text = (b"\xf4", "hlt") if target.startswith("x86") else \
         (b"\x5f\x20\x03\xd5", "wfe") if target == "aarch64" else (b"\x02\xf0\x20\xe3", "wfe")
     names, pieces = zip(*named_functions(code_of(image_file)))
     words = " ".join(map(hex, marker.join(pieces)))
@@ -57,9 +58,9 @@ def disassemble(image_file, target):
 
 
 def x86_events(mnemonic, operands, is_locked):
-    access = re.search(r"(\w+) ptr \[(?!rsp|rip)", operands)
-    # LLVM 22 makes a fence of a locked update that leaves a word of the stack unchanged.
-    is_locked_nothing = is_locked and mnemonic == "or" and re.search(r"\[rsp.*\], 0$", operands)
+    access = re.search(r"(\w+) ptr \[(?![re]sp|rip)", operands)
+    # LLVM may make a fence of a locked update that leaves a word of the stack unchanged.
+    is_locked_nothing = is_locked and mnemonic == "or" and re.search(r"\[[re]sp.*\], 0$", operands)
     if mnemonic == "mfence" or is_locked_nothing:
         return ["fence"]
     if mnemonic[0] == "j" and mnemonic != "jmp":
@@ -71,7 +72,7 @@ def x86_events(mnemonic, operands, is_locked):
         return [f"locked{bits}"]
     if access.start() > 0 or mnemonic in ("cmp", "test"):
         return [f"load{bits}"]
-    return [f"store{bits}"] if mnemonic == "mov" else [f"load{bits}", f"store{bits}"]
+    return [f"store{bits}"] if mnemonic.startswith("mov") else [f"load{bits}", f"store{bits}"]
 
 
 def arm_events(mnemonic, operands):
@@ -92,7 +93,7 @@ def memory_events(instructions, target):
     stack, the thread's state or constants: "fence", "branch", "load32", "locked8" and so on."""
     for previous, line in zip(["", *instructions], instructions):
         mnemonic, _, operands = line.partition(" ")
-        if target == "x86-64":
+        if target.startswith("x86"):
             yield from x86_events(mnemonic, operands, "lock" in (previous, mnemonic))
         else:
             yield from arm_events(mnemonic, operands)

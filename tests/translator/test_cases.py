@@ -6,7 +6,7 @@
 
 A trap that names no function is in the one called. Each case runs with its arguments passed at run
 time, and in copies of the function that have all of them, or only the last, as constants.
-"WIDE CASE" needs addresses that do not wrap at 1 GiB.
+"WIDE CASE" needs addresses that do not wrap at 1 GiB, and "NARROW CASE" those that do.
 """
 import re
 from functools import cache
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.portable
 
 TOPICS = sorted(path.stem for path in HERE.glob("cases/*.ll"))
 TYPES = {str(kind): kind for kind in SCALAR_INTEGERS}
-CASE = re.compile(r"^; (WIDE )?CASE \((.*)\) (gives|traps) (.*)\n"
+CASE = re.compile(r"^; (WIDE |NARROW )?CASE \((.*)\) (gives|traps) (.*)\n"
                   r"(?=(?:;.*\n)*define internal (\w+) @(\w+)\((.*)\) \{\n((?s:.*?))^\})", re.M)
 
 
@@ -63,9 +63,9 @@ def topic_guest(topic, is_narrow):
     matches = list(CASE.finditer(text))
     assert len(matches) == text.count("CASE"), "a case is malformed"
     for match in matches:
-        is_wide, _, verb, outcome, _, name, _, _ = match.groups()
+        width, _, verb, outcome, _, name, _, _ = match.groups()
         requests = list(case_requests(guest, match))
-        if is_wide and is_narrow:
+        if width == ("WIDE " if is_narrow else "NARROW "):
             continue
         if verb == "gives":
             guest.requests += requests

@@ -58,21 +58,25 @@ def test_accesses_would_merge_without_the_fence(arch):
     check_events(machine_code(unfenced, arch, 2), arch, annotations("UNFENCED"))
 
 
-@pytest.mark.parametrize("level", [2, "baseline"])
+@pytest.mark.parametrize("arch, level", [("x86-64", 2), ("x86-64", "baseline"), ("x86-32", 2)])
 @pytest.mark.parametrize("name, folds", [
     ("fence_after_use", True),
     ("fence_before_load", True),
     ("use_must_follow_fence", False),
 ])
-def test_load_folds_into_its_use_unless_a_fence_is_between(name, folds, level):
-    code = machine_code(FENCES, "x86-64", level)[name]
+def test_load_folds_into_its_use_unless_a_fence_is_between(name, folds, arch, level):
+    code = machine_code(FENCES, arch, level)[name]
     assert any(re.match(r"sub \w+, dword ptr", line) for line in code) == folds, code
 
 
 def expected_events(arch, access, order, bits):
     """The usual mapping from C11. At -O0 an update is a load, then a loop of exchanges."""
     acquires, releases = order != RELEASE, order != ACQUIRE
-    if arch == "x86-64":
+    if arch == "x86-32" and bits == 64:  # SSE moves eight bytes at once
+        return {"load": "load64",
+                "store": "store64 fence" if order == SEQUENTIAL else "store64",
+                }.get(access, "(load32 load32 )?locked64")
+    if arch.startswith("x86"):
         return {"load": f"load{bits}",
                 "store": f"locked{bits}" if order == SEQUENTIAL else f"store{bits}",
                 }.get(access, f"(load{bits} )?locked{bits}")
@@ -150,8 +154,8 @@ define internal void @two_stores(ptr %first, ptr %second) {
 
 @each_way
 def test_plain_fences(arch, level):
-    acquire, release = {"x86-64": ("", ""), "aarch64": ("load-fence", "fence"),
-                        "armv7": ("fence", "fence")}[arch]
+    acquire, release = {"x86-64": ("", ""), "x86-32": ("", ""),
+                        "aarch64": ("load-fence", "fence"), "armv7": ("fence", "fence")}[arch]
     check_events(machine_code(PLAIN_FENCES, arch, level), arch, {
         "order3": acquire, "order4": release, "order5": release, "order6": "fence",
         "apart": "fence store32 fence",

@@ -83,6 +83,8 @@ def test_lowered_code_can_be_parsed(arch):
     ("x86-64", "x86-64", "mulps addps"),
     ("x86-64", "nehalem", "mulps addps"),
     ("x86-64", "haswell", "vmulps vaddps"),
+    ("x86-32", "prescott", "mulps addps"),
+    ("x86-32", "haswell", "vmulps vaddps"),
     ("aarch64", "neoverse-n1", "fmul fadd"),
     ("armv7", "cortex-a15", "vmla.f32"),  # it rounds twice
 ])
@@ -120,7 +122,8 @@ def test_code_for_the_first_x86_64_uses_no_avx():
 
 
 @pytest.mark.parametrize("arch, cpu", [("x86-64", "pentium9"), ("x86-64", "cortex-a53"),
-                                       ("aarch64", "haswell"), ("armv7", "x")])
+                                       ("aarch64", "haswell"), ("armv7", "x"),
+                                       ("x86-32", "pentium3")])
 def test_unknown_processor(arch, cpu):
     result = tool("pnacl-translate", "-arch", arch, f"-mcpu={cpu}", small_pexe(), "-o", "image")
     assert result.status == 125
@@ -128,6 +131,7 @@ def test_unknown_processor(arch, cpu):
 
 
 @pytest.mark.parametrize("arch, step", [("x86-64", "subq $4096, %rsp"),
+                                        ("x86-32", "subl $4096, %esp"),
                                         ("aarch64", "sub sp, sp, #1, lsl #12")])
 def test_large_native_frame_grows_a_page_at_a_time(arch, step):
     """Otherwise it could jump the stack's guard. This frame has a slot for each argument."""

@@ -17,6 +17,9 @@
 ; WIDE CASE (0x80000000, 0, 0x80000000) gives 0x12345678
 ; WIDE CASE (0x7ffffffc, 0x80000000, -4) gives 0x12345678
 ; WIDE CASE (0x80007000, 0x80000000, 0x7000) gives 0x12345678
+; NARROW CASE (0x10000000, 0x50000000, 0) gives 0x12345678
+; NARROW CASE (0x10000000, 0x3ffffff0, 0x10000010) gives 0x12345678
+; NARROW CASE (0x3ffefffc, 0x40000000, -0x10004) gives 0x12345678
 define internal i32 @store_at_sum(i32 %address, i32 %base, i32 %offset) {
   %page = and i32 %address, -65536
   call void @map_page(i32 %page)
@@ -51,6 +54,11 @@ define internal i32 @store_at_long_sum(i32 %address, i32 %base, i32 %step) {
 ; CASE (-8, 16) traps invalid memory access
 ; CASE (-1, 0) traps invalid memory access
 ; CASE (0x7ffffffc, 0) traps invalid memory access
+; With 32 bits, the sandbox's own code and x86-32's image are at these two addresses.
+; CASE (0x50000000, 0) traps invalid memory access
+; CASE (0x3ffffff0, 0x20000010) traps invalid memory access
+; CASE (0x3ffffffc, 0x1e000) traps invalid memory access
+; CASE (0x40000000, -0x1000) traps invalid memory access
 define internal i64 @load_at_sum(i32 %base, i32 %offset) {
   %sum = add i32 %base, %offset
   %place = inttoptr i32 %sum to ptr
@@ -61,6 +69,8 @@ define internal i64 @load_at_sum(i32 %base, i32 %offset) {
 ; CASE (0xfffefff0) gives 0
 ; CASE (0xfffefff1) traps invalid memory access
 ; CASE (0) traps invalid memory access
+; CASE (0x3fffffff) traps invalid memory access
+; CASE (-1) traps invalid memory access
 define internal i32 @store_vector_near_top(i32 %address) {
   call void @map_page(i32 u0xfffe0000)
   %place = inttoptr i32 %address to ptr
@@ -155,6 +165,9 @@ define internal i64 @copy_with_overlap(i32 %to, i32 %from, i32 %length) {
 ; CASE (0xfffe0000, 0, 4) traps invalid memory access
 ; CASE (0xfffe8000, 0xfffe0000, 0x8001) traps invalid memory access
 ; CASE (0xfffe0000, 0xfffe0010, -1) traps invalid memory access
+; A copy upwards starts from its end, which for these is in the sandbox's own memory with 32 bits.
+; CASE (0xfffe0010, 0xfffe0000, 0x10020000) traps invalid memory access
+; CASE (0xfffe0010, 0xfffe0000, 0x20020000) traps invalid memory access
 define internal i32 @move_range(i32 %to, i32 %from, i32 %length) {
   call void @map_page(i32 u0xfffe0000)
   %destination = inttoptr i32 %to to ptr

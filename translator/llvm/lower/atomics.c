@@ -29,7 +29,13 @@ static LLVMAtomicOrdering ordering_at(const struct lowering *lowering,
     return orderings[constant_operand(lowering, call, index)];
 }
 
-// After the check, the natural alignment that the builder gives an access is proved.
+// aligned_address has proved it. The builder would give an i64 only four bytes on x86-32, and LLVM
+// would then call a library.
+static void claim_alignment(LLVMValueRef access, enum pexe_type type)
+{
+    LLVMSetAlignment(access, pexe_types[type].element_bits / 8);
+}
+
 static LLVMValueRef aligned_address(struct lowering *lowering, const struct pexe_instruction *call,
                                     uint32_t index, enum pexe_type type)
 {
@@ -50,16 +56,18 @@ static LLVMValueRef lower_atomic_load(struct lowering *lowering,
     LLVMValueRef load =
         LLVMBuildLoad2(lowering->builder, lowering->emit->types[call->type], address, "");
     LLVMSetOrdering(load, ordering_at(lowering, call, 2));
+    claim_alignment(load, call->type);
     return load;
 }
 
 static LLVMValueRef lower_atomic_store(struct lowering *lowering,
                                        const struct pexe_instruction *call)
 {
-    LLVMValueRef address =
-        aligned_address(lowering, call, 2, pexe_operand_type(&lowering->body, call, 1));
+    enum pexe_type type = pexe_operand_type(&lowering->body, call, 1);
+    LLVMValueRef address = aligned_address(lowering, call, 2, type);
     LLVMValueRef store = LLVMBuildStore(lowering->builder, use_operand(lowering, call, 1), address);
     LLVMSetOrdering(store, ordering_at(lowering, call, 3));
+    claim_alignment(store, type);
     return store;
 }
 
