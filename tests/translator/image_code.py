@@ -10,6 +10,7 @@ TARGETS = {  # llvm-mc's names
     "aarch64": ["-triple=aarch64", "-mattr=+all"],
     "armv7": ["-triple=armv7"],
 }
+X86_32_IMAGE = r"161\d{7}\]"  # an address from 0x60000000 on, where constants are
 
 
 def translate(pexe, *flags):
@@ -58,7 +59,7 @@ def disassemble(image_file, target):
 
 
 def x86_events(mnemonic, operands, is_locked):
-    access = re.search(r"(\w+) ptr \[(?![re]sp|rip)", operands)
+    access = re.search(rf"(\w+) ptr \[(?![re]sp|rip|{X86_32_IMAGE})", operands)
     # LLVM may make a fence of a locked update that leaves a word of the stack unchanged.
     is_locked_nothing = is_locked and mnemonic == "or" and re.search(r"\[[re]sp.*\], 0$", operands)
     if mnemonic == "mfence" or is_locked_nothing:
