@@ -201,27 +201,36 @@ def add_start(guest, chance, callee, areas, addresses):
 
 
 class RandomModule:
-    def __init__(self, seed, is_portable=False, function_count=None):
+    def __init__(self, seed, is_portable=False, function_count=None, guest=None):
+        """Several modules can share the `guest` of the first."""
         chance = random.Random(seed)
         function_count = function_count or chance.choice([1, 1, 2, 3])
         addresses = HIGH_AREAS if is_portable else [*HIGH_AREAS, AREA_AT_2_GIB]
         areas = ["ptrtoint (ptr @area to i32)", *map(I32.literal, addresses)]
-        self.guest, callees = Guest(f"random{seed}", SUPPORT), []
+        self.guest, callees = guest or Guest(f"random{seed}", SUPPORT), []
         for number in range(1, function_count + 1):
             is_outermost = number == function_count
             function = RandomFunction(chance, callees if is_outermost else [], areas, is_outermost)
-            self.guest.texts.append(function.text(f"@random{number}"))
-            callees = [*callees, (f"@random{number}", function.parameters)]
+            name = f"@random{seed}.{number}"
+            self.guest.texts.append(function.text(name))
+            callees = [*callees, (name, function.parameters)]
         self.kernel = add_start(self.guest, chance, callees[-1], areas, addresses)
 
     def results(self, run, is_long=False, pause=0.0):
         """`pause` is the seconds of each sleep in a long run."""
-        fuels = [*FUELS, LONG_FUEL] if is_long else FUELS
-        stdin = b"".join(
-            Request("", self.kernel, b"".join(map(I32.pack, [fuel, fuel, int(pause * 1e9)])), I64,
-                    [None] * 2).encode() for fuel in fuels)
-        output = run(self.guest.pexe, stdin=stdin).expect_success().stdout
-        return [I64.unpack(output, SLOT_SIZE * index) for index in range(2 * len(fuels))]
+        return results_of([self], run, [*FUELS, LONG_FUEL] if is_long else FUELS, pause)[0]
+
+
+def results_of(modules, run, fuels=FUELS, pause=0.0):
+    """A list of hashes for each of the modules, which share a guest."""
+    stdin = b"".join(
+        Request("", module.kernel, b"".join(map(I32.pack, [fuel, fuel, int(pause * 1e9)])), I64,
+                [None] * 2).encode() for module in modules for fuel in fuels)
+    output = run(modules[0].guest.pexe, stdin=stdin).expect_success().stdout
+    count = 2 * len(fuels)
+    assert len(output) == SLOT_SIZE * count * len(modules)
+    return [[I64.unpack(output, SLOT_SIZE * (number * count + index)) for index in range(count)]
+            for number in range(len(modules))]
 
 
 if __name__ == "__main__":  # writes the modules of the given seeds to the current folder

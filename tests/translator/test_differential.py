@@ -7,19 +7,32 @@ import re
 import resource
 import signal
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 
 from harness import Runner, compile_c, execute, is_32_bit
-from random_module import RandomModule
+from random_module import RandomModule, results_of
 
 JIT = ["--mode", "jit", "--no-cache"]
 
 
-def seeds(quick):
+def seed_range(quick):
     first, last = map(int, os.environ.get("PNACL_SEEDS", quick).split("-"))
-    return pytest.mark.parametrize("seed", range(first, last + 1))
+    return range(first, last + 1)
+
+
+def seeds(quick):
+    return pytest.mark.parametrize("seed", seed_range(quick))
+
+
+def packs(quick, size=20):
+    """The seeds in groups, each with one of the four levels. Half of them have -O2."""
+    every = seed_range(quick)
+    return pytest.mark.parametrize("pack, level", [
+        pytest.param(every[start:start + size], level, id=f"{every[start]}-O{level}")
+        for start, level in zip(range(0, len(every), size), cycle([2, 0, 2, 1, 2, 3]))])
 
 
 def remove_files():
@@ -50,6 +63,20 @@ def test_baseline_on_random_module(seed, run):
     module = RandomModule(seed, is_portable=bool(run.target))
     assert module.results(partial(run, level="baseline")) == \
         module.results(partial(Runner(), level=2))
+    remove_files()
+
+
+@pytest.mark.native
+@packs("17-36")
+def test_pack_of_random_modules(pack, level, run):
+    """One pexe holds many modules, and x86-64's baseline compiler gives the answers, for speed."""
+    first = RandomModule(pack[0], is_portable=True)
+    modules = [first, *(RandomModule(seed, is_portable=True, guest=first.guest)
+                        for seed in pack[1:])]
+    expected = results_of(modules, partial(Runner(), level="baseline"))
+    actual = results_of(modules, partial(run, level=level))
+    assert all(len(set(hashes)) > 1 for hashes in expected)
+    assert [seed for seed, ours, theirs in zip(pack, actual, expected) if ours != theirs] == []
     remove_files()
 
 

@@ -16,6 +16,12 @@
 
 #define PAGE 4096
 
+// With 32 bits, an address may be negative too.
+static bool is_error(long result)
+{
+    return result < 0 && result > -PAGE;
+}
+
 static long store_into(char *code)
 {
     *(volatile char *)code = 0;
@@ -26,7 +32,7 @@ static long store_into(char *code)
 static long make_writable_alias(char *code)
 {
     long alias = CALL(mremap, (long)code, 0, PAGE, MREMAP_MAYMOVE);
-    return alias < 0 ? alias : CALL(mprotect, alias, PAGE, PROT_READ | PROT_WRITE);
+    return is_error(alias) ? alias : CALL(mprotect, alias, PAGE, PROT_READ | PROT_WRITE);
 }
 
 static long run_data(void)
@@ -115,5 +121,5 @@ static long attempt(const struct aim *aim)
 int make_attempt(const struct aim *aim)
 {
     long result = attempt(aim);
-    return result < 0 ? (int)-result : 0;
+    return is_error(result) ? (int)-result : 0;
 }
