@@ -1,7 +1,6 @@
 #include "confine/confine.h"
 
 #include "base/common.h"
-#include "confine/filter.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -55,6 +54,7 @@ bool confine(struct confinement limits, struct error *error)
         !lower_limit(RLIMIT_CPU, limits.cpu_seconds, (uint64_t)limits.cpu_seconds + 1))
         return FAIL_ERRNO(error, "cannot set resource limits");
     report_to_parent = limits.report;
-    return filter_install(&loader_filter, limits.report ? report_forbidden_call : NULL) ||
+    return filter_install(limits.filter ? limits.filter : &loader_filter,
+                          limits.report ? report_forbidden_call : NULL) ||
            FAIL_ERRNO(error, "cannot install a seccomp filter");
 }

@@ -13,7 +13,7 @@ struct filter {
     size_t count;
 };
 
-extern const struct filter sandbox_filter, loader_filter;
+extern const struct filter sandbox_filter, loader_filter, renderer_filter;
 
 // The names of this target's system calls, in the order of their numbers. Each ends with a comma.
 extern const char filter_call_names[];

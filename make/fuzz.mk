@@ -63,8 +63,8 @@ ifdef IS_FUZZ_TREE
 fuzz_support = $(patsubst %,$(BUILD)/objects/tests/fuzz/support/%.o,$1)
 # Objects, not archives, so that a name which both sides define is an error.
 HOST_SIDE := $(call objects,runtime runtime/*) $(call fuzz_support,host)
-SANDBOX_SIDE := $(call objects,irt irt/pepper irt/posix sandbox sandbox/processors confine) \
-                $(BUILD)/objects/generated/filters.o
+SANDBOX_SIDE := $(call objects,irt irt/pepper irt/pepper/gl irt/posix sandbox sandbox/processors confine) \
+                $(BUILD)/objects/generated/filters.o $(BUILD)/objects/generated/gl/encoders.o
 
 $(SANDBOX_SIDE): COMPILE_FLAGS += -include tests/fuzz/support/sandbox_side.h
 

@@ -26,7 +26,7 @@ $(BUILD)/objects/confine.a: $(call objects,confine) confine/. $(BUILD)/objects/g
 # libseccomp runs here, once for all targets, and not each time that a guest starts.
 BUILD_CC ?= $(CC)
 $(BUILD)/generated/compile-policies: $(wildcard confine/policy/*) confine/filter.h \
-                                     protocol/sandbox.h | $(BUILD)/packages.stamp
+                                     protocol/sandbox.h protocol/renderer.h | $(BUILD)/packages.stamp
 	@mkdir -p $(@D)
 	$(BUILD_CC) $(SOURCE_FLAGS) $(WARNINGS) -o $@ $(filter %.c,$^) -lseccomp
 

@@ -16,6 +16,9 @@ enum service_operation {
     SERVICE_CONNECT_PLAYER, // gives the socket of protocol/player.h, once
     SERVICE_FRAME_MEMORY,   // gives memory for the player's frames, in place of any before
     SERVICE_OPEN_SCRIPT,    // gives the player's script, once
+    SERVICE_SHARE_RENDERER, // gives the memory of protocol/renderer.h
+    SERVICE_START_RENDERER, // gives the socket of a new renderer, if there is none
+    SERVICE_STOP_RENDERER,
 };
 
 struct service_request {

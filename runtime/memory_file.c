@@ -26,10 +26,18 @@ int memory_file_from(const char *name, struct bytes bytes)
     return take_descriptor(&file);
 }
 
-void *memory_file_share(const char *name, size_t size, int *descriptor)
+int memory_file_of_size(const char *name, size_t size)
 {
     AUTO_CLOSE int file = memory_file_create(name);
     if (file < 0 || ftruncate(file, (off_t)size) != 0 || fcntl(file, F_ADD_SEALS, FIXED_SIZE) != 0)
+        return -1;
+    return take_descriptor(&file);
+}
+
+void *memory_file_share(const char *name, size_t size, int *descriptor)
+{
+    AUTO_CLOSE int file = memory_file_of_size(name, size);
+    if (file < 0)
         return NULL;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (memory == MAP_FAILED)

@@ -186,6 +186,11 @@ void refund_memory(uint64_t size)
     __atomic_fetch_sub(&memory_in_use, size, __ATOMIC_SEQ_CST);
 }
 
+uint64_t memory_left(void)
+{
+    return memory_limit - LOAD(&memory_in_use);
+}
+
 void allow_spare_thread(void)
 {
     spare_threads = 1;

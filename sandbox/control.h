@@ -21,6 +21,7 @@ uint64_t control_memory_limit(void);
 // Counts memory against the limit. The sandbox charges whatever a guest makes it allocate.
 bool charge_memory(uint64_t size);
 void refund_memory(uint64_t size);
+uint64_t memory_left(void);
 
 // The three steps of charge_memory, for a caller that holds a lock while it charges. If the first
 // fails, reclaim, try once more, and then note the failure.

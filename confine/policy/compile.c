@@ -46,6 +46,7 @@ int main(void)
         printf("#ifdef %s\n", targets[index].macro);
         print_filter("sandbox_filter", add_sandbox_policy, targets[index].architecture);
         print_filter("loader_filter", add_loader_policy, targets[index].architecture);
+        print_filter("renderer_filter", add_renderer_policy, targets[index].architecture);
         print_call_names(targets[index].architecture);
         puts("#endif");
     }

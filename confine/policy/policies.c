@@ -5,6 +5,7 @@
 #include "confine/policy/policies.h"
 
 #include "confine/filter.h"
+#include "protocol/renderer.h"
 #include "protocol/sandbox.h"
 
 #include <asm/ioctls.h>
@@ -18,6 +19,7 @@
 #include <sys/resource.h>
 
 #define X86_ARCH_SET_GS 0x1001
+#define DRM_REQUEST_TYPE 'd'             // the second byte of every ioctl request to a GPU
 #define ADVICE_COLLAPSE 25               // MADV_COLLAPSE
 #define OWN_PROCESS_CLOCK ((uint32_t)-6) // what the C library turns CLOCK_PROCESS_CPUTIME_ID into
 
@@ -197,4 +199,52 @@ void add_loader_policy(struct policy *policy)
     // stdio and LLVM's streams ask what they are writing to, and manage without an answer.
     fail(policy, NAMES("fstat", "fstat64", "newfstatat", "fstatat64", "statx"), EPERM);
     fail(policy, NAMES("ioctl"), ENOTTY);
+}
+
+// llvmpipe compiles shaders, so here memory can become executable, but never while it is writable.
+static void allow_generating_code(struct policy *policy)
+{
+    allow(policy, NAMES("brk", "munmap", "mremap", "cacheflush"));
+    choose(
+        policy, NAMES("mmap", "mmap2", "mprotect"),
+        (struct choice){.argument = 2,
+                        VALUES(PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE, PROT_READ | PROT_EXEC),
+                        .if_listed = ALLOW,
+                        .otherwise = FAIL_WITH(EACCES)});
+    choose(policy, NAMES("madvise"),
+           (struct choice){.argument = 2,
+                           VALUES(MADV_DONTNEED, MADV_HUGEPAGE),
+                           .if_listed = ALLOW,
+                           .otherwise = FAIL_WITH(EINVAL)});
+}
+
+void add_renderer_policy(struct policy *policy)
+{
+    allow_generating_code(policy);
+    allow_threads(policy);
+    allow_own_signals(policy);
+    allow_clocks_and_facts(policy);
+    allow_input_and_output(policy);
+    allow(policy, NAMES("getcpu", "uname", "nanosleep", "poll"));
+    allow_if(policy, NAMES("clock_nanosleep", "clock_nanosleep_time64"), equals_ignoring(0, 0, 1));
+    choose(policy, NAMES("close"),
+           (struct choice){.argument = 0,
+                           VALUES(RENDERER_LIFELINE_DESCRIPTOR),
+                           .if_listed = KILL,
+                           .otherwise = ALLOW});
+
+    // For a GPU, which the driver opened before the filter went on. With llvmpipe the renderer has
+    // no descriptor that answers these.
+    allow_if(policy, NAMES("ioctl"),
+             SCMP_CMP(1, SCMP_CMP_MASKED_EQ, 0xff00, DRM_REQUEST_TYPE << 8));
+
+    // Drivers look for settings and caches, and name and place their threads. They manage without.
+    fail(policy,
+         NAMES("open", "openat", "access", "faccessat", "faccessat2", "readlink", "readlinkat",
+               "stat", "stat64", "fstat", "fstat64", "newfstatat", "fstatat64", "statx"),
+         EACCES);
+    fail(policy,
+         NAMES("prctl", "sched_getaffinity", "sched_setaffinity", "sched_setscheduler",
+               "setpriority", "memfd_create"),
+         ENOSYS);
 }

@@ -5,3 +5,4 @@
 
 void add_sandbox_policy(struct policy *policy);
 void add_loader_policy(struct policy *policy);
+void add_renderer_policy(struct policy *policy);

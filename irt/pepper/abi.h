@@ -13,7 +13,7 @@
 //                           input_events, pointer, gamepad
 //     the run               frames, lifetime
 //     messages              json_read, json_write, messaging, input
-//     painting and sound    display, graphics, audio
+//     painting and sound    display, graphics, audio, gl/
 //     what the player says  events, script
 //     start-up              attributes, interfaces, start
 //
@@ -49,6 +49,7 @@ enum pp_result {
     PP_FILE_EXISTS = -21,
     PP_FILE_TOO_BIG = -22,
     PP_NOT_A_FILE = -24,
+    PP_CONTEXT_LOST = -50,
     PP_NO_MESSAGE_LOOP = -51,
     PP_WRONG_THREAD = -52,
     PP_WOULD_BLOCK_THREAD = -53,

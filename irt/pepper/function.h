@@ -33,6 +33,7 @@
     X(slot, file_ref)                                                                              \
     X(slot, file_system)                                                                           \
     X(slot, graphics)                                                                              \
+    X(slot, graphics_3d)                                                                           \
     X(slot, image)                                                                                 \
     X(slot, input_event)                                                                           \
     X(slot, loop)                                                                                  \

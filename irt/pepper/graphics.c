@@ -227,7 +227,8 @@ static PEPPER_FUNCTION(bool, set_layer_transform, struct graphics *graphics, flo
 static PEPPER_FUNCTION(bool, bind_graphics, pp_instance instance, pp_resource id_or_zero)
 {
     struct graphics *graphics = object_find(id_or_zero, &graphics_class);
-    struct object *owner = graphics ? &graphics->object : NULL;
+    struct object *owner =
+        graphics ? &graphics->object : object_find(id_or_zero, &graphics_3d_class);
     if (instance != THE_INSTANCE || (id_or_zero && !owner))
         return false;
     if (display_bind(owner) && graphics && graphics->flushed)

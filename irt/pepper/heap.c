@@ -89,6 +89,14 @@ void *must_write(guest_address address, uint64_t size)
     return memory;
 }
 
+uint32_t must_measure(guest_address string, uint32_t limit)
+{
+    uint32_t length = 0;
+    while (length < limit && *(const char *)must_read(string + length, 1))
+        length++;
+    return length;
+}
+
 void *copy_from_guest(guest_address address, void *to, size_t size)
 {
     return memcpy(to, must_read(address, size), size);

@@ -14,5 +14,6 @@ void heap_free(guest_address address, uint32_t size); // 0 is allowed
 // For pointers that Chrome used unchecked, so that a bad one crashed the module. Here it traps.
 const void *must_read(guest_address address, uint64_t size);
 void *must_write(guest_address address, uint64_t size);
+uint32_t must_measure(guest_address string, uint32_t limit);         // as strnlen
 void *copy_from_guest(guest_address address, void *to, size_t size); // returns `to`
 void copy_to_guest(guest_address address, const void *from, size_t size);

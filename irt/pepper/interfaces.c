@@ -13,6 +13,7 @@ static const struct irt_interface *const families[] = {
     pepper_core,        pepper_var,        pepper_containers,   pepper_messaging, pepper_view,
     pepper_image,       pepper_graphics,   pepper_input_events, pepper_file_ref,  pepper_file_io,
     pepper_url_request, pepper_url_loader, pepper_audio,        pepper_gamepad,   pepper_pointer,
+    pepper_graphics_3d, pepper_opengles2,
 };
 
 // The tables that have been copied to guest memory.

@@ -5,6 +5,7 @@
 #include "runtime/files/server.h"
 #include "runtime/instance/outcome.h"
 #include "runtime/instance/player.h"
+#include "runtime/instance/renderer.h"
 #include "runtime/instance/stream.h"
 #include "runtime/module/module.h"
 
@@ -19,6 +20,7 @@ struct pnacl_instance {
     // The monitor's.
     struct file_server files;
     struct frames frames;
+    struct renderer renderer;
     int channel, lifeline;
     struct sandbox_control *control;
     size_t control_size;

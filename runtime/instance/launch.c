@@ -69,6 +69,8 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
     };
     if (options->max_write == PNACL_NO_WRITES)
         settings->write_limit = 0;
+    // Only llvmpipe draws the same pixels on every machine.
+    instance->renderer.avoids_gpu = settings->pepper.player & PLAYER_VIRTUAL_TIME;
     char *end = instance->control->strings;
     settings->argument_count = append_strings(&end, arguments);
     settings->environment_count = append_strings(&end, options->environment);

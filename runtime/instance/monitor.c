@@ -21,6 +21,9 @@ static int act(pnacl_instance *instance, const struct service_request *request, 
     case SERVICE_CONNECT_PLAYER:
     case SERVICE_FRAME_MEMORY:
     case SERVICE_OPEN_SCRIPT: return player_act(&instance->player, request, descriptor);
+    case SERVICE_SHARE_RENDERER: return renderer_share(&instance->renderer, descriptor);
+    case SERVICE_START_RENDERER: return renderer_launch(&instance->renderer, descriptor);
+    case SERVICE_STOP_RENDERER: renderer_stop(&instance->renderer); return 0;
     default: return ENOSYS;
     }
 }
@@ -46,6 +49,12 @@ static bool serve_request(pnacl_instance *instance)
     return false;
 }
 
+// The processor time that has been spent for the guest outside the sandbox.
+static double seconds_elsewhere(pnacl_instance *instance)
+{
+    return meter_seconds(&instance->sandbox.host_work) + renderer_seconds(&instance->renderer);
+}
+
 // Returns the earliest time at which a limit could be reached. The sandbox has the kernel enforce
 // the same limits a moment later, in case its threads keep this one from running.
 static double enforce_time_limits(pnacl_instance *instance)
@@ -59,7 +68,7 @@ static double enforce_time_limits(pnacl_instance *instance)
     }
     clockid_t clock;
     if (instance->cpu_time > 0 && clock_getcpuclockid(sandbox->process.id, &clock) == 0) {
-        double left = instance->cpu_time - clock_read(clock) - meter_seconds(&sandbox->host_work);
+        double left = instance->cpu_time - clock_read(clock) - seconds_elsewhere(instance);
         if (left <= 0)
             sandbox_end(sandbox, VERDICT_CPU_TIME);
         double soonest = now + left / instance->module->processors + CPU_TIME_PRECISION;
@@ -91,8 +100,8 @@ static void conclude(pnacl_instance *instance)
     evidence.process = process_reap(&instance->sandbox.process);
     evidence.wall_seconds = seconds_now() - instance->start_time;
     file_server_stop(&instance->files);
-    evidence.cpu_seconds =
-        evidence.process.cpu_seconds + meter_seconds(&instance->sandbox.host_work);
+    renderer_close(&instance->renderer);
+    evidence.cpu_seconds = evidence.process.cpu_seconds + seconds_elsewhere(instance);
     evidence.status = instance->control->status;
     evidence.verdict = instance->sandbox.verdict;
     outcome_judge(&instance->outcome, &evidence);

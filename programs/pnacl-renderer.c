@@ -1,0 +1,75 @@
+// The process that does a module's GL calls. protocol/renderer.h says how the host starts it.
+#include "base/status.h"
+#include "confine/confine.h"
+#include "confine/lifeline.h"
+#include "protocol/channel.h"
+#include "renderer/budget.h"
+#include "renderer/renderer.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+// What the kernel's limit allows beyond the guest's, for memory that is mapped but hardly touched:
+// the data of Mesa and LLVM, and the stacks of the threads that they start for each processor.
+#define UNTOUCHED_MEMORY (UINT64_C(128) * MIB)
+#define UNTOUCHED_MEMORY_PER_PROCESSOR (UINT64_C(24) * MIB)
+
+static struct renderer_memory *memory;
+
+static void tell_sandbox(const struct error *error)
+{
+    struct renderer_notice notice = {0};
+    snprintf(notice.failure, sizeof notice.failure, "%.*s", (int)sizeof notice.failure - 1,
+             error->message);
+    channel_send(RENDERER_SOCKET_DESCRIPTOR, &notice, sizeof notice, -1);
+}
+
+static struct bytes next_batch(void)
+{
+    static uint32_t taken;
+    static struct renderer_batch *batch;
+    if (batch) {
+        memory->memory_used = budget_used();
+        turn_pass(&batch->turn, SIDE_RENDERER);
+    }
+    batch = &memory->batches[taken++ % RENDERER_BATCH_COUNT];
+    if (!turn_spin(&batch->turn, SIDE_RENDERER))
+        while (!turn_sleep(&batch->turn, SIDE_RENDERER, NULL, NULL))
+            continue;
+    uint32_t size = batch->size;
+    return (struct bytes){batch->bytes, size <= RENDERER_BATCH_SIZE ? size : 0};
+}
+
+static bool set_up(struct error *error)
+{
+    struct renderer_settings settings;
+    if (channel_receive(RENDERER_SOCKET_DESCRIPTOR, &settings, sizeof settings, NULL) !=
+        sizeof settings)
+        return FAIL(error, "the renderer got no settings");
+    memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED,
+                  RENDERER_MEMORY_DESCRIPTOR, 0);
+    if (memory == MAP_FAILED)
+        return FAIL_ERRNO(error, "cannot map the renderer's memory");
+    close(RENDERER_MEMORY_DESCRIPTOR);
+    struct confinement limits = {.filter = &renderer_filter, .report = tell_sandbox};
+    if (settings.memory_limit)
+        limits.memory = settings.memory_limit + UNTOUCHED_MEMORY +
+                        settings.processors * UNTOUCHED_MEMORY_PER_PROCESSOR;
+    return lifeline_hold(RENDERER_LIFELINE_DESCRIPTOR, error) &&
+           renderer_start(settings.avoids_gpu, error) && confine(limits, error);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1) {
+        puts("pnacl-renderer " PNACL_VERSION " draws 3D for pnacl-run and libpnacl.");
+        return 0;
+    }
+    struct error error = {0};
+    bool is_ready = set_up(&error);
+    tell_sandbox(&error);
+    if (is_ready)
+        renderer_serve(memory, next_batch);
+    _exit(STATUS_FAILED);
+}

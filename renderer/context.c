@@ -1,0 +1,4 @@
+#include "renderer/context.h"
+
+struct context *current;
+struct renderer_memory *shared_memory;

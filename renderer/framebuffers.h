@@ -1,0 +1,23 @@
+// Framebuffers and renderbuffers.
+#pragma once
+
+#include "renderer/context.h"
+
+// The names that the driver has bound, for restore_framebuffers.
+struct framebuffer_bindings {
+    GLuint read, draw, renderbuffer;
+};
+
+struct framebuffer_bindings save_framebuffers(void);
+void restore_framebuffers(struct framebuffer_bindings bindings);
+
+// Gives every buffer of the draw framebuffer its first contents, whatever the masks and the
+// scissor.
+void clear_framebuffer(void);
+
+// Call this before reading pixels, and restore_framebuffers afterwards. If the read framebuffer is
+// a multisampled surface, it binds one with the average of the samples in its place.
+void resolve_for_reading(void);
+
+// Makes room for that average, when the surface has a new size.
+void resize_resolved_framebuffer(void);
