@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 size_t utf8_decode(const char *text, size_t size, uint32_t *character)
@@ -79,4 +80,16 @@ size_t character_to_utf8(uint32_t character, char text[static 4])
     for (size_t index = 1; index <= following; index++)
         text[index] = (char)(0x80 | (character >> 6 * (following - index) & 0x3f));
     return following + 1;
+}
+
+struct frame_text text_describe_frame(const char *function, const char *file, uint32_t line)
+{
+    struct frame_text frame;
+    if (!file)
+        snprintf(frame.text, sizeof frame.text, "%s", function);
+    else if (line == 0)
+        snprintf(frame.text, sizeof frame.text, "%s at %s", function, file);
+    else
+        snprintf(frame.text, sizeof frame.text, "%s at %s:%u", function, file, (unsigned)line);
+    return frame;
 }

@@ -31,3 +31,10 @@ struct excerpt {
 };
 
 struct excerpt text_excerpt(const char *text);
+
+// "FUNCTION at FILE:LINE", without the file if that is null, and without the line if that is zero.
+struct frame_text {
+    char text[544];
+};
+
+struct frame_text text_describe_frame(const char *function, const char *file, uint32_t line);

@@ -4,6 +4,7 @@
 #include "driver/command_line.h"
 
 #include "base/common.h"
+#include "driver/instrumentation.h"
 #include "driver/optional_passes.h"
 
 #include <fnmatch.h>
@@ -24,12 +25,12 @@ static const char pointless_options[] =
     "-f[pP][iI][cCeE] -fno-[pP][iI][cCeE] -pie -no-pie -static -static-* -shared-libgcc -rdynamic "
     "-flto* -fno-lto -f*fat-lto-objects -fuse-ld=* -f*use-linker-plugin -f*stack-protector* "
     "-f*stack-clash-protection -fcf-protection* -fno-plt -march=native -mcpu=native -mtune=* -m32 "
-    "-stdlib=libc++ ";
+    "-stdlib=libc++ -gsplit-dwarf* -gz -gz=* ";
 static const char pointless_linker_options[] =
-    "-[EOgx()] -O[0-9] -S -B* -*static -*as-needed -*export-dynamic -*gc-sections -*start-group "
+    "-[EOgx()] -O[0-9] -B* -*static -*as-needed -*export-dynamic -*gc-sections -*start-group "
     "-*end-group -*build-id* -*hash-style=* -*no-undefined -*new-dtags -*warn-* -*fatal-warnings "
     "-*sort-* -*eh-frame-hdr -*relax -*icf=* -*rpath*=* -*soname=* -*version-script=* -*Map=* "
-    "-*exclude-libs=* -*dynamic-list=* -*strip-debug -*discard-* -*shlib-undefined -z?* "
+    "-*exclude-libs=* -*dynamic-list=* -*discard-* -*shlib-undefined -z?* "
     "-*push-state -*pop-state -*compress-debug-sections=* ";
 static const char pointless_linker_options_with_value[] =
     "-[zR] -*rpath -*rpath-link -*soname -*version-script -*Map -*exclude-libs -*dynamic-list ";
@@ -122,6 +123,8 @@ static bool parse_linker_word(struct parser *parser, const char *word)
         parser->whole_archive = !strstr(word, "no-");
     else if (matches(word, "-s -*strip-all "))
         line->strips_names = true;
+    else if (matches(word, "-S -*strip-debug "))
+        line->strips_debug_information = true;
     else if (matches(word, "-r -*relocatable "))
         line->product = PRODUCT_OBJECT;
     else if (matches(word, "-*allow-multiple-definition "))
@@ -196,8 +199,6 @@ static bool parse_own_flag(struct command_line *line, const char *word)
         line->exceptions = EXCEPTIONS_BY_SETJMP;
     else if (matches(word, "--pnacl-exceptions=none "))
         line->exceptions = EXCEPTIONS_NONE;
-    else if (matches(word, "-g -g[0-3] -ggdb* -gdwarf* -gline-tables-only "))
-        line->has_debug_option = !matches(word, "-g0 -ggdb0 ");
     else if (matches(word, "-nostdlib++ "))
         line->omits_cxx_library = true;
     else if (matches(word, "-nostartfiles "))
@@ -216,6 +217,10 @@ static bool parse_clang_option(struct parser *parser, const char *word)
     struct command_line *line = parser->line;
     if (matches(word, "-m64 -target --target=* -arch "))
         return FAIL(parser->error, "%s: a pexe has one target, with 32-bit pointers", word);
+    if (!check_instrumentation(word, parser->error))
+        return false;
+    if (matches(word, "-g -g[0-3] -ggdb* -gdwarf* -gline-tables-only -gmlt "))
+        line->has_debug_option = !matches(word, "-g0 -ggdb0 ");
     if (matches(word, options_that_stop_early) && line->action == ACTION_LINK)
         line->action = ACTION_RUN_CLANG;
     if (matches(word, "-O* "))

@@ -49,7 +49,7 @@ struct command_line {
     unsigned optional_passes; // a set, for optional_passes.c
     int level;                // of optimisation, or -1
     word_list library_folders, required_symbols, wrapped_symbols, exports;
-    bool has_debug_option, strips_names, allows_duplicates;
+    bool has_debug_option, strips_names, strips_debug_information, allows_duplicates;
     bool omits_start, omits_libraries, omits_cxx_library;
 };
 

@@ -14,8 +14,9 @@ static word_list start_command(const struct command_line *line, const char *sysr
     ARRAY_PUSH(command, allocate_text("--config=%s/clang.cfg", sysroot));
     ARRAY_PUSH(command, allocate_text("--sysroot=%s", sysroot));
     ARRAY_PUSH(command, "-fexceptions"); // so that they pass through C, as on a native target
-    if (line->has_debug_option)
-        ARRAY_PUSH(command, "-gline-tables-only"); // only tells the link to keep function names
+    // clang would leave it to the C++ library to describe its classes, and that has no -g.
+    if (line->has_debug_option && line->level <= 0)
+        ARRAY_PUSH(command, "-fstandalone-debug");
     ARRAY_FOR_EACH (option, line->clang_options)
         ARRAY_PUSH(command, *option);
     return command;

@@ -5,12 +5,12 @@
 
 #include "driver/archive.h"
 #include "driver/compile.h"
+#include "driver/debug.h"
 #include "driver/exports.h"
 #include "driver/linker.h"
 #include "driver/optional_passes.h"
 #include "driver/program.h"
 #include "driver/symbols.h"
-#include "pexe/finalize.h"
 #include "simplify/passes.h"
 
 #include <llvm-c/BitWriter.h>
@@ -23,6 +23,9 @@ struct link {
     struct linker *linker;
     LLVMModuleRef program;
 };
+
+// The linker has removed any debug information that is not wanted.
+static const struct pass_options list_options = {.keeps_debug_information = true};
 
 static bool add_file(struct link *link, const char *path, enum membership membership,
                      struct error *error)
@@ -135,7 +138,8 @@ static bool transform(struct link *link, struct error *error)
     const struct command_line *line = link->line;
     return lower_exceptions(link, error) &&
            run_optional_passes(&link->program, line, BEFORE_PREOPT, error) &&
-           passes_run_preopt(link->program, NULL, error) && check_portable(link->program, error) &&
+           passes_run_preopt(link->program, &list_options, error) &&
+           check_portable(link->program, error) &&
            run_optional_passes(&link->program, line, AFTER_PREOPT, error) &&
            passes_optimize(link->program, optimisation_level(line), error) &&
            run_optional_passes(&link->program, line, AFTER_OPTIMISING, error);
@@ -161,11 +165,10 @@ static bool write_module(const struct link *link, struct error *error)
 
 static bool write_pexe(const struct link *link, struct error *error)
 {
-    bool wants_names = link->line->has_debug_option || linker_saw_debug_information(link->linker);
-    struct pexe_finalize_options options = {.keep_names = wants_names && !link->line->strips_names};
     struct contents pexe;
-    return passes_run_postopt(link->program, NULL, error) &&
-           pexe_finalize(link->program, options, &pexe, error) &&
+    return passes_run_postopt(link->program, &list_options, error) &&
+           finalize_program(link->program, link->line, linker_saw_debug_information(link->linker),
+                            &pexe, error) &&
            write_output(link, pexe.data, pexe.size, error);
 }
 

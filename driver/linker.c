@@ -5,6 +5,7 @@
 #include "driver/linker.h"
 
 #include "driver/archive.h"
+#include "driver/debug.h"
 #include "driver/symbols.h"
 #include "pexe/finalize.h"
 #include "simplify/passes.h"
@@ -200,7 +201,7 @@ static bool scan_taken(struct linker *linker, struct error *error)
             return false;
         linker->saw_debug_information |=
             LLVMGetNamedMetadataNumOperands(object->module, "llvm.dbg.cu") > 0;
-        if (linker->line->product != PRODUCT_OBJECT)
+        if (!wants_debug_information(linker->line))
             LLVMStripModuleDebugInfo(object->module);
         FOR_EACH_SYMBOL (global, object->module)
             if (is_shared_symbol(global) && !is_reference(global) &&

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "image/fixup.h"
+#include "image/places.h"
 
 #include <stdint.h>
 
@@ -29,4 +30,5 @@ struct piece {
     ARRAY(uint8_t) code;
     ARRAY(struct piece_fixup) fixups;
     ARRAY(struct unwind_row) unwind_rows; // by rising offset
+    ARRAY(struct place_row) places;       // the same, with offsets in the piece
 };

@@ -126,12 +126,13 @@ bool image_check_unit(struct bytes bytes, struct checked_unit *unit)
     if (header.size == 0 || header.size % IMAGE_UNIT_ALIGNMENT != 0 || header.size > bytes.size ||
         !is_table_within(header.unwind_table, header.size) ||
         !is_table_within(header.symbols, header.size) ||
-        !is_table_within(header.fixups, header.size))
+        !is_table_within(header.fixups, header.size) || !lies_within(header.places, header.size))
         return false;
     *unit = (struct checked_unit){
         .bytes = bytes.data,
         .header = header,
         .unwind_table = {bytes.data + header.unwind_table.offset, header.unwind_table.size},
+        .places = {bytes.data + header.places.offset, header.places.size},
         .symbols = (const void *)(bytes.data + header.symbols.offset),
         .fixups = (const void *)(bytes.data + header.fixups.offset),
         .symbol_count = header.symbols.size / (uint32_t)sizeof(struct image_symbol),

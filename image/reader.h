@@ -43,7 +43,7 @@ struct checked_unit {
     const uint8_t *bytes;
     uint32_t offset; // in its image, if it is in one
     struct image_unit header;
-    struct bytes unwind_table;
+    struct bytes unwind_table, places;
     const struct image_symbol *symbols;
     const struct image_fixup *fixups;
     uint32_t symbol_count, fixup_count;

@@ -178,6 +178,15 @@ uint32_t unit_builder_add_bytes(struct unit_builder *builder, struct bytes bytes
     return (uint32_t)offset;
 }
 
+void unit_builder_add_place(struct unit_builder *builder, struct place_row row)
+{
+    assert(row.offset >= builder->last_place.offset);
+    uint8_t bytes[LONGEST_PLACE_ROW];
+    size_t size = places_encode(builder->last_place, row, bytes);
+    memcpy(extend(&builder->places, size), bytes, size);
+    builder->last_place = row;
+}
+
 void unit_builder_add_piece(struct unit_builder *builder, uint32_t routine,
                             const struct piece *piece)
 {
@@ -195,6 +204,8 @@ void unit_builder_add_piece(struct unit_builder *builder, uint32_t routine,
                        .which = fixup->destination == FIXUP_TO_IMAGE ? 0 : (int32_t)fixup->routine,
                    });
     }
+    ARRAY_FOR_EACH (row, piece->places)
+        unit_builder_add_place(builder, (struct place_row){start + row->offset, row->place});
     describe_frame(builder, piece, start);
 }
 
@@ -203,6 +214,8 @@ struct contents unit_builder_finish(struct unit_builder *builder)
     struct image_unit *header = &builder->header;
     if (builder->frames.count > 0)
         add_unwind_table(builder);
+    if (builder->places.count > 0)
+        header->places = add_table(builder, builder->places.items, builder->places.count);
     header->symbols = add_table(builder, builder->symbols.items,
                                 builder->symbols.count * sizeof *builder->symbols.items);
     header->fixups = add_table(builder, builder->fixups.items,
@@ -212,5 +225,6 @@ struct contents unit_builder_finish(struct unit_builder *builder)
     free(builder->symbols.items);
     free(builder->fixups.items);
     free(builder->frames.items);
+    free(builder->places.items);
     return (struct contents){builder->bytes.items, builder->bytes.count};
 }

@@ -15,6 +15,8 @@ struct unit_builder {
     ARRAY(struct image_symbol) symbols;
     ARRAY(struct image_fixup) fixups;
     byte_list frames; // the .eh_frame of the pieces so far
+    byte_list places;
+    struct place_row last_place;
 };
 
 void unit_builder_begin(struct unit_builder *builder, enum image_target target,
@@ -24,7 +26,10 @@ void unit_builder_begin(struct unit_builder *builder, enum image_target target,
 uint32_t unit_builder_add_bytes(struct unit_builder *builder, struct bytes bytes,
                                 uint32_t alignment);
 
-// Adds a routine's code, with its symbol, its fixups and its part of the unwind table.
+// Rows come by rising offset.
+void unit_builder_add_place(struct unit_builder *builder, struct place_row row);
+
+// Adds a routine's code, with its symbol, its fixups, its places and its part of the unwind table.
 void unit_builder_add_piece(struct unit_builder *builder, uint32_t routine,
                             const struct piece *piece);
 

@@ -16,7 +16,9 @@ bool pexe_parse_bitcode(LLVMContextRef context, struct bytes file, LLVMModuleRef
                         struct error *error);
 
 struct pexe_finalize_options {
-    bool keep_names; // by default only _start and the intrinsics have one
+    bool keep_names;            // by default only _start and the intrinsics have one
+    bool keep_function_names;   // but not those of globals
+    struct debug_writer *debug; // if not null, it is told of each function and global
 };
 
 // Writes a valid, ABI-shaped module (see docs/reference/pexe.md) as a pexe that pexe_read accepts.

@@ -4,6 +4,7 @@
 #include "loader/host.h"
 #include "loader/input.h"
 #include "loader/optimiser.h"
+#include "translator/llvm/for_gdb.h"
 #include "translator/llvm/plan.h"
 #include "translator/llvm/threads.h"
 #include "translator/llvm/translate.h"
@@ -40,12 +41,27 @@ static bool translate(const struct loader *loader, struct error *error)
     return translate_program(&loader->program, options, LOADER_OUTPUT_DESCRIPTOR, error);
 }
 
+static _Noreturn void serve_gdb(const struct loader *loader)
+{
+    struct compiler compiler = {.program = &loader->program, .machine = &loader->machine};
+    struct contents image, symbols;
+    struct error error;
+    if (!translate_for_gdb(&compiler, &image, &symbols, &error))
+        host_conclude(LOADER_REFUSED, &error);
+    host_write((struct bytes){image.data, image.size});
+    host_write((struct bytes){symbols.data, symbols.size});
+    host_conclude(LOADER_DONE, NULL);
+}
+
 // Padding branches takes time, and the JIT gains more from having its code sooner.
 static void configure_llvm(const struct loader *loader)
 {
     const struct loader_request *request = &loader->request;
     struct machine_settings settings = {
-        .may_pad_branches = request->product != LOADER_JIT && plan_allows_padding(&loader->program),
+        .may_pad_branches = request->product != LOADER_JIT &&
+                            request->product != LOADER_IMAGE_FOR_GDB &&
+                            plan_allows_padding(&loader->program),
+        .records_places = loader->program.first_places && request->product != LOADER_IMAGE_FOR_GDB,
         .shows_passes = request->diagnostics & LOADER_SHOW_PASSES,
         .times_passes = request->diagnostics & LOADER_TIME_PASSES,
     };
@@ -74,11 +90,14 @@ static void *serve(void *data)
     struct error error;
     if (!read_program(loader, &error) ||
         !program_lay_out(&loader->program, &loader->module, loader->machine.target->id,
-                         loader->machine.features, &error))
+                         loader->machine.features, &error) ||
+        !consider_tail(LOADER_INPUT_DESCRIPTOR, loader->request.product, &loader->program, &error))
         host_conclude(LOADER_REFUSED, &error);
     configure_llvm(loader);
     if (loader->request.product == LOADER_JIT)
         optimiser_serve(&loader->program, &loader->machine, &loader->request);
+    if (loader->request.product == LOADER_IMAGE_FOR_GDB)
+        serve_gdb(loader);
     if (!translate(loader, &error))
         host_conclude(LOADER_REFUSED, &error);
     if (loader->request.diagnostics & LOADER_TIME_PASSES)

@@ -104,6 +104,7 @@ struct image_unit {
     struct image_range unwind_table; // .eh_frame with its terminator, or .ARM.exidx
     struct image_range symbols;      // struct image_symbol
     struct image_range fixups;       // struct image_fixup; they end the unit
+    struct image_range places;       // see image/places.h; empty unless the pexe has a tail
 };
 
 struct image_symbol {

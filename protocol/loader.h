@@ -31,7 +31,10 @@ enum loader_product {
     // Only pnacl-loader makes these.
     LOADER_ASSEMBLY,
     LOADER_LOWERED_IR,
-    LOADER_PEXE, // from bitcode
+    LOADER_PEXE,          // from bitcode
+    LOADER_IMAGE_FOR_GDB, // an image, and after it an ELF file that describes it
+    // Only pnacl-baseline makes this: see protocol/debug.h.
+    LOADER_SOURCE_FRAMES,
 };
 
 // Only pnacl-loader reads bitcode that has not been finalized. It may be bare, or in a wrapper.

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "protocol/broker.h"
+#include "protocol/debug.h"
 #include "protocol/pepper.h"
 
 #include <stdint.h>
@@ -33,6 +34,9 @@ enum {
 // The one priority that the filter lets a thread give itself: see sandbox/timers.h.
 #define SANDBOX_CROWD_NICENESS 10
 #define SANDBOX_STRINGS_LIMIT (4U << 20)
+
+// Under gdb the image is always here, so that breakpoints can be set before the guest runs.
+#define SANDBOX_DEBUGGED_CODE_ADDRESS ((uintptr_t)(sizeof(void *) == 8 ? 32 * GIB : 0x41000000))
 
 struct sandbox_settings {
     uint32_t version;
@@ -66,11 +70,12 @@ enum {
     SANDBOX_HIT_WRITE = 1 << 2,
 };
 
-#define SANDBOX_BACKTRACE_LIMIT 12
+#define SANDBOX_BACKTRACE_LIMIT DEBUG_NATIVE_FRAME_LIMIT
 
 struct sandbox_frame {
     uint32_t function; // its number in the pexe
     char name[124];    // empty if the pexe kept none
+    uint32_t places[DEBUG_PLACES_IN_A_FRAME];
 };
 
 // The sandbox keeps this up to date, so it is right even after SIGKILL. It is hostile: copy it,

@@ -264,6 +264,14 @@ typedef enum pnacl_limit {
     PNACL_LIMIT_THREADS = 16,
 } pnacl_limit;
 
+// One call in a backtrace. Later releases may append to it.
+typedef struct pnacl_source_frame {
+    const char *function;  // as in the backtrace
+    const char *file;      // null unless the function was compiled with -g
+    uint32_t line, column; // from 1; zero if unknown
+    bool is_inlined;       // into the next
+} pnacl_source_frame;
+
 // It belongs to the instance, and later releases may append to it. Its texts have no control
 // characters.
 typedef struct pnacl_outcome {
@@ -282,6 +290,7 @@ typedef struct pnacl_outcome {
     uint32_t peak_threads;
     uint32_t frames;                       // that a Pepper module painted
     const char *const *missing_interfaces; // that it requested and did not get; null-terminated
+    const pnacl_source_frame *const *source_frames; // one for each name in the backtrace, then null
 } pnacl_outcome;
 
 // Starts the guest, and does not wait for it. The options need not outlive the call.

@@ -1,5 +1,6 @@
 #include "sandbox/traps.h"
 
+#include "image/places.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
 #include "sandbox/file_tail.h"
@@ -24,10 +25,12 @@ static _Unwind_Reason_Code record_frame(struct _Unwind_Context *context, void *a
     struct sandbox_status *status = walk->status;
     uintptr_t address = processor_frame_address(context);
     struct sandbox_frame *frame = &status->frames[status->frame_count];
-    if (code_find_routine(address, &(struct checked_unit){0}, &frame->function) &&
+    struct checked_unit unit;
+    if (code_find_routine(address, &unit, &frame->function) &&
         frame->function < code_image()->header.function_count) {
         snprintf(frame->name, sizeof frame->name, "%s",
                  image_function_name(code_image(), frame->function));
+        places_find(unit.places, (uint32_t)(address - (uintptr_t)unit.bytes), frame->places);
         status->frame_count++;
     }
     bool done =

@@ -15,6 +15,8 @@ static void run(struct rewriter *rewriter, const char *name, const struct pass_o
             run(rewriter, *member, options);
         return;
     }
+    if (pass && pass->function == strip_debug_info && options && options->keeps_debug_information)
+        return;
     if (pass && pass->function)
         pass->function(rewriter);
     else

@@ -14,6 +14,7 @@ struct pass_options {
     // Called after each pass, those inside a list too. Returning false ends the run.
     bool (*after_pass)(LLVMModuleRef module, const char *name, void *data, struct error *error);
     void *data;
+    bool keeps_debug_information; // by leaving StripDanglingDISubprograms out
 };
 
 // Runs the pre-opt list. Only what _start can reach is left, so a declaration that remains and is

@@ -99,20 +99,32 @@ static void place_members(const struct pexe_body *body, struct guest_frame *fram
     frame->size = align_up(end, GUEST_STACK_ALIGNMENT);
 }
 
-struct guest_frame guest_frame_lay_out(const struct pexe_module *module,
-                                       const struct pexe_body *body)
+static struct guest_frame lay_out(const struct pexe_module *module, const struct pexe_body *body,
+                                  bool has_variables)
 {
     struct guest_frame frame = {
         .alignment = GUEST_STACK_ALIGNMENT,
         .allocas = allocate(body->blocks.items[0].instruction_count, sizeof *frame.allocas),
     };
     struct survey survey = survey_body(module, body, &frame);
-    if (survey.has_members && !frame.calls_setjmp)
+    if (has_variables && survey.has_members && !frame.calls_setjmp)
         find_variables(body, &frame);
     place_members(body, &frame);
     frame.is_reserved = frame.size > 0 || survey.is_dynamic;
     frame.moves_pointer = survey.is_dynamic || (frame.size > 0 && survey.reads_pointer);
     return frame;
+}
+
+struct guest_frame guest_frame_lay_out(const struct pexe_module *module,
+                                       const struct pexe_body *body)
+{
+    return lay_out(module, body, true);
+}
+
+struct guest_frame guest_frame_lay_out_for_gdb(const struct pexe_module *module,
+                                               const struct pexe_body *body)
+{
+    return lay_out(module, body, false);
 }
 
 void guest_frame_free(struct guest_frame *frame)

@@ -37,6 +37,9 @@ struct guest_frame {
 
 struct guest_frame guest_frame_lay_out(const struct pexe_module *module,
                                        const struct pexe_body *body);
+// It has only members, so that everything has a guest address.
+struct guest_frame guest_frame_lay_out_for_gdb(const struct pexe_module *module,
+                                               const struct pexe_body *body);
 void guest_frame_free(struct guest_frame *frame);
 
 static inline struct frame_alloca guest_frame_alloca(const struct guest_frame *frame,

@@ -62,6 +62,15 @@ bool program_lay_out(struct program *program, const struct pexe_module *module,
     return true;
 }
 
+void program_number_places(struct program *program)
+{
+    uint32_t *places = allocate((size_t)program->function_count + 1, sizeof *places);
+    places[0] = 1;
+    for (uint32_t i = 0; i < program->function_count; i++)
+        places[i + 1] = places[i] + program->module->functions.items[i].instruction_count;
+    program->first_places = places;
+}
+
 uint32_t program_address(const struct program *program, uint32_t value)
 {
     if (value < program->function_count)

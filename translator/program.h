@@ -1,6 +1,7 @@
 // A verified pexe, with an address for each global and a number for each routine.
 #pragma once
 
+#include "pexe/debug_tail.h"
 #include "pexe/module.h"
 #include "protocol/guest.h"
 #include "protocol/image.h"
@@ -19,10 +20,16 @@ struct program {
     uint32_t function_count, routine_count;
     uint32_t *global_addresses;
     uint32_t data_start, data_end;
+    // The place of each function's first instruction, and then the end of the last function. Null
+    // unless code is to record its places: see protocol/debug.h.
+    uint32_t *first_places;
+    struct debug_tail tail; // only for gdb
 };
 
 bool program_lay_out(struct program *program, const struct pexe_module *module,
                      enum image_target target, uint64_t cpu_features, struct error *error);
+
+void program_number_places(struct program *program);
 
 // The address of a function or a global, by its value id.
 uint32_t program_address(const struct program *program, uint32_t value);

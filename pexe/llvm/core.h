@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdbool.h>
 
@@ -31,6 +32,15 @@ static inline const char *ir_name(LLVMValueRef value)
 static inline unsigned ir_operand_count(LLVMValueRef user)
 {
     return (unsigned)LLVMGetNumOperands(user);
+}
+
+// The instruction keeps its name and its debug location, which the builder would replace.
+static inline void ir_move_to_builder(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilderWithName(builder, instruction, ir_name(instruction));
+    LLVMInstructionSetDebugLoc(instruction, location);
 }
 
 #if LLVM_VERSION_MAJOR < 22

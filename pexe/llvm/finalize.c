@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "pexe/intrinsics.h"
+#include "pexe/llvm/debug_writer.h"
 #include "pexe/llvm/importer.h"
 #include "pexe/types.h"
 #include "pexe/verify.h"
@@ -79,6 +80,9 @@ static bool declare_globals(struct importer *importer, LLVMModuleRef llvm, bool 
         if (pexe_is_reserved_name(ir_name(source)))
             return FAIL(importer->error, "the ABI has no %s", text_excerpt(ir_name(source)).text);
         pointer_map_set_number(&importer->ids, source, pexe_first_local_id(&importer->module));
+        if (importer->debug)
+            debug_writer_add_global(importer->debug, source,
+                                    (uint32_t)importer->module.globals.count);
         char *name = keep_names && *ir_name(source) ? allocate_text("%s", ir_name(source)) : NULL;
         ARRAY_PUSH(importer->module.globals, (struct pexe_global){.name = name});
     }
@@ -147,13 +151,15 @@ bool pexe_finalize(LLVMModuleRef module, struct pexe_finalize_options options,
     struct importer importer = {
         .context = LLVMGetModuleContext(module),
         .layout = LLVMCreateTargetData(*layout ? layout : PEXE_DATA_LAYOUT),
+        .debug = options.debug,
         .error = error,
     };
     *pexe = (struct contents){0};
-    bool ok = check_module(&importer, module) &&
-              declare_functions(&importer, module, options.keep_names) &&
-              declare_globals(&importer, module, options.keep_names) &&
-              import_and_write(&importer, module, pexe);
+    bool ok =
+        check_module(&importer, module) &&
+        declare_functions(&importer, module, options.keep_names || options.keep_function_names) &&
+        declare_globals(&importer, module, options.keep_names) &&
+        import_and_write(&importer, module, pexe);
     pexe_free(&importer.module);
     free(importer.ids.entries);
     LLVMDisposeTargetData(importer.layout);

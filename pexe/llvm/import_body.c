@@ -1,5 +1,6 @@
 // Imports the instructions of a function, and verifies the result.
 #include "pexe/body.h"
+#include "pexe/llvm/debug_writer.h"
 #include "pexe/llvm/importer.h"
 #include "pexe/verify.h"
 
@@ -37,7 +38,7 @@ static bool for_each_instruction(struct body_importer *state, LLVMValueRef funct
 {
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (source, block)
-            if (!visit(state, source))
+            if (!LLVMIsADbgInfoIntrinsic(source) && !visit(state, source))
                 return fail_at(state->error, source);
     return true;
 }
@@ -59,6 +60,8 @@ bool import_body(struct importer *importer, LLVMValueRef function, uint32_t inde
         assert(state.sources.items && culprit < state.sources.count);
         ok = fail_at(state.error, state.sources.items[culprit]);
     }
+    if (ok && importer->debug)
+        debug_writer_add_function(importer->debug, function, index, &state);
     free(state.ids.entries);
     free(state.sources.items);
     return ok;

@@ -22,7 +22,7 @@ bool is_copy(LLVMValueRef value)
 }
 
 // In unreachable code, copies can form a cycle. `slow` follows at half speed to notice one.
-static LLVMValueRef skip_copies(LLVMValueRef value)
+LLVMValueRef skip_copies(LLVMValueRef value)
 {
     LLVMValueRef slow = value;
     for (unsigned steps = 0; is_copy(value); steps++) {

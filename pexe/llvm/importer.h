@@ -12,6 +12,7 @@ struct importer {
     LLVMTargetDataRef layout;
     struct pexe_module module;
     struct pointer_map ids; // of functions and globals
+    struct debug_writer *debug;
     struct error *error;
 };
 
@@ -46,6 +47,7 @@ bool import_body(struct importer *importer, LLVMValueRef function, uint32_t inde
 
 // import_operand.c
 bool is_copy(LLVMValueRef value); // whether it only passes its operand on, once pointers are i32
+LLVMValueRef skip_copies(LLVMValueRef value);
 void begin_instruction(struct body_importer *state);
 void end_instruction(struct body_importer *state, LLVMValueRef source);
 bool import_operand(struct body_importer *state, LLVMValueRef value, uint32_t *id);

@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "programs/pnacl-run/command.h"
 #include "programs/pnacl-run/invoke.h"
 #include "programs/pnacl-run/manifest.h"
@@ -110,13 +111,21 @@ static bool needs_explaining(const struct command *command, const pnacl_outcome 
     return outcome->ending != PNACL_EXITED || (lacked_interfaces(outcome) && !painted_all);
 }
 
+static void explain_callers(FILE *line, const pnacl_source_frame *const *frames)
+{
+    for (size_t depth = 1; frames[depth]; depth++) {
+        const pnacl_source_frame *frame = frames[depth];
+        fprintf(line, "%s%s", depth == 1 ? ", called from " : " < ",
+                text_describe_frame(frame->function, frame->file, frame->line).text);
+    }
+}
+
 // It stays one line, the backtrace too.
 static void explain(FILE *line, const char *path, const pnacl_outcome *outcome)
 {
     fprintf(line, "pnacl-run: %s: %s", path, outcome->message);
-    if (outcome->backtrace && outcome->backtrace[0])
-        for (size_t depth = 1; outcome->backtrace[depth]; depth++)
-            fprintf(line, "%s%s", depth == 1 ? ", called from " : " < ", outcome->backtrace[depth]);
+    if (outcome->source_frames && outcome->source_frames[0])
+        explain_callers(line, outcome->source_frames);
     if (outcome->limits_hit & PNACL_LIMIT_MEMORY)
         fputs("; it had reached the memory limit", line);
     if (outcome->limits_hit & PNACL_LIMIT_THREADS)

@@ -51,12 +51,29 @@ static json_t *describe_names(const char *const *names)
     return list;
 }
 
+static json_t *describe_number(uint32_t number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+static json_t *describe_source_frames(const pnacl_source_frame *const *frames)
+{
+    json_t *list = json_array();
+    for (const pnacl_source_frame *frame; (frame = *frames); frames++)
+        json_array_append_new(
+            list, json_pack("{s:s, s:s?, s:o, s:o, s:b}", "function", frame->function, "file",
+                            frame->file, "line", describe_number(frame->line), "column",
+                            describe_number(frame->column), "inlined", frame->is_inlined));
+    return list;
+}
+
 static json_t *describe_trap(const pnacl_outcome *outcome)
 {
     if (outcome->ending != PNACL_TRAPPED)
         return json_null();
-    return json_pack("{s:s, s:s?, s:o}", "kind", outcome->trap, "function", outcome->backtrace[0],
-                     "backtrace", describe_names(outcome->backtrace));
+    return json_pack("{s:s, s:s?, s:o, s:o}", "kind", outcome->trap, "function",
+                     outcome->backtrace[0], "backtrace", describe_names(outcome->backtrace),
+                     "source_frames", describe_source_frames(outcome->source_frames));
 }
 
 static json_t *describe(int exit_status, const pnacl_module *module, const pnacl_outcome *outcome)

@@ -94,6 +94,20 @@ static void serve(pnacl_instance *instance)
     }
 }
 
+static void find_source_frames(const pnacl_module *module, struct evidence *evidence)
+{
+    const struct sandbox_status *status = &evidence->status;
+    struct debug_query query = {0};
+    for (; query.count < status->frame_count && query.count < SANDBOX_BACKTRACE_LIMIT;
+         query.count++) {
+        const struct sandbox_frame *frame = &status->frames[query.count];
+        query.frames[query.count].function = frame->function;
+        memcpy(query.frames[query.count].places, frame->places, sizeof frame->places);
+    }
+    evidence->source_frame_count =
+        tail_find_source_frames(&module->tail, module->helpers, &query, evidence->source_frames);
+}
+
 static void conclude(pnacl_instance *instance)
 {
     struct evidence evidence = {.timeout = instance->timeout, .cpu_time = instance->cpu_time};
@@ -104,6 +118,8 @@ static void conclude(pnacl_instance *instance)
     evidence.cpu_seconds = evidence.process.cpu_seconds + seconds_elsewhere(instance);
     evidence.status = instance->control->status;
     evidence.verdict = instance->sandbox.verdict;
+    if (evidence.status.ending == SANDBOX_TRAPPED)
+        find_source_frames(instance->module, &evidence);
     outcome_judge(&instance->outcome, &evidence);
     pnacl_ending ending = instance->outcome.public.ending;
     if (ending == PNACL_LIMITED || ending == PNACL_KILLED)

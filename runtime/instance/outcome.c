@@ -24,30 +24,53 @@ static const char *const trap_names[TRAP_KIND_COUNT] = {
     [TRAP_BAD_LONGJMP] = "invalid longjmp",
 };
 
-static void copy_backtrace(struct outcome *outcome, const struct sandbox_status *status)
+static void add_frame(struct outcome *outcome, size_t index, const struct debug_source_frame *frame)
+{
+    struct debug_source_frame *texts = &outcome->frames[index].texts;
+    *texts = *frame;
+    outcome->frames[index].public = (pnacl_source_frame){
+        .function = texts->function,
+        .file = texts->file[0] ? texts->file : NULL,
+        .line = frame->line,
+        .column = frame->column,
+        .is_inlined = frame->is_inlined != 0,
+    };
+    outcome->backtrace[index] = texts->function;
+    outcome->source_frames[index] = &outcome->frames[index].public;
+}
+
+// For a module with no debug information.
+static void add_native_frames(struct outcome *outcome, const struct sandbox_status *status)
 {
     for (size_t index = 0; index < status->frame_count && index < SANDBOX_BACKTRACE_LIMIT;
          index++) {
         const struct sandbox_frame *frame = &status->frames[index];
-        char *name = outcome->frames[index].name;
+        struct debug_source_frame named = {0};
         if (frame->name[0])
-            text_copy_printable(name, sizeof frame->name, frame->name, sizeof frame->name);
+            text_copy_printable(named.function, sizeof frame->name, frame->name,
+                                sizeof frame->name);
         else
-            snprintf(name, sizeof frame->name, "function %" PRIu32, frame->function);
-        outcome->backtrace[index] = name;
+            snprintf(named.function, sizeof named.function, "function %" PRIu32, frame->function);
+        add_frame(outcome, index, &named);
     }
 }
 
-static void describe_trap(struct outcome *outcome, const struct sandbox_status *status,
+static void describe_trap(struct outcome *outcome, const struct evidence *evidence,
                           const char *detail)
 {
+    const struct sandbox_status *status = &evidence->status;
     const char *kind = status->trap < TRAP_KIND_COUNT ? trap_names[status->trap] : NULL;
     outcome->public.trap = kind ? kind : "unknown fault";
-    copy_backtrace(outcome, status);
-    const char *function = outcome->backtrace[0];
+    for (size_t index = 0; index < evidence->source_frame_count; index++)
+        add_frame(outcome, index, &evidence->source_frames[index]);
+    if (evidence->source_frame_count == 0)
+        add_native_frames(outcome, status);
+    const pnacl_source_frame *top = outcome->source_frames[0];
+    struct frame_text where = {0};
+    if (top)
+        where = text_describe_frame(top->function, top->file, top->line);
     CONCLUDE(outcome, PNACL_TRAPPED, "trap: %s%s%s%s%s%s", outcome->public.trap,
-             detail[0] ? " (" : "", detail, detail[0] ? ")" : "", function ? " in " : "",
-             function ? function : "");
+             detail[0] ? " (" : "", detail, detail[0] ? ")" : "", top ? " in " : "", where.text);
 }
 
 static void describe_forbidden_call(struct outcome *outcome, const char *call)
@@ -59,8 +82,9 @@ static void describe_forbidden_call(struct outcome *outcome, const char *call)
              call);
 }
 
-static void believe_sandbox(struct outcome *outcome, const struct sandbox_status *status)
+static void believe_sandbox(struct outcome *outcome, const struct evidence *evidence)
 {
+    const struct sandbox_status *status = &evidence->status;
     char text[sizeof status->message];
     text_copy_printable(text, sizeof text, status->message, sizeof status->message);
     switch (status->ending) {
@@ -68,7 +92,7 @@ static void believe_sandbox(struct outcome *outcome, const struct sandbox_status
         outcome->public.exit_status = status->exit_status & 0xff;
         CONCLUDE(outcome, PNACL_EXITED, "exited with status %d", outcome->public.exit_status);
         break;
-    case SANDBOX_TRAPPED: describe_trap(outcome, status, text); break;
+    case SANDBOX_TRAPPED: describe_trap(outcome, evidence, text); break;
     case SANDBOX_WRITE_LIMIT:
         outcome->public.limits_hit |= PNACL_LIMIT_WRITE;
         CONCLUDE(outcome, PNACL_LIMITED, "write limit reached after %" PRIu64 " bytes",
@@ -166,6 +190,7 @@ void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
                       (status->limits_hit & SANDBOX_HIT_WRITE ? PNACL_LIMIT_WRITE : 0U),
         .message = outcome->message.message,
         .backtrace = outcome->backtrace,
+        .source_frames = outcome->source_frames,
         .wall_seconds = evidence->wall_seconds,
         .cpu_seconds = evidence->cpu_seconds,
         .peak_memory = status->peak_memory,
@@ -180,7 +205,7 @@ void outcome_judge(struct outcome *outcome, const struct evidence *evidence)
     bool spoils_ending = verdict == VERDICT_BUFFER_FULL || verdict == VERDICT_BAD_MESSAGE ||
                          verdict == VERDICT_HOST_FAILED;
     if (status->ending != SANDBOX_RUNNING && !spoils_ending)
-        believe_sandbox(outcome, status);
+        believe_sandbox(outcome, evidence);
     else if (verdict != VERDICT_NONE)
         describe_verdict(outcome, verdict, evidence);
     else

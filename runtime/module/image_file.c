@@ -27,9 +27,22 @@ struct header {
     struct section code;
 };
 
+_Static_assert(sizeof(struct header) == IMAGE_FILE_HEADER_SIZE, "it has no padding");
+
 bool image_file_has_magic(struct bytes bytes)
 {
     return bytes.size >= sizeof magic && memcmp(bytes.data, magic, sizeof magic) == 0;
+}
+
+uint64_t image_file_end(struct bytes start)
+{
+    struct header header;
+    if (start.size < sizeof header)
+        return 0;
+    memcpy(&header, start.data, sizeof header);
+    bool is_last = header.format_version == FORMAT_VERSION && header.code.offset >= sizeof header &&
+                   header.code.offset >= header.input.offset + header.input.size;
+    return is_last ? header.code.offset + header.code.size : 0;
 }
 
 static bool find_section(struct bytes file, struct section section, const char *name,
@@ -100,13 +113,17 @@ bool image_file_encode(const struct image_file *file, struct contents *encoded, 
 {
     struct header header = {.format_version = FORMAT_VERSION, .level = file->level};
     memcpy(header.magic, magic, sizeof magic);
-    encoded->data =
-        calloc(sizeof header + file->input.size + file->code.size + SECTION_ALIGNMENT, 1);
+    encoded->data = calloc(sizeof header + file->input.size + file->code.size + file->tail.size +
+                               SECTION_ALIGNMENT,
+                           1);
     if (!encoded->data)
         return FAIL_ERRNO(error, "cannot hold the image");
     encoded->size = sizeof header;
     header.input = append_section(encoded, file->input);
     header.code = append_section(encoded, file->code);
+    if (file->tail.size > 0)
+        memcpy(encoded->data + encoded->size, file->tail.data, file->tail.size);
+    encoded->size += file->tail.size;
     memcpy(encoded->data, &header, sizeof header);
     return true;
 }

@@ -1,17 +1,19 @@
 // The file that pnacl-translate writes and the cache holds: a code image, with the input and the
-// options that made it.
+// options that made it. The input's debug information, if it has any, follows all that.
 #pragma once
 
 #include "base/file.h"
 #include "protocol/image.h"
 #include "protocol/loader.h"
 
+#define IMAGE_FILE_HEADER_SIZE 64U
 #define IMAGE_FILE_LIMIT ((size_t)LOADER_INPUT_LIMIT + IMAGE_SIZE_LIMIT + 4096)
 
 struct image_file {
     struct bytes input;
     uint32_t level; // 0 to 3
     struct bytes code;
+    struct bytes tail; // only for encoding: see protocol/debug.h
 };
 
 enum image_file_state {
@@ -21,6 +23,9 @@ enum image_file_state {
 };
 
 bool image_file_has_magic(struct bytes bytes);
+
+// Where the header says that the code ends, or 0.
+uint64_t image_file_end(struct bytes start);
 
 // The result points into the bytes. Gives the reason unless the file is usable.
 enum image_file_state image_file_decode(struct bytes bytes, struct image_file *file,

@@ -285,7 +285,7 @@ bool loader_read_product(int output, enum loader_product kind, struct contents *
     lseek(output, 0, SEEK_SET);
     if (!read_all(output, IMAGE_SIZE_LIMIT, product, &failure->error))
         return REFUSE(failure, "its translation %s", failure->error.message);
-    bool is_image = kind == LOADER_IMAGE || kind == LOADER_JIT;
+    bool is_image = kind == LOADER_IMAGE || kind == LOADER_JIT || kind == LOADER_IMAGE_FOR_GDB;
     if (!is_image || code_is_whole((struct bytes){product->data, product->size}))
         return true;
     free(product->data);

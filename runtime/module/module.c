@@ -185,8 +185,9 @@ static pnacl_module *create(struct bytes bytes, const pnacl_module_options *opti
         error_set_errno(&failure->error, "cannot make a module");
         return NULL;
     }
-    *module =
-        (pnacl_module){.references = 1, .latest_end = INFINITY, .code = -1, .jit_requests = -1};
+    *module = (pnacl_module){
+        .references = 1, .latest_end = INFINITY, .code = -1, .jit_requests = -1, .tail.file = -1};
+    tail_store_copy(&module->tail, tail_cut_off(&bytes));
     if (load(module, bytes, options, failure))
         return module;
     pnacl_module_free(module);
@@ -212,14 +213,19 @@ pnacl_module *pnacl_module_load_file(const char *path, const pnacl_module_option
     struct failure failure = {.kind = PNACL_ERROR_REFUSED};
     pnacl_module_options options;
     struct contents file;
+    struct stored_tail tail = {.file = -1};
     if (!options_import(&options, sizeof options, given, &failure) ||
-        !read_file(path, options.is_image ? IMAGE_FILE_LIMIT : LOADER_INPUT_LIMIT, &file,
-                   &failure.error)) {
+        !tail_read_file_without(path, options.is_image ? IMAGE_FILE_LIMIT : LOADER_INPUT_LIMIT,
+                                &file, &tail, &failure.error)) {
         failure_export(&failure, error);
         return NULL;
     }
     pnacl_module *module = pnacl_module_load(file.data, file.size, given, error);
     free(file.data);
+    if (module && module->tail.file < 0)
+        module->tail = tail;
+    else
+        close_descriptor(&tail.file);
     return module;
 }
 
@@ -236,6 +242,7 @@ void pnacl_module_free(pnacl_module *module)
     jit_stop(module->jit);
     close_descriptor(&module->jit_requests);
     close_descriptor(&module->code);
+    close_descriptor(&module->tail.file);
     free(module);
 }
 

@@ -1,6 +1,7 @@
 // A translated pexe, shared by its instances.
 #pragma once
 
+#include "runtime/module/debug_tail.h"
 #include "runtime/pnacl.h"
 
 #include <limits.h>
@@ -19,6 +20,7 @@ struct pnacl_module {
     struct jit *jit;                       // null if the code is complete
     int jit_requests;                      // the sandboxes' end of its channel
     _Atomic uint64_t compile_microseconds; // that the JIT has spent since the module was loaded
+    struct stored_tail tail;
     char helpers[PATH_MAX];
 };
 

@@ -1,5 +1,6 @@
 // pnacl_translate: a product for the caller to keep, for any target.
 #include "protocol/cpu.h"
+#include "runtime/module/debug_tail.h"
 #include "runtime/module/image_file.h"
 #include "runtime/module/loader_process.h"
 #include "runtime/processors.h"
@@ -74,7 +75,7 @@ static bool translate(struct bytes bytes, const pnacl_translate_options *given,
     pnacl_translate_options options;
     pnacl_module_options common;
     struct loader_request request;
-    struct bytes input;
+    struct bytes input, tail = tail_cut_off(&bytes);
     char helpers[PATH_MAX];
     if (!options_import(&options, sizeof options, given, failure) ||
         !options_import(&common, sizeof common, options.module, failure) ||
@@ -87,7 +88,7 @@ static bool translate(struct bytes bytes, const pnacl_translate_options *given,
     if (request.product != LOADER_IMAGE)
         return true;
     AUTO_FREE uint8_t *code = product->data;
-    struct image_file file = {input, request.level, {code, product->size}};
+    struct image_file file = {input, request.level, {code, product->size}, tail};
     return image_file_encode(&file, product, &failure->error);
 }
 

@@ -28,8 +28,7 @@ LLVMBasicBlockRef ir_open_prologue(struct rewriter *rewriter, LLVMValueRef funct
     FOR_EACH_INSTRUCTION (instruction, body) {
         if (!LLVMIsAAllocaInst(instruction) || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
             continue;
-        LLVMInstructionRemoveFromParent(instruction);
-        LLVMInsertIntoBuilderWithName(rewriter->builder, instruction, ir_name(instruction));
+        ir_move_to_builder(rewriter->builder, instruction);
     }
     return body;
 }

@@ -222,6 +222,7 @@ static void flatten(struct rewriter *rewriter, LLVMValueRef global)
     LLVMValueRef flat = LLVMAddGlobal(rewriter->module, LLVMTypeOf(initializer), "");
     LLVMSetInitializer(flat, initializer);
     ir_take_name(flat, global);
+    ir_copy_metadata(flat, global);
     LLVMSetLinkage(flat, LLVMGetLinkage(global));
     LLVMSetGlobalConstant(flat, LLVMIsGlobalConstant(global));
     LLVMSetThreadLocalMode(flat, LLVMGetThreadLocalMode(global));

@@ -161,6 +161,16 @@ void ir_take_name(LLVMValueRef to, LLVMValueRef from)
     LLVMSetValueName2(to, name, strlen(name));
 }
 
+void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from)
+{
+    size_t count;
+    LLVMValueMetadataEntry *metadata = LLVMGlobalCopyAllMetadata(from, &count);
+    for (unsigned i = 0; i < count; i++)
+        LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(metadata, i),
+                              LLVMValueMetadataEntriesGetMetadata(metadata, i));
+    LLVMDisposeValueMetadataEntries(metadata);
+}
+
 void ir_rename_static(LLVMValueRef global)
 {
     AUTO_FREE char *name = allocate_text("%s.static", ir_name(global));
@@ -256,8 +266,7 @@ LLVMBasicBlockRef ir_split_before(struct rewriter *rewriter, LLVMValueRef instru
     FOR_EACH_INSTRUCTION (moved, tail) {
         if (moved == instruction)
             break;
-        LLVMInstructionRemoveFromParent(moved);
-        LLVMInsertIntoBuilderWithName(rewriter->builder, moved, ir_name(moved));
+        ir_move_to_builder(rewriter->builder, moved);
     }
     return head;
 }

@@ -51,6 +51,7 @@ instruction_rule ir_delete, ir_first_operand;
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 void ir_replace_global(LLVMValueRef global, LLVMValueRef replacement);
 void ir_take_name(LLVMValueRef to, LLVMValueRef from);
+void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from); // of globals or functions
 void ir_rename_static(LLVMValueRef global); // to free its name for an external symbol
 
 // Places the builder where the value of an operand must be ready: for a phi, in the predecessor.

@@ -23,12 +23,7 @@ LLVMValueRef ir_retype_function(struct rewriter *rewriter, LLVMValueRef function
     if (LLVMHasPersonalityFn(function))
         LLVMSetPersonalityFn(copy, LLVMGetPersonalityFn(function));
 
-    size_t count;
-    LLVMValueMetadataEntry *metadata = LLVMGlobalCopyAllMetadata(function, &count);
-    for (unsigned i = 0; i < count; i++)
-        LLVMGlobalSetMetadata(copy, LLVMValueMetadataEntriesGetKind(metadata, i),
-                              LLVMValueMetadataEntriesGetMetadata(metadata, i));
-    LLVMDisposeValueMetadataEntries(metadata);
+    ir_copy_metadata(copy, function);
 
     FOR_EACH_BLOCK (block, function) {
         LLVMRemoveBasicBlockFromParent(block);

@@ -224,6 +224,14 @@ static value_list find_affected(const struct split_rules *rules, LLVMValueRef fu
     return affected;
 }
 
+// A parameter that is passed in memory is described by its pointer. When LLVM itself deletes the
+// unused cast, it describes the parameter by the integer instead.
+static bool may_describe_parameter(const struct splitter *splitter, LLVMValueRef instruction)
+{
+    return LLVMIsAIntToPtrInst(instruction) && LLVMIsAArgument(LLVMGetOperand(instruction, 0)) &&
+           LLVMGetSubprogram(splitter->function);
+}
+
 static void split_function(struct splitter *splitter)
 {
     value_list affected = find_affected(splitter->rules, splitter->function);
@@ -234,7 +242,8 @@ static void split_function(struct splitter *splitter)
             fill_phi(splitter, *instruction);
     while (splitter->dead.count) {
         LLVMValueRef instruction = splitter->dead.items[--splitter->dead.count];
-        ir_replace(instruction, instruction);
+        if (!may_describe_parameter(splitter, instruction))
+            ir_replace(instruction, instruction);
     }
     free(affected.items);
 }

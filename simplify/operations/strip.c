@@ -116,8 +116,11 @@ static LLVMValueRef strip_attachments(struct rewriter *rewriter, LLVMValueRef in
     size_t count;
     LLVMValueMetadataEntry *entries =
         LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
+    // For all its name, that function lists the debug location too.
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
     for (unsigned i = 0; i < count; i++)
-        LLVMSetMetadata(instruction, LLVMValueMetadataEntriesGetKind(entries, i), NULL);
+        if (LLVMValueMetadataEntriesGetMetadata(entries, i) != location)
+            LLVMSetMetadata(instruction, LLVMValueMetadataEntriesGetKind(entries, i), NULL);
     LLVMDisposeValueMetadataEntries(entries);
     return NULL;
 }

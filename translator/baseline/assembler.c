@@ -8,6 +8,7 @@ void assembler_reset(struct assembler *assembler)
     assembler->piece.code.count = 0;
     assembler->piece.fixups.count = 0;
     assembler->piece.unwind_rows.count = 0;
+    assembler->piece.places.count = 0;
     assembler->label_offsets.count = 0;
     assembler->label_uses.count = 0;
     assembler->table_entries.count = 0;
@@ -18,9 +19,20 @@ void assembler_free(struct assembler *assembler)
     free(assembler->piece.code.items);
     free(assembler->piece.fixups.items);
     free(assembler->piece.unwind_rows.items);
+    free(assembler->piece.places.items);
     free(assembler->label_offsets.items);
     free(assembler->label_uses.items);
     free(assembler->table_entries.items);
+}
+
+void assembler_note_place(struct assembler *assembler, uint32_t place)
+{
+    struct piece *piece = &assembler->piece;
+    struct place_row row = {assembler_offset(assembler), place};
+    if (piece->places.count > 0 &&
+        piece->places.items[piece->places.count - 1].offset == row.offset)
+        piece->places.count--;
+    ARRAY_PUSH(piece->places, row);
 }
 
 static int64_t offset_of(const struct assembler *assembler, struct label label)

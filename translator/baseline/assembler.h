@@ -37,6 +37,9 @@ typedef bool label_patcher(uint8_t *place, int64_t distance);
 void assembler_reset(struct assembler *assembler);
 void assembler_free(struct assembler *assembler);
 
+// The code from here on is that of this instruction: see protocol/debug.h.
+void assembler_note_place(struct assembler *assembler, uint32_t place);
+
 // Appends the jump tables, and completes each use of a label. Fails if one is out of reach.
 bool assembler_finish(struct assembler *assembler, label_patcher *patch);
 

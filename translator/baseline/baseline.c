@@ -50,6 +50,7 @@ void baseline_free(struct baseline_compiler *compiler)
 {
     assembler_free(&compiler->generator.assembler);
     move_solver_free(compiler->generator.moves);
+    free(compiler->generator.traps.items);
     free(compiler);
 }
 

@@ -1,6 +1,7 @@
 #include "translator/llvm/compile.h"
 
 #include "translator/llvm/optimise.h"
+#include "translator/llvm/places.h"
 
 #include <llvm-c/Analysis.h>
 #include <string.h>
@@ -9,7 +10,7 @@ struct compilation {
     LLVMTargetMachineRef generator;
     LLVMModuleRef module;
     struct error *error;
-    bool has_complaint;
+    bool has_complaint, records_places;
 };
 
 static bool fail_with_message(struct error *error, const char *activity, char *message)
@@ -89,6 +90,8 @@ static bool finish(struct compilation *compilation, const struct target *target,
     if (!optimise_module(compilation->module, target, compilation->generator, level,
                          compilation->error))
         return false;
+    if (compilation->records_places)
+        places_prepare_for_code_generator(compilation->module);
     return generate(compilation, kind == COMPILE_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
                     output);
 }
@@ -106,6 +109,7 @@ bool compile_unit(struct compiler *compiler, const struct unit *unit, enum compi
     LLVMContextRef context = LLVMContextCreate();
     struct compilation compilation = {.generator = compiler->generators[unit->level],
                                       .error = error};
+    compilation.records_places = compiler->program->first_places && !unit->is_for_gdb;
     compilation.module = create_module(machine->target, compilation.generator, context);
     LLVMContextSetDiscardValueNames(context, true);
     LLVMContextSetDiagnosticHandler(context, note_diagnostic, &compilation);

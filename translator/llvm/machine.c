@@ -110,6 +110,9 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
     options[count++] = "-disable-x86-domain-reassignment";
     if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";
+    // Otherwise a block that begins with no place gets a row, which says only that.
+    if (settings.records_places)
+        options[count++] = "-use-unknown-locations=Disable";
     if (settings.shows_passes)
         options[count++] = "-debug-pass=Structure";
     if (settings.times_passes)

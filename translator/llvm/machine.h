@@ -25,6 +25,7 @@ LLVMTargetMachineRef machine_create_generator(const struct machine *machine, uns
 
 struct machine_settings {
     bool may_pad_branches; // for a processor that needs it; compiling takes a tenth longer
+    bool records_places;
     bool shows_passes, times_passes;
 };
 

@@ -113,11 +113,8 @@ static bool cut_off_piece(const struct reshaper *reshaper, LLVMBasicBlockRef blo
     ARRAY_FOR_EACH (source, sources)
         redirect(*source, block, piece);
     free(sources.items);
-    while (LLVMGetFirstInstruction(block) != rest) {
-        LLVMValueRef moved = LLVMGetFirstInstruction(block);
-        LLVMInstructionRemoveFromParent(moved);
-        LLVMInsertIntoBuilder(reshaper->builder, moved);
-    }
+    while (LLVMGetFirstInstruction(block) != rest)
+        ir_move_to_builder(reshaper->builder, LLVMGetFirstInstruction(block));
     build_lasting_branch(reshaper, block);
     return true;
 }

@@ -31,6 +31,7 @@ static void put_block(struct function_writer *writer, bool counts_heat)
     for (; instruction < terminator; instruction++)
         if (instruction->opcode != PEXE_PHI && !put_instruction(writer, instruction))
             return;
+    note_place(writer, terminator);
     put_terminator(writer, terminator);
 }
 
@@ -60,6 +61,11 @@ static void put_blocks(struct function_writer *writer, bool counts_heat)
 static void put_body(struct function_writer *writer, bool counts_heat)
 {
     bool calls_setjmp = writer->plan->guest_frame.calls_setjmp;
+    const uint32_t *first_places = writer->plan->program->first_places;
+    if (first_places) {
+        writer->generator->place = first_places[writer->plan->function];
+        assembler_note_place(&writer->generator->assembler, writer->generator->place);
+    }
     put_entry(writer->generator, writer->plan->frame);
     if (calls_setjmp)
         put_resumable_entry(writer);
@@ -103,6 +109,8 @@ bool put_function(struct generator *generator, uint32_t function, bool counts_he
         .signature = pexe_signature_of(generator->program->module, function),
         .blocks = allocate(plan.body.blocks.count, sizeof *writer.blocks),
     };
+    if (generator->program->first_places)
+        assembler_note_place(&generator->assembler, 0); // for the wrapper, if there is one
     bool fits = true;
     if (plan.guest_frame.calls_setjmp)
         fits = put_resumable_function(&writer, counts_heat);

@@ -245,6 +245,7 @@ bool put_instruction(struct function_writer *writer, const struct pexe_instructi
     const struct plan *plan = writer->plan;
     if (instruction->type != PEXE_VOID && plan_is_folded(plan, instruction->result))
         return true;
+    note_place(writer, instruction);
     if (can_jump_to_callee(writer, instruction)) {
         put_guest_call(writer, instruction, TRANSFER_JUMP);
         return false;

@@ -3,6 +3,24 @@
 
 #include <assert.h>
 
+// Traps that are checked for have code of their own, so only accesses and calls need a row.
+void note_place(struct function_writer *writer, const struct pexe_instruction *instruction)
+{
+    const uint32_t *first_places = writer->plan->program->first_places;
+    if (!first_places)
+        return;
+    struct generator *generator = writer->generator;
+    generator->place =
+        first_places[writer->plan->function] + pexe_index_of(writer->body, instruction);
+    bool needs_row = instruction->opcode == PEXE_CALL || instruction->opcode == PEXE_CALL_INDIRECT;
+    if (instruction->opcode == PEXE_LOAD || instruction->opcode == PEXE_STORE) {
+        uint32_t address = pexe_operand(writer->body, instruction, 0);
+        needs_row = plan_alloca(writer->plan, address).kind != ALLOCA_VARIABLE;
+    }
+    if (needs_row)
+        assembler_note_place(&generator->assembler, generator->place);
+}
+
 struct operand home_of_value(const struct function_writer *writer, uint32_t index)
 {
     const struct planned_value *value = &writer->plan->values[index];
@@ -77,8 +95,12 @@ void put_sum(struct function_writer *writer, unsigned result, struct sum sum)
 struct operand read_value(struct function_writer *writer, uint32_t id)
 {
     const struct pexe_instruction *folded = plan_folded_definition(writer->plan, id);
-    if (folded && folded->opcode == PEXE_LOAD)
+    if (folded && folded->opcode == PEXE_LOAD) {
+        uint32_t users_place = writer->generator->place;
+        note_place(writer, folded);
+        writer->generator->place = users_place;
         return read_memory(writer, pexe_operand(writer->body, folded, 0));
+    }
     if (folded) {
         assert(folded->opcode == PEXE_CAST);
         id = pexe_operand(writer->body, folded, 0);

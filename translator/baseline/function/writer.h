@@ -43,6 +43,7 @@ struct function_writer {
 };
 
 // operands.c. Reading an operand may write code, and overwrite the scratch register for addresses.
+void note_place(struct function_writer *writer, const struct pexe_instruction *instruction);
 struct operand home_of_value(const struct function_writer *writer, uint32_t index);
 struct operand read_value(struct function_writer *writer, uint32_t id);
 struct operand read_operand(struct function_writer *writer,

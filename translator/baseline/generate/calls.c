@@ -122,13 +122,13 @@ void take_result(struct generator *generator, enum pexe_type type, unsigned resu
 
 void put_traps(struct generator *generator)
 {
-    for (enum trap_kind kind = 0; kind < TRAP_KIND_COUNT; kind++) {
-        if (!generator->needs_trap[kind])
-            continue;
+    ARRAY_FOR_EACH (site, generator->traps) {
         struct call call = {0};
-        put_label(generator, generator->traps[kind]);
-        add_argument(generator, &call, PEXE_I32, constant_operand(kind));
+        put_label(generator, site->label);
+        if (site->place)
+            assembler_note_place(&generator->assembler, site->place);
+        add_argument(generator, &call, PEXE_I32, constant_operand(site->kind));
         call_support(generator, &call, SUPPORT_TRAP);
-        generator->needs_trap[kind] = false;
     }
+    generator->traps.count = 0;
 }

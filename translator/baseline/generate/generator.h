@@ -4,6 +4,12 @@
 #include "translator/baseline/native_frame.h"
 #include "translator/program.h"
 
+struct trap_site {
+    struct label label;
+    enum trap_kind kind;
+    uint32_t place;
+};
+
 struct generator {
     const struct program *program;
     const struct instruction_set *set;
@@ -12,8 +18,8 @@ struct generator {
     struct move_solver *moves;
 
     struct native_frame frame;
-    bool needs_trap[TRAP_KIND_COUNT];
-    struct label traps[TRAP_KIND_COUNT];
+    uint32_t place; // of the instruction being written; always zero unless places are recorded
+    ARRAY(struct trap_site) traps;
 };
 
 #define THREAD_OPERAND(field) thread_operand(offsetof(struct guest_thread_state, field))
@@ -81,13 +87,19 @@ static inline void put_jump(struct generator *generator, struct label label)
     put_branch(generator, (struct condition){CONDITION_ALWAYS}, label);
 }
 
-// A routine has one piece of code for each kind of trap, at its end.
+// A routine has one piece of code at its end for each kind of trap and each place.
 static inline struct label trap_label(struct generator *generator, enum trap_kind kind)
 {
-    if (!generator->needs_trap[kind])
-        generator->traps[kind] = new_label(generator);
-    generator->needs_trap[kind] = true;
-    return generator->traps[kind];
+    for (size_t i = generator->traps.count; i-- > 0;) {
+        const struct trap_site *site = &generator->traps.items[i];
+        if (site->place != generator->place)
+            break;
+        if (site->kind == kind)
+            return site->label;
+    }
+    struct label label = new_label(generator);
+    ARRAY_PUSH(generator->traps, (struct trap_site){label, kind, generator->place});
+    return label;
 }
 
 static inline void put_trap_if(struct generator *generator, struct condition condition,

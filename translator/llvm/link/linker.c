@@ -6,6 +6,7 @@
 
 #include "image/unit_builder.h"
 #include "image/word.h"
+#include "translator/llvm/link/line_table.h"
 #include "translator/llvm/link/object.h"
 
 #include <assert.h>
@@ -36,6 +37,8 @@ static struct object_symbol symbol_at(const struct linking *linking, uint32_t in
 static bool take_relocations_of(struct linking *linking, uint32_t index)
 {
     struct object_section section = object_section(linking->object, index);
+    if (!object_section(linking->object, section.info).is_loaded)
+        return true;
     for (uint32_t i = object_entry_count(section); i-- > 0;) {
         struct object_relocation entry = object_relocation(linking->object, section, i);
         struct relocation_rule rule = linking->linker->target->find_relocation_rule(entry.type);
@@ -210,6 +213,7 @@ static bool link_object(struct linking *linking, struct orc *orc)
         if (!resolve(linking, taken))
             return false;
     list_symbols(linking);
+    line_table_add_places(linking->object, layout->offsets, &linking->builder);
     linking->builder.header.unwind_table = find_unwind_table(linking);
     linking->builder.header.alignment = layout->alignment;
     struct bytes sections = {layout->bytes + IMAGE_UNIT_ALIGNMENT,

@@ -98,6 +98,7 @@ static void lower_block(struct lowering *lowering, uint32_t number)
             guest_frame_alloca(&lowering->guest_frame, body, next->result).kind !=
                 ALLOCA_NOT_IN_FRAME)
             continue;
+        describe_instruction(lowering, next);
         LLVMValueRef result = lower_instruction(lowering, next);
         if (next->type != PEXE_VOID)
             define_value(lowering, next->result - body->first_value_id, result);
@@ -201,12 +202,16 @@ void lower_function(struct emitter *emit, uint32_t routine)
     };
     pexe_decode_body(module, routine, &lowering.body);
     lowering.loops = loops_find(&lowering.body);
-    lowering.guest_frame = guest_frame_lay_out(module, &lowering.body);
+    lowering.guest_frame = emit->unit->is_for_gdb
+                               ? guest_frame_lay_out_for_gdb(module, &lowering.body)
+                               : guest_frame_lay_out(module, &lowering.body);
     lowering.values = allocate(lowering.body.values.count, sizeof *lowering.values);
     lowering.blocks = allocate(lowering.body.blocks.count, sizeof *lowering.blocks);
 
     AUTO_FREE bool *is_reached = begin_function(&lowering);
+    describe_function(&lowering);
     lower_blocks(&lowering, is_reached);
+    finish_describing_function(&lowering);
 
     liveness_free(lowering.entered_loops);
     resumable_free(&lowering.resumable);

@@ -93,6 +93,7 @@ void lower_unit(const struct program *program, const struct machine *machine,
         .builder = LLVMCreateBuilderInContext(context),
     };
     prepare(&emit);
+    begin_describing(&emit);
     for (uint32_t i = 0; i < unit->routine_count; i++) {
         uint32_t routine = unit->routines ? unit->routines[i] : unit->first_routine + i;
         if (!program_routine_has_code(program, routine))
@@ -103,5 +104,6 @@ void lower_unit(const struct program *program, const struct machine *machine,
         case ROUTINE_PACKER: lower_packer(&emit, routine); break;
         }
     }
+    end_describing(&emit);
     LLVMDisposeBuilder(emit.builder);
 }

@@ -20,6 +20,7 @@ struct unit {
     const uint32_t *routines; // if this is not null, it lists them instead
     unsigned level;
     uint32_t loop_block; // if not zero, the one function is entered at the top of this loop
+    bool is_for_gdb;     // the object describes the source, from the program's tail
 };
 
 void lower_unit(const struct program *program, const struct machine *machine,

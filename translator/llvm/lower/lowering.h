@@ -25,6 +25,7 @@ struct emitter {
     LLVMValueRef guest_memory, image;
     LLVMAttributeRef attributes[FUNCTION_ATTRIBUTE_LIMIT];
     unsigned attribute_count;
+    struct describer *describer; // null if the unit needs no debug locations
 };
 
 struct lowered_value {
@@ -167,6 +168,13 @@ LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instru
 // calls.c
 LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
 void lower_return(struct lowering *lowering, LLVMValueRef result);
+
+// debug.c. The first two are for the unit.
+void begin_describing(struct emitter *emit);
+void end_describing(struct emitter *emit);
+void describe_function(struct lowering *lowering);
+void describe_instruction(struct lowering *lowering, const struct pexe_instruction *instruction);
+void finish_describing_function(struct lowering *lowering);
 
 // function.c
 void lower_function(struct emitter *emit, uint32_t routine);

@@ -1,6 +1,22 @@
 // Checks, and the one block for each kind of trap that they branch to.
 #include "translator/llvm/lower/lowering.h"
 
+#include <string.h>
+
+// Two traps that came to share a call would lose their places. FastISel forgets the attribute, but
+// LLVM never merges blocks that end in assembly.
+static void keep_apart(const struct emitter *emit, LLVMValueRef call)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("nomerge", strlen("nomerge"));
+    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, LLVMCreateEnumAttribute(emit->context, kind, 0));
+    if (emit->unit->level != 1)
+        return;
+    LLVMTypeRef type = LLVMFunctionType(emit->types[PEXE_VOID], NULL, 0, false);
+    LLVMValueRef nothing =
+        LLVMGetInlineAsm(type, "", 0, "", 0, true, false, LLVMInlineAsmDialectATT, false);
+    LLVMBuildCall2(emit->builder, type, nothing, NULL, 0, "");
+}
+
 LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind)
 {
     if (!lowering->traps[kind]) {
@@ -9,7 +25,10 @@ LLVMBasicBlockRef trap_block(struct lowering *lowering, enum trap_kind kind)
         lowering->traps[kind] = append_block(emit, lowering->function);
         LLVMPositionBuilderAtEnd(lowering->builder, lowering->traps[kind]);
         LLVMValueRef argument = constant_i32(emit, kind);
-        emit_support_call(emit, SUPPORT_TRAP, emit->types[PEXE_VOID], &argument, 1);
+        LLVMValueRef call =
+            emit_support_call(emit, SUPPORT_TRAP, emit->types[PEXE_VOID], &argument, 1);
+        if (emit->describer)
+            keep_apart(emit, call);
         LLVMBuildUnreachable(lowering->builder);
         LLVMPositionBuilderAtEnd(lowering->builder, current);
     }
