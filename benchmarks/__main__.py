@@ -9,18 +9,21 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from .analysis import analyse, label
+from .analysis import analyse
 from .chart import draw
 from .compilers import Subject, compilers_table, measure_compilers
-from .engines import ENGINES, Engine
-from .measuring import Cell, Session, build, measure_all, plan
+from .engines import ENGINES
+from .given import Given
+from .measuring import Row, Session, build, make_row, plan
 from .options import parse_options
 from .products import Failure, Products
 from .scaling import generate_pexe, generate_shaped_pexe, measure_scaling, scaling_table
+from .summary import missing_engines, summarise
 from .tables import Table
-from .workloads import Workload
 
 LONG_SCALE = 10
+REPETITIONS = 3
+ENGINE_REPETITIONS = 6  # the fewest that give a median a 95% interval
 
 
 def describe_machine() -> str:
@@ -37,8 +40,8 @@ def save(options: Namespace, name: str, suffix: str, text: str) -> None:
 
 def report(options: Namespace, name: str, tables: dict[str, Table], samples: object) -> None:
     machine = describe_machine()
-    heading = (f"{machine}. Repetitions: {options.repetitions}. A figure is a geometric mean; "
-               "±5% puts its 95% interval between dividing and multiplying it by 1.05.\n")
+    heading = (f"{machine}. Repetitions: {options.repetitions}. A figure is a median; ±5% puts its "
+               "95% interval, or the range of under six samples, within a factor of 1.05.\n")
     text = "\n".join([heading, *(table.to_markdown() for table in tables.values())])
     print(text, flush=True)
     save(options, name, "md", text)
@@ -47,53 +50,53 @@ def report(options: Namespace, name: str, tables: dict[str, Table], samples: obj
         "tables": {key: table.to_json() for key, table in tables.items()}}, indent=1) + "\n")
 
 
-def adopt_pexe(options: Namespace, products: Products) -> tuple[Workload, list[Engine]]:
-    name = re.sub(r"[^\w.-]", "_", options.pexe.stem, flags=re.ASCII)  # it becomes a make target
-    workload = Workload(name, arguments=tuple(options.arguments), stdin=options.stdin,
-                        run_options=tuple(shlex.split(options.run_options)), is_given=True)
-    products.adopt(ENGINES["jit"].product_of(workload), options.pexe.read_bytes())
-    engines = [engine for engine in options.engines
-               if not engine.is_peer and engine.name != "native"]
-    if options.native:
-        products.adopt(ENGINES["native"].product_of(workload), options.native.read_bytes(), 0o755)
-        engines.append(ENGINES["native"])
-    return workload, engines
+def list_samples(rows: list[Row]) -> list[dict[str, object]]:
+    return [{"program": row.workload.name, "scale": row.scale, "shares_core": row.shares_core,
+             "engine": engine, "product": cell.product, "absence": cell.absence,
+             "failure": cell.failure, "runs": list(map(asdict, cell.runs)),
+             "translations": list(map(asdict, cell.translations))}
+            for row in rows for engine, cell in row.cells.items()]
 
 
-def compare(options: Namespace, products: Products, name: str, rows: list[list[Cell]]) -> None:
-    cells = [cell for row in rows for cell in row]
-    build(products, cells)
+def compare(options: Namespace, products: Products, name: str, rows: list[Row]) -> None:
+    for engine, reason in missing_engines(rows).items():
+        print(f"{engine} is left out: {reason}", file=sys.stderr)
+    build(products, rows)
 
     if not options.build_only:
-        session = Session(products, options.retranslate, checks_output=not options.no_check)
-        measure_all(session, rows, options.repetitions)
-        tables = analyse(rows)
-        report(options, name, tables, [
-            {"program": cell.workload.name, "scale": cell.scale, "engine": cell.engine.name,
-             "absence": cell.absence, "failure": cell.failure, "runs": list(map(asdict, cell.runs)),
-             "translations": list(map(asdict, cell.translations))} for cell in cells])
+        session = Session(products, options.repetitions, options.retranslate, not options.no_check)
+        session.measure_all(rows)
+        tables = {key: table for key, table in (analyse(rows) | summarise(rows)).items()
+                  if table.rows}
+        report(options, name, tables, list_samples(rows))
         save(options, name, "svg", draw(tables))
 
-    failures = [f"{label(cell)} on {cell.engine.name}: {cell.failure}"
-                for cell in cells if cell.failure]
+    failures = {f"{row.label} on {engine}: {cell.failure}": None
+                for row in rows for engine, cell in row.cells.items() if cell.failure}
     if failures:
         raise Failure("\n".join(failures))
 
 
 def compare_engines(options: Namespace, products: Products) -> None:
     if options.pexe:
-        workload, engines = adopt_pexe(options, products)
-        compare(options, products, "given", plan([workload], options.scale, engines))
-    else:
-        # Native code always runs, since it gives the right output.
-        engines = [ENGINES["native"], *options.engines]
-        compare(options, products, "results", plan(options.programs, options.scale, engines))
+        given = Given(options.pexe, options.native, tuple(options.arguments), options.stdin,
+                      tuple(shlex.split(options.run_options)))
+        workload, engines = given.adopt(products, options.engines)
+        # It may write files or use threads, so each engine runs it alone.
+        compare(options, products, "given", [make_row(workload, 1, engines, shares_core=False)])
+        return
+    # Native code always runs, since it gives the right output.
+    rows = plan(options.programs, options.scale, [ENGINES["native"], *options.engines])
+    for given in options.compare:
+        workload, engines = given.adopt(products, options.engines)
+        rows += plan([workload], [1], engines)
+    compare(options, products, "results", rows)
 
 
 def compare_long_runs(options: Namespace, products: Products) -> None:
-    workloads = [workload for workload in options.programs if workload.rounds]
     engines = [ENGINES["aot"], ENGINES["jit"]]
-    compare(options, products, "long", plan(workloads, [LONG_SCALE], engines))
+    compare(options, products, "long", [make_row(workload, LONG_SCALE, engines, shares_core=False)
+                                        for workload in options.programs if workload.rounds])
 
 
 def compare_compilers(options: Namespace, products: Products) -> None:
@@ -125,8 +128,11 @@ def main() -> None:
     options = parse_options()
     parts = {"engines": compare_engines, "long": compare_long_runs, "compilers": compare_compilers}
     commands = [parts[name] for name in options.parts]
+    repetitions = options.repetitions
     try:
         for command in commands if options.scaling is None else [show_scaling]:
+            usual = ENGINE_REPETITIONS if command is compare_engines else REPETITIONS
+            options.repetitions = repetitions or usual
             command(options, Products(options.build, options.work))
     except (Failure, OSError) as failure:
         sys.exit(str(failure))

@@ -2,14 +2,24 @@
 from dataclasses import dataclass, field
 from html import escape
 
-from .analysis import AOT_RUN, JIT_RUN, MEAN, TRANSLATION
-from .engines import ENGINES
+from .analysis import AOT_RUN, JIT_RUN, MEANS, TRANSLATION
 from .estimates import Estimate
 from .tables import Entry, Table, format_number
+from .workloads import WORKLOADS, Group
 
-WIDTH, MARGIN, LEFT, LINE = 1200, 16, 140, 22
-OURS, PEER, PALE, JIT, INK, FAINT = "#2166ac", "#9a9a9a", "#b9d3ea", "#e08214", "#222", "#777"
+WIDTH, MARGIN, LEFT, LINE = 1000, 16, 116, 20
+PITCH, NUMBER, UNIT = 125, 34, 27  # the widths of a column, its figure, and a bar for 1
 LARGEST_RATIO = 3  # longer bars are cut; their numbers stay
+OURS, PALE, JIT, PEER, DEBIAN = "#2166ac", "#b9d3ea", "#5b9bd0", "#8a8a8a", "#b5651d"
+INK, FAINT = "#222", "#666"
+
+COLUMNS = {"aot": ("pnacl-run", OURS), "jit": ("pnacl-run, cold JIT", JIT),
+           "wasm2c": ("wasm2c", PEER), "wasmer-llvm": ("Wasmer, LLVM", PEER),
+           "wasmer-cranelift": ("Wasmer, Cranelift", PEER), "node": ("Node", PEER),
+           "debian": ("Debian's build", DEBIAN)}
+TITLES = {Group.SCALAR: "Scalar code",
+          Group.INTRINSICS: "Code with intrinsics, against a native build with the same ones",
+          Group.GIVEN: "Other pexes"}
 
 
 @dataclass
@@ -23,10 +33,10 @@ class Canvas:
 
     def text(self, left: float, words: str, colour: str = INK, bold: bool = False) -> None:
         weight = ' font-weight="bold"' if bold else ""
-        self.shapes.append(f'<text x="{left:.1f}" y="{self.top + 15:.1f}" fill="{colour}"{weight}>'
+        self.shapes.append(f'<text x="{left:.1f}" y="{self.top + 14:.1f}" fill="{colour}"{weight}>'
                            f'{escape(words)}</text>')
 
-    def box(self, left: float, width: float, colour: str, height: float = 14) -> None:
+    def box(self, left: float, width: float, colour: str, height: float = 13) -> None:
         self.shapes.append(f'<rect x="{left:.1f}" y="{self.top + (LINE - height) / 2:.1f}" '
                            f'width="{width:.1f}" height="{height}" fill="{colour}"/>')
 
@@ -38,37 +48,57 @@ class Canvas:
             f'<rect width="{WIDTH}" height="{height}" fill="white"/>', *self.shapes, "</svg>\n"])
 
 
-def draw_ratio(canvas: Canvas, left: float, unit: float, entry: Entry, colour: str) -> None:
+def draw_ratio(canvas: Canvas, left: float, entry: Entry, colour: str, bold: bool) -> None:
     def length(ratio: float) -> float:
-        return unit * min(ratio, LARGEST_RATIO)
+        return UNIT * min(ratio, LARGEST_RATIO)
 
     if isinstance(entry, str):
         canvas.text(left, entry, FAINT)
         return
-    canvas.text(left, f"{entry.value:.2f}")
-    left += 36
+    canvas.text(left, f"{entry.value:.2f}", bold=bold)
+    left += NUMBER
     canvas.box(left, length(entry.value), colour)
-    canvas.box(left + unit, 1, INK, LINE)
+    canvas.box(left + UNIT, 1, INK, LINE)
     if entry.low and entry.high:
         canvas.box(left + length(entry.low), length(entry.high) - length(entry.low), INK, 2)
 
 
-def draw_ratios(canvas: Canvas, table: Table) -> None:
-    canvas.text(MARGIN, table.title, bold=True)
-    canvas.text(320, "Shorter is faster. Upright line: 1. Level line: 95% interval. "
-                f"Bars are cut at {LARGEST_RATIO}.", FAINT)
-    canvas.advance(1.3)
-    pitch = min(240, (WIDTH - LEFT - MARGIN) / len(table.columns))
-    lefts = {engine: LEFT + index * pitch for index, engine in enumerate(table.columns)}
+def draw_group(canvas: Canvas, title: str, lines: dict[str, dict[str, Entry]]) -> None:
+    canvas.text(MARGIN, title, bold=True)
+    canvas.advance()
+    engines = [engine for engine in COLUMNS if any(engine in line for line in lines.values())]
+    lefts = {engine: LEFT + index * PITCH for index, engine in enumerate(engines)}
     for engine, left in lefts.items():
-        canvas.text(left, engine, bold=True)
-    for name, row in table.rows.items():
-        canvas.advance(1.3 if name == MEAN else 1)
-        canvas.text(MARGIN, name, bold=name == MEAN)
-        for engine, entry in row.items():
-            colour = PEER if ENGINES[engine].is_peer else JIT if engine == "jit" else OURS
-            draw_ratio(canvas, lefts[engine], (pitch - 44) / LARGEST_RATIO, entry, colour)
-    canvas.advance(2)
+        canvas.text(left, *COLUMNS[engine], bold=True)
+    for name, line in lines.items():
+        is_mean = name in MEANS.values()
+        canvas.advance(1.2 if is_mean else 1)
+        canvas.text(MARGIN, "mean" if is_mean else name, bold=is_mean)
+        for engine in filter(line.__contains__, engines):
+            draw_ratio(canvas, lefts[engine], line[engine], COLUMNS[engine][1], is_mean)
+    canvas.advance(1.8)
+
+
+def group_of(line: str) -> Group:
+    for group, mean in MEANS.items():
+        if line == mean:
+            return group
+    workload = WORKLOADS.get(line.split()[0])
+    return workload.group if workload else Group.GIVEN
+
+
+def draw_ratios(canvas: Canvas, shared: Table, alone: Table) -> None:
+    canvas.text(MARGIN, shared.title + ". Shorter is faster.", bold=True)
+    canvas.advance(1.6)
+    for group, title in TITLES.items():
+        lines = {name: alone.rows.get(name, {}) | line for name, line in shared.rows.items()
+                 if group_of(name) is group}
+        if lines:
+            draw_group(canvas, title, lines)
+    canvas.text(MARGIN, f"Upright line: 1. Level line: the noise. Bars end at {LARGEST_RATIO}. A "
+                "cold JIT run is a first run of about a second, by the wall clock, with all its "
+                "compiling.", FAINT)
+    canvas.advance()
 
 
 def draw_first_runs(canvas: Canvas, table: Table) -> None:
@@ -98,7 +128,7 @@ def draw_first_runs(canvas: Canvas, table: Table) -> None:
 def draw(tables: dict[str, Table]) -> str:
     canvas = Canvas()
     if "ratio" in tables:
-        draw_ratios(canvas, tables["ratio"])
-    if "jit" in tables:
+        draw_ratios(canvas, tables["ratio"], tables.get("alone", Table("")))
+    elif "jit" in tables:
         draw_first_runs(canvas, tables["jit"])
     return canvas.to_svg()

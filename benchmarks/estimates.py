@@ -1,33 +1,34 @@
-"""Statistics. Times and their ratios vary by factors, so all of it is done on logarithms."""
+"""Statistics. A disturbed run can be far out, so the figures are medians."""
 import math
+import random
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# Student's t for a two-sided 95% interval, by degrees of freedom.
-STUDENT_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306,
-             9: 2.262, 10: 2.228, 12: 2.179, 15: 2.131, 19: 2.093, 29: 2.045, 60: 2.0, 120: 1.98}
+TAIL = 0.025  # the chance that the truth lies beyond one end of an interval
+RESAMPLINGS = 1000
 
 Samples = Sequence[float]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A geometric mean, and its 95% confidence interval if there were several samples."""
+    """A figure, and its 95% confidence interval if there were several samples."""
     value: float
     low: float | None = None
     high: float | None = None
 
 
 def estimate(samples: Samples) -> Estimate:
-    value = statistics.geometric_mean(samples)
-    if len(samples) == 1:
-        return Estimate(value)
-    # Between two rows of the table, the wider interval is the safe one.
-    student_t = STUDENT_T[max(freedom for freedom in STUDENT_T if freedom < len(samples))]
-    error = statistics.stdev(map(math.log, samples)) / math.sqrt(len(samples))
-    factor = math.exp(student_t * error)
-    return Estimate(value, value / factor, value * factor)
+    """The median. Under six samples, their whole range is less sure than 95%, but must do."""
+    ordered, count = sorted(samples), len(samples)
+    if count == 1:
+        return Estimate(ordered[0])
+    # Each sample is below the true median as often as a coin shows heads, whatever the noise is.
+    dropped = 0
+    while sum(math.comb(count, heads) for heads in range(dropped + 2)) / 2 ** count <= TAIL:
+        dropped += 1
+    return Estimate(statistics.median(ordered), ordered[dropped], ordered[-1 - dropped])
 
 
 def ratios(numerators: Samples, denominators: Samples) -> list[float]:
@@ -36,8 +37,21 @@ def ratios(numerators: Samples, denominators: Samples) -> list[float]:
 
 
 def overall(programs: Sequence[Samples]) -> Estimate:
-    """The geometric mean over programs. Each repetition gives one sample of it."""
-    return estimate([statistics.geometric_mean(turn) for turn in zip(*programs, strict=True)])
+    """The geometric mean of the programs' medians.
+
+    Its interval comes from drawing each program's samples again, so it shows the machine's noise
+    and not how other programs would fare.
+    """
+    def mean(drawn: Sequence[Samples]) -> float:
+        return statistics.geometric_mean(map(statistics.median, drawn))
+
+    if all(len(samples) == 1 for samples in programs):
+        return Estimate(mean(programs))
+    chance = random.Random(0)
+    means = sorted(mean([chance.choices(samples, k=len(samples)) for samples in programs])
+                   for _ in range(RESAMPLINGS))
+    dropped = int(TAIL * RESAMPLINGS)
+    return Estimate(mean(programs), means[dropped], means[-1 - dropped])
 
 
 def growth_exponent(sizes: Samples, costs: Samples) -> float:

@@ -18,14 +18,26 @@
 
 struct cost {
     double first_output, total, cpu; // seconds
+    double first_output_cpu;         // of the command's own process, without its children
     long peak_kib;
 };
 
+static double read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static double now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+static double processor_time(pid_t process)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(process, &clock) == 0 ? read_clock(clock) : 0;
 }
 
 static double to_seconds(struct timeval time)
@@ -94,8 +106,10 @@ static void watch(pid_t child, int output, double started, struct cost *cost)
             ssize_t count = read(output, bytes, sizeof bytes);
             if (count <= 0)
                 return;
-            if (cost->first_output == 0)
+            if (cost->first_output == 0) {
                 cost->first_output = time - started;
+                cost->first_output_cpu = processor_time(child);
+            }
             fwrite(bytes, 1, (size_t)count, stdout);
         }
         if (time - sampled >= SAMPLE_MILLISECONDS / 1e3) {
@@ -113,9 +127,9 @@ static void write_record(const char *path, const struct cost *cost)
         err(125, "%s", path);
     fprintf(record,
             "{\"first_output_seconds\": %.6f, \"total_seconds\": %.6f, \"cpu_seconds\": %.6f, "
-            "\"peak_bytes\": %lld}\n",
+            "\"peak_bytes\": %lld, \"first_output_cpu_seconds\": %.6f}\n",
             cost->first_output > 0 ? cost->first_output : cost->total, cost->total, cost->cpu,
-            cost->peak_kib * 1024LL);
+            cost->peak_kib * 1024LL, cost->first_output_cpu);
     if (fclose(record) != 0)
         err(125, "%s", path);
 }

@@ -3,9 +3,10 @@ import argparse
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .engines import ENGINES
+from .given import Given
 from .products import ROOT
 from .shapes import SHAPES
 from .workloads import WORKLOADS
@@ -42,6 +43,15 @@ def absolute_path(text: str) -> Path:
     return Path(text).resolve()
 
 
+class AddComparison(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, options: argparse.Namespace,
+                 words: Any, option: str | None = None) -> None:
+        if len(words) < 2 or not all(Path(word).is_file() for word in words[:2]):
+            parser.error(f"--compare needs two files, a pexe and its native build: {words[:2]}")
+        pexe, native = map(absolute_path, words[:2])
+        options.compare = [*options.compare, Given(pexe, native, tuple(words[2:]))]
+
+
 def describe() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python3 -m benchmarks", description="Compares AOT, JIT, native code and WebAssembly. "
@@ -54,11 +64,14 @@ def describe() -> argparse.ArgumentParser:
     add("--programs", type=names_of(WORKLOADS), default="all", metavar="LIST",
         help=", ".join(WORKLOADS))
     add("--engines", type=names_of(ENGINES), default="all", metavar="LIST", help=", ".join(ENGINES))
-    add("--repetitions", type=int, default=3, metavar="N", help="by default 3")
+    add("--repetitions", type=int, metavar="N", help="by default 6 for engines, and otherwise 3")
     add("--scale", type=positive_numbers, default="1", metavar="LIST",
         help="how long the programs run; 1 is about a second")
-    add("--retranslate", type=names_of(translators), default="aot", metavar="LIST",
-        help="the engines whose translation is timed in every repetition: aot, all, none or a list")
+    add("--retranslate", type=names_of(translators), default="none", metavar="LIST",
+        help="the engines whose translation is timed again for each repetition")
+    add("--compare", nargs="+", action=AddComparison, default=[], metavar="WORD",
+        help="PEXE NATIVE [ARGUMENT...]: one more program for the engines part, with its native "
+        "executable or C source; may be repeated")
     add("--build-only", action="store_true", help="build, and measure nothing")
     add("--build", type=absolute_path, default=ROOT / "build", metavar="FOLDER",
         help="where pnacl-run was built")
@@ -73,7 +86,8 @@ def describe() -> argparse.ArgumentParser:
     add("pexe", nargs="?", type=existing_file, help="measure this; options end here")
     add("arguments", nargs=argparse.REMAINDER, help="its arguments")
     add("--stdin", type=existing_file, default=Path("/dev/null"), metavar="FILE", help="its input")
-    add("--native", type=existing_file, metavar="FILE", help="its native build, to compare with")
+    add("--native", type=existing_file, metavar="FILE",
+        help="its native executable or C source, to compare with")
     add("--run-options", default="", metavar="WORDS", help="options for pnacl-run")
     add("--no-check", action="store_true", help="its output may differ from run to run")
 
@@ -91,16 +105,19 @@ def describe() -> argparse.ArgumentParser:
 def chooses_runs(parser: argparse.ArgumentParser, options: argparse.Namespace) -> bool:
     defaults = parser.parse_args([])
     return any(getattr(options, name) != getattr(defaults, name)
-               for name in ("programs", "engines", "scale", "pexe"))
+               for name in ("programs", "engines", "scale", "compare", "pexe"))
 
 
 def parse_options() -> argparse.Namespace:
     parser = describe()
     options = parser.parse_args()
-    if options.repetitions < 1:
+    if options.repetitions is not None and options.repetitions < 1:
         parser.error("--repetitions must be at least 1")
     if not options.pexe and (options.native or options.run_options or options.no_check):
         parser.error("--native, --run-options and --no-check are for a pexe of your own")
+    names = [*WORKLOADS, *(given.name for given in options.compare)]
+    if len(set(names)) < len(names):
+        parser.error("each pexe of --compare needs a file name that no other program has")
     options.work = options.work or options.build / "benchmarks"
     if options.parts is None:
         options.parts = ["engines"] if chooses_runs(parser, options) else list(PARTS)

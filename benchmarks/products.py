@@ -20,6 +20,7 @@ class Cost:
     total_seconds: float
     cpu_seconds: float
     peak_bytes: int
+    first_output_cpu_seconds: float = 0
 
     @staticmethod
     def read(record: Path) -> "Cost":

@@ -44,5 +44,7 @@ def format_number(number: float) -> str:
 def format_entry(entry: Entry) -> str:
     if isinstance(entry, str):
         return entry
-    spread = "" if entry.high is None else f" ±{entry.high / entry.value - 1:.0%}"
-    return format_number(entry.value) + spread
+    if not entry.low or not entry.high:
+        return format_number(entry.value)
+    spread = max(entry.high / entry.value, entry.value / entry.low) - 1
+    return f"{format_number(entry.value)} ±{spread:.0%}"

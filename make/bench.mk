@@ -20,28 +20,25 @@ $(BENCH_BUILD)/%.installed: make/optional/%.packages $(LLVM_RECORD) | $(BUILD)/p
 
 BENCH_PACKAGES := $(BENCH_BUILD)/bench.installed
 
-# Libraries from Debian's sources: LIBRARY_PROGRAM names a program's package, FILES_PACKAGE what
-# is compiled of it.
+# Debian 12 has no Wasmer, and its wasm2c cannot read SIMD, so those come from conda-forge. So does
+# a SIMDe that has WebAssembly code for more of SSE; without micromamba, Node's modules get Debian's.
 
-LIBRARY_lua := lua5.4
-LIBRARY_sqlite := sqlite3
-LIBRARY_bzip2 := bzip2
-LIBRARY_hash := xxhash
+PEERS := $(BENCH_BUILD)/peers
+SIMDE := $(BENCH_BUILD)/include/simde
+MICROMAMBA := $(shell command -v micromamba)
 
-FILES_lua5.4 := $(addprefix src/l,api auxlib baselib code ctype debug do dump func gc lex mathlib \
-                    mem object opcodes parser state string strlib table tablib tm undump vm zio)
-FILES_sqlite3 := sqlite3
-FILES_bzip2 := blocksort bzlib compress crctable decompress huffman randtable
-FILES_xxhash := xxhash
+$(PEERS).installed: make/optional/bench.conda
+	$(call announce,Installing the peers from conda-forge)
+	rm -rf $(PEERS)
+	micromamba create --quiet --yes --prefix $(abspath $(PEERS)) --override-channels \
+	    --channel conda-forge --file $<
+	@touch $@
 
-# Lua would seed its hashes and its sort from addresses and the clock.
-FLAGS_lua5.4 := -I$(abspath $(UPSTREAM))/lua5.4/src '-Dluai_makeseed(state)=0' \
-                '-Dl_randomizePivot()=0'
-FLAGS_sqlite3 := -DSQLITE_OS_OTHER -DSQLITE_THREADSAFE=0 -DSQLITE_TEMP_STORE=3 \
-                 -DSQLITE_OMIT_LOAD_EXTENSION
-FLAGS_xxhash := -DXXH_NO_XXH3
+$(SIMDE): | $(BENCH_PACKAGES) $(if $(MICROMAMBA),$(PEERS).installed)
+	@mkdir -p $(@D)
+	ln -sfn $(if $(MICROMAMBA),../peers,/usr)/include/simde $@
 
-PREPARE_sqlite3 := (./configure --disable-tcl && MAKEFLAGS= make sqlite3.c) >prepare.log 2>&1
+include benchmarks/programs/libraries.mk
 
 $(UPSTREAM)/%.unpacked: | $(BENCH_PACKAGES)
 	$(call announce,Unpacking $*)
@@ -49,63 +46,86 @@ $(UPSTREAM)/%.unpacked: | $(BENCH_PACKAGES)
 	$(if $(PREPARE_$*),cd $(UPSTREAM)/$* && $(PREPARE_$*))
 	@touch $@
 
-# Each program is compiled four ways, into a folder for each. Debian's wasm2c cannot read SIMD, so
-# it gets a scalar module. A pexe is optimised as a whole, so the others have -flto.
+# Each compiler has a folder. A pexe is optimised as a whole, so the others have -flto.
 
-WASI_FLAGS := --target=wasm32-wasi -O3 -flto -mbulk-memory -mnontrapping-fptoint -msign-ext \
-              -mno-reference-types -fno-exceptions -D_WASI_EMULATED_SIGNAL \
-              -isystem $(abspath benchmarks/wasm/include)
+WASI_FLAGS := --target=wasm32-wasi -O3 -flto -msimd128 -mbulk-memory -mnontrapping-fptoint \
+              -msign-ext -mno-reference-types -fno-exceptions -D_WASI_EMULATED_SIGNAL \
+              -isystem $(abspath benchmarks/wasm/include) -isystem $(abspath $(dir $(SIMDE)))
 
 BENCH_CC_native := $(CLANG) -O2 -march=native -flto -pthread
 BENCH_CC_pnacl := $(abspath $(BUILD))/bin/pnacl-cc -O2 -g
-BENCH_CC_wasm := $(CLANG) $(WASI_FLAGS) -msimd128
-BENCH_CC_wasm-scalar := $(CLANG) $(WASI_FLAGS)
+BENCH_CC_wasm := $(CLANG) $(WASI_FLAGS)
+BENCH_CC_wasm/portable := $(BENCH_CC_wasm)
 
 BENCH_CXX_native := $(subst clang,clang++,$(BENCH_CC_native)) $(NATIVE_LIBCXX_FLAGS)
 BENCH_CXX_pnacl := $(subst pnacl-cc,pnacl-c++,$(BENCH_CC_pnacl))
 BENCH_CXX_wasm := $(subst clang,clang++,$(BENCH_CC_wasm)) $(WASM_LIBCXX_FLAGS)
-BENCH_CXX_wasm-scalar := $(subst clang,clang++,$(BENCH_CC_wasm-scalar)) $(WASM_LIBCXX_FLAGS)
 
-$(BENCH_BUILD)/%.wasm: BENCH_LINK_FLAGS := -Wl,--strip-all,-z,stack-size=1048576
-$(BENCH_BUILD)/native/%: BENCH_LINK_FLAGS := -fuse-ld=lld
+BENCH_LINK_NATIVE := -fuse-ld=lld
+BENCH_LINK_WASM := -Wl,--strip-all,-z,stack-size=1048576
+BENCH_LINK_PORTABLE := $(BENCH_LINK_WASM)
 
-# Neither a pexe nor a module may fuse a multiplication with an addition unless the source asks.
-$(BENCH_BUILD)/native/raytrace: BENCH_LINK_FLAGS += -ffp-contract=off
+# Neither a pexe nor a module fuses a multiplication with an addition unless the source asks.
+UNFUSED := -ffp-contract=off
+$(BENCH_BUILD)/native/raytrace: PROGRAM_FLAGS := $(UNFUSED)
 
-library_flags = $(if $1,-I$(UPSTREAM)/$1 $(FLAGS_$1))
+PROGRAM_HEADER := benchmarks/programs/workload.h
+BENCH_LIBRARIES := $(foreach program,$(LIBRARY_PROGRAMS),$(LIBRARIES_$(program)))
 
-# $(call bench_rules,FOLDER,SUFFIX,WHAT THE C COMPILER NEEDS,WHAT THE C++ COMPILER NEEDS)
+# $(call library_flags,LIBRARY,KIND)
+library_flags = $(if $1,-I$(abspath $(UPSTREAM))/$(PACKAGE_$1) $(FLAGS_$1) $($2_FLAGS_$1))
+
+# $(call bench_rules,FOLDER,SUFFIX,KIND,WHAT THE C COMPILER NEEDS,WHAT THE C++ COMPILER NEEDS)
 define bench_rules
-$(BENCH_BUILD)/$1/%.library: $(UPSTREAM)/%.unpacked $(LLVM_RECORD) | $(filter-out |,$3)
+$(BENCH_BUILD)/$1/%.library: $(LLVM_RECORD) $4
 	$$(call announce,Compiling $$@)
 	rm -rf $$@.objects && mkdir -p $$@.objects
-	cd $$@.objects && $(BENCH_CC_$1) -w $$(FLAGS_$$*) -c \
-	    $$(FILES_$$*:%=$(abspath $(UPSTREAM))/$$*/%.c)
+	cd $$@.objects && $(BENCH_CC_$1) -w $$(call library_flags,$$*,$3) -c \
+	    $$(FILES_$$*:%=$(abspath $(UPSTREAM))/$$(PACKAGE_$$*)/%.c)
 	@touch $$@
 
-$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.c benchmarks/programs/workload.h $(LLVM_RECORD) $3
+$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.c $(PROGRAM_HEADER) $(LLVM_RECORD) $4
 	$$(call announce,Compiling $$@)
 	@mkdir -p $$(@D)
-	$(BENCH_CC_$1) $$(call library_flags,$$(LIBRARY_$$*)) $$< \
-	    $$(patsubst %,%.objects/*.o,$$(filter %.library,$$^)) -lm $$(BENCH_LINK_FLAGS) -o $$@
+	$(BENCH_CC_$1) $$(PROGRAM_FLAGS) $$(call library_flags,$$(firstword $$(LIBRARIES_$$*)),$3) \
+	    $$< $$(patsubst %,%.objects/*.o,$$(filter %.library,$$^)) -lm $(BENCH_LINK_$3) -o $$@
 
-$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.cc benchmarks/programs/workload.h $(LLVM_RECORD) $4
+$(BENCH_BUILD)/$1/%$2: benchmarks/programs/%.cc $(PROGRAM_HEADER) $(LLVM_RECORD) $5
 	$$(call announce,Compiling $$@)
 	@mkdir -p $$(@D)
-	$(BENCH_CXX_$1) -std=c++20 $$< $$(BENCH_LINK_FLAGS) -o $$@
+	$(BENCH_CXX_$1) -std=c++20 $$< $(BENCH_LINK_$3) -o $$@
 
-$(foreach program,lua sqlite bzip2 hash,
-$(BENCH_BUILD)/$1/$(program)$2: $(BENCH_BUILD)/$1/$(LIBRARY_$(program)).library)
+$(foreach library,$(BENCH_LIBRARIES),
+$(BENCH_BUILD)/$1/$(library).library: $(UPSTREAM)/$(PACKAGE_$(library)).unpacked)
+$(foreach program,$(LIBRARY_PROGRAMS),
+$(BENCH_BUILD)/$1/$(program)$2: $(LIBRARIES_$(program):%=$(BENCH_BUILD)/$1/%.library))
+$(BENCH_BUILD)/$1/bzip2$2 $(BENCH_BUILD)/$1/zstd$2: benchmarks/programs/text.h
 endef
 
 # This file is read before the one that defines the SDK's variables, so these stand for them.
 BENCH_SDK_C := $(BUILD)/bin/pnacl-cc $(BUILD)/lib/pnacl/lib/libc.a
 BENCH_SDK_CXX := $(BENCH_SDK_C) $(BUILD)/lib/pnacl/lib/libc++.a
 
-$(eval $(call bench_rules,native,,| $(BUILD)/packages.stamp,| $(PEER_LIBCXX) $(BUILD)/packages.stamp))
-$(eval $(call bench_rules,pnacl,.pexe,$(BENCH_SDK_C) | sdk-c,$(BENCH_SDK_CXX) | sdk))
-$(eval $(call bench_rules,wasm,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES) $(PEER_LIBCXX)))
-$(eval $(call bench_rules,wasm-scalar,.wasm,| $(BENCH_PACKAGES),| $(BENCH_PACKAGES) $(PEER_LIBCXX)))
+$(eval $(call bench_rules,native,,NATIVE,| $(BUILD)/packages.stamp,| $(PEER_LIBCXX) $(BUILD)/packages.stamp))
+$(eval $(call bench_rules,pnacl,.pexe,PNACL,$(BENCH_SDK_C) | sdk-c,$(BENCH_SDK_CXX) | sdk))
+$(eval $(call bench_rules,wasm,.wasm,WASM,| $(SIMDE),| $(SIMDE) $(PEER_LIBCXX)))
+$(eval $(call bench_rules,wasm/portable,.wasm,PORTABLE,| $(BENCH_PACKAGES)))
+$(patsubst %,$(BENCH_BUILD)/wasm/%.library,zstd webp sodium xxh3): benchmarks/wasm/include/smmintrin.h
+
+# Other native builds: with Debian's libraries, with fused operations, and of a user's source.
+
+native_program = $(call announce,Compiling $@)mkdir -p $(@D) && \
+                 $(BENCH_CC_native) $< -lm $(BENCH_LINK_NATIVE) -o $@
+
+$(BENCH_BUILD)/debian/%: benchmarks/programs/%.c $(PROGRAM_HEADER) $(LLVM_RECORD) | $(BENCH_PACKAGES)
+	$(native_program) $(DEBIAN_$*)
+$(BENCH_BUILD)/debian/zstd: benchmarks/programs/text.h
+
+$(BENCH_BUILD)/fused/%: benchmarks/programs/%.c $(PROGRAM_HEADER) $(LLVM_RECORD)
+	$(native_program)
+
+$(BENCH_BUILD)/native/given/%: $(BENCH_BUILD)/native/given/%.c $(LLVM_RECORD)
+	$(native_program) -w $(UNFUSED)
 
 # Translations. Each leaves a record of its cost beside its product.
 
@@ -123,20 +143,23 @@ $(BENCH_BUILD)/llvm-O0/%.image: $(BENCH_BUILD)/pnacl/%.pexe $(BUILD)/bin/pnacl-t
                                 $(BUILD)/libexec/pnacl/pnacl-loader | $(MEASURE)
 	$(measured) $(BUILD)/bin/pnacl-translate -O0 -threads 1 $< -o $@
 
-$(BENCH_BUILD)/wasmer-llvm/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm | $(MEASURE)
-	$(measured) wasmer compile --quiet --llvm $< -o $@
+$(BENCH_BUILD)/wasmer-llvm/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm $(PEERS).installed | $(MEASURE)
+	$(measured) $(PEERS)/bin/wasmer compile --quiet --llvm --enable-pass-params-opt $< -o $@
 
-$(BENCH_BUILD)/wasmer-cranelift/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm | $(MEASURE)
-	$(measured) wasmer compile --quiet --cranelift $< -o $@
+$(BENCH_BUILD)/wasmer-cranelift/%.wasmu: $(BENCH_BUILD)/wasm/%.wasm $(PEERS).installed | $(MEASURE)
+	$(measured) $(PEERS)/bin/wasmer compile --quiet --cranelift $< -o $@
 
-WASM2C_HOST := $(BUILD)/objects/benchmarks/wasm/wasm2c_host.o
-$(WASM2C_HOST): WARNINGS += -Wno-missing-prototypes
-$(WASM2C_HOST): | $(BENCH_PACKAGES)
+# wasm2c writes the whole module as one C file, which leaves nothing for -flto to add. With
+# "segue" it reaches memory through a segment register, which is its fastest way.
+WASM2C_CC := $(BENCH_CC_native) -fno-lto -w -isystem $(PEERS)/include \
+             -DWASM_RT_ALLOW_SEGUE=1 -DWASM_RT_SEGUE_FREE_SEGMENT=1
+WASM2C_SOURCES := benchmarks/wasm/wasm2c_host.c $(PEERS)/share/wabt/wasm2c/*.c
 
-$(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm-scalar/%.wasm $(WASM2C_HOST) | $(MEASURE)
-	$(measured) sh -ec 'wasm2c $< -n guest -o $@.c; \
-	    echo "Z_guest_instance_t guest_instance;" >>$@.c; \
-	    $(BENCH_CC_native) -fuse-ld=lld -w $@.c $(WASM2C_HOST) -lwasm-rt-impl -lm -o $@'
+$(BENCH_BUILD)/wasm2c/%: $(BENCH_BUILD)/wasm/%.wasm benchmarks/wasm/wasm2c_host.c \
+                         $(PEERS).installed | $(MEASURE)
+	$(measured) sh -ec '$(PEERS)/bin/wasm2c $< -n guest -o $@.c; \
+	    echo "w2c_guest guest_instance;" >>$@.c; \
+	    $(WASM2C_CC) $@.c $(WASM2C_SOURCES) -lm -o $@'
 
 # The linter reads Debian's headers, so that it needs no source package.
 BENCH_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard benchmarks/*/*.c benchmarks/*/*.cc))

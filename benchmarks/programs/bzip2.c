@@ -1,4 +1,5 @@
 // Compression: bzip2 packs and unpacks text whose words have a skewed frequency.
+#include "text.h"
 #include "workload.h"
 
 #include <bzlib.h>
@@ -6,20 +7,8 @@
 
 enum {
     TEXT_SIZE = 400000,
-    PACKED_CAPACITY = 2 * TEXT_SIZE,
-    VOCABULARY = 5000
+    PACKED_CAPACITY = 2 * TEXT_SIZE
 };
-
-static void write_text(char *text, uint64_t *random)
-{
-    static const char letters[] = "eeeetttaaooiinnsshrdlcumwfgypbvk";
-    for (unsigned size = 0; size < TEXT_SIZE;) {
-        uint64_t word = random_below(random, 1 + random_below(random, VOCABULARY));
-        for (uint64_t length = 2 + word % 8; length > 0 && size < TEXT_SIZE - 1; length--)
-            text[size++] = letters[random_below(&word, sizeof letters - 1)];
-        text[size++] = random_below(random, 12) ? ' ' : '\n';
-    }
-}
 
 int main(int argc, char **argv)
 {
@@ -28,7 +17,7 @@ int main(int argc, char **argv)
     static char text[TEXT_SIZE], packed[PACKED_CAPACITY], unpacked[TEXT_SIZE];
     uint64_t random = 1, checksum = 0;
     for (int round = 0; round < rounds; round++) {
-        write_text(text, &random);
+        write_text(text, TEXT_SIZE, &random);
         unsigned packed_size = PACKED_CAPACITY, size = TEXT_SIZE;
         require(BZ2_bzBuffToBuffCompress(packed, &packed_size, text, size, 9, 0, 0) == BZ_OK,
                 "cannot compress");

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -18,14 +20,13 @@ struct wasi {
 
 // From wasm2c, but for the instance itself, which the makefile appends to its output.
 extern struct instance guest_instance;
-void Z_guest_init_module(void);
-void Z_guest_instantiate(struct instance *instance, struct wasi *wasi);
-wasm_rt_memory_t *Z_guestZ_memory(struct instance *instance);
-void Z_guestZ__start(struct instance *instance);
+void wasm2c_guest_instantiate(struct instance *instance, struct wasi *wasi);
+wasm_rt_memory_t *w2c_guest_memory(struct instance *instance);
+void w2c_guest_0x5Fstart(struct instance *instance);
 
 #define UNUSED __attribute__((unused))
 #define WASI_CALL(name, ...)                                                                       \
-    uint32_t Z_wasi_snapshot_preview1Z_##name(UNUSED struct wasi *wasi, __VA_ARGS__)
+    uint32_t w2c_wasi__snapshot__preview1_##name(UNUSED struct wasi *wasi, __VA_ARGS__)
 
 enum {
     GRANTED_FOLDER = 3, // the first descriptor that WASI's C library asks about
@@ -204,9 +205,8 @@ int main(int argc, char **argv)
     }
     struct wasi wasi = {.argument_count = argc, .arguments = argv};
     wasm_rt_init();
-    Z_guest_init_module();
-    Z_guest_instantiate(&guest_instance, &wasi);
-    wasi.memory = Z_guestZ_memory(&guest_instance);
-    Z_guestZ__start(&guest_instance);
+    wasm2c_guest_instantiate(&guest_instance, &wasi);
+    wasi.memory = w2c_guest_memory(&guest_instance);
+    w2c_guest_0x5Fstart(&guest_instance);
     return 0;
 }

@@ -16,27 +16,48 @@ def benchmark(*options):
     return result, json.loads(Path("out.json").read_text())
 
 
+ECHO = """
+    #include <stdio.h>
+    int main(int count, char **arguments) { return puts(arguments[1]) < 0; }
+"""
+
+
 def test_a_workload_on_our_engines():
-    result, report = benchmark("--programs", "matrix", "--engines", "aot,baseline,jit,cached",
-                               "--scale", "0.01", "--repetitions", "2", "--retranslate", "none")
+    result, report = benchmark("--programs", "hello,matrix", "--engines", "aot,baseline,jit,cached",
+                               "--scale", "0.01", "--repetitions", "2")
     result.expect_success()
-    assert {cell["engine"]: len(cell["runs"]) for cell in report["samples"]} == {
-        "native": 2, "aot": 2, "baseline": 2, "jit": 2, "cached": 2}
+    runs = {(cell["program"], cell["shares_core"], cell["engine"]): len(cell["runs"])
+            for cell in report["samples"]}
+    assert runs == {
+        **{("hello", False, name): 10 for name in ("native", "aot", "baseline", "jit", "cached")},
+        **{("matrix", True, name): 2 for name in ("native", "aot", "baseline")},
+        **{("matrix", False, name): 1 for name in ("native", "aot", "jit")}}
     for run in (run for cell in report["samples"] for run in cell["runs"]):
         assert 0 < run["first_output_seconds"] <= run["total_seconds"] and run["peak_bytes"] > 0
-    mean = report["tables"]["ratio"]["rows"]["geometric mean"]["jit"]
+    tables = {key: table["rows"] for key, table in report["tables"].items()}
+    mean = tables["ratio"]["scalar mean"]["aot"]
     assert mean["low"] <= mean["value"] <= mean["high"]
-    summary = report["tables"]["first_run"]["rows"]
-    assert summary["cold JIT / native"]["figure"] == mean and "baseline code / -O2 code" in summary
+    assert tables["summary"]["scalar: AOT / native, mean"]["figure"] == mean
+    assert {"scalar: cold JIT / native, worst", "start-up, ms: cold"} <= set(tables["wall_clock"])
     assert "| matrix x0.01 " in result.text
     assert "matrix x0.01" in ElementTree.parse("out.svg").getroot().itertext()
 
 
+def test_given_pexes_join_a_run_with_an_executable_or_a_source():
+    first = Path(compile_c(ECHO)).resolve()
+    second, source = Path("second.pexe").resolve(), Path("echo.c").resolve()
+    second.write_bytes(first.read_bytes())
+    source.write_text(ECHO)
+    result, report = benchmark("--programs", "none", "--engines", "aot", "--repetitions", "1",
+                               "--compare", first, "/bin/echo", "one",
+                               "--compare", second, source, "two")
+    result.expect_success()
+    assert list(report["tables"]["summary"]["rows"]) == [
+        "guest: AOT / native", "second: AOT / native"]
+
+
 def test_a_given_pexe_must_print_what_its_native_build_prints():
-    pexe = compile_c("""
-        #include <stdio.h>
-        int main(int count, char **arguments) { return puts(arguments[1]) < 0; }
-    """)
+    pexe = compile_c(ECHO)
     options = ["--engines", "jit", "--repetitions", "1", "--native", "/bin/echo", pexe]
     benchmark(*options, "--word")[0].expect_success()
 

@@ -8,24 +8,27 @@ from benchmarks.estimates import Estimate, crossover, estimate, growth_exponent,
 from benchmarks.tables import format_entry
 
 
-def test_interval_of_three_samples():
-    # The logarithms are 0, 1 and 2: mean 1, standard deviation 1.
-    result = estimate([1, math.e, math.e ** 2])
-    half_width = 4.303 / math.sqrt(3)
-    assert [math.log(result.low), math.log(result.value), math.log(result.high)] == pytest.approx(
-        [1 - half_width, 1, 1 + half_width])
+# The ranks of the ends are those in tables of the sign test.
+@pytest.mark.parametrize("count, low, high", [(3, 1, 3), (6, 1, 6), (9, 2, 8), (20, 6, 15)])
+def test_interval_of_a_median(count, low, high):
+    assert estimate(range(count, 0, -1)) == Estimate((count + 1) / 2, low, high)
 
 
 def test_one_sample_has_no_interval():
-    assert estimate([1]) == Estimate(1, None, None)
+    assert estimate([1]) == overall([[1]]) == Estimate(1, None, None)
 
 
-@pytest.mark.parametrize("count", [2, 3, 5, 15])
-def test_intervals_hold_the_truth_95_times_in_100(count):
-    chance = random.Random(count)
-    results = [estimate([7 * chance.lognormvariate(0, 0.2) for _ in range(count)])
-               for _ in range(2000)]
-    assert 0.935 < sum(result.low < 7 < result.high for result in results) / 2000 < 0.97
+def test_a_disturbed_run_does_not_move_a_figure():
+    assert estimate([2, 2, 50]).value == 2
+    assert overall([[2, 2, 50], [8, 0.1, 8]]).value == pytest.approx(4)
+
+
+def test_the_interval_of_a_mean_mostly_holds_the_truth():
+    chance = random.Random(1)
+    results = [overall([[truth * chance.lognormvariate(0, 0.2) for _ in range(6)]
+                        for truth in (1, 2, 8, 16)]) for _ in range(60)]
+    assert sum(result.low < 4 < result.high for result in results) >= 52
+    assert max(result.high / result.low for result in results) < 1.5
 
 
 def test_pairing_cancels_drift():
