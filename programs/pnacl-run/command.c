@@ -32,9 +32,13 @@ static const char help[] =
     "  --text                   messages are plain lines\n"
     "  --attr NAME=VALUE        set an attribute of the <embed> element\n"
     "  --size WxH               the size of the view; by default 512x512\n"
+    "  --window                 play it in a window, with sound, keyboard, mouse and gamepads\n"
     "  --frames DIR             save each frame that the module paints as a PNG\n"
     "  --last-frame             keep only the newest of them\n"
     "  --frame-count N          end the run after N frames\n"
+    "  --audio FILE             save its sound as a WAV file\n"
+    "  --events FILE            play input and messages from JSON Lines, by frame number\n"
+    "  --virtual-time           advance every clock 1/60 s a frame, so that a run repeats\n"
     "\n"
     "Translation:\n"
     "  --mode aot|jit           translate all of the file first, or each function as it is "
@@ -83,6 +87,10 @@ enum {
     OPTION_FRAMES,
     OPTION_LAST_FRAME,
     OPTION_FRAME_COUNT,
+    OPTION_WINDOW,
+    OPTION_AUDIO,
+    OPTION_EVENTS,
+    OPTION_VIRTUAL_TIME,
     OPTION_INVOKE,
     OPTION_REPORT,
     OPTION_VERSION,
@@ -112,6 +120,10 @@ static const struct option options[] = {
     {"frames", required_argument, NULL, OPTION_FRAMES},
     {"last-frame", no_argument, NULL, OPTION_LAST_FRAME},
     {"frame-count", required_argument, NULL, OPTION_FRAME_COUNT},
+    {"window", no_argument, NULL, OPTION_WINDOW},
+    {"audio", required_argument, NULL, OPTION_AUDIO},
+    {"events", required_argument, NULL, OPTION_EVENTS},
+    {"virtual-time", no_argument, NULL, OPTION_VIRTUAL_TIME},
     {"invoke", required_argument, NULL, OPTION_INVOKE},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
@@ -195,6 +207,10 @@ static const char *apply_pepper_option(struct command *command, int option, cons
     case OPTION_TEXT: instance->text_messages = true; return NULL;
     case OPTION_FRAMES: instance->frames_folder = value; return NULL;
     case OPTION_LAST_FRAME: instance->last_frame_only = true; return NULL;
+    case OPTION_WINDOW: command->has_window = true; return NULL;
+    case OPTION_AUDIO: command->audio_path = value; return NULL;
+    case OPTION_EVENTS: command->events_path = value; return NULL;
+    case OPTION_VIRTUAL_TIME: command->has_virtual_time = true; return NULL;
     default: return NULL;
     }
 }
@@ -261,6 +277,8 @@ int parse_command(int count, char **words, struct command *command)
         return usage_error("give a pexe to run");
     if (command->instance.last_frame_only && !command->instance.frames_folder)
         return usage_error("--last-frame needs --frames DIR");
+    if (command->has_window && command->function)
+        return usage_error("--window is for a Pepper module, so it cannot go with --invoke");
     if (command->module.tier &&
         (command->module.mode == PNACL_MODE_AOT || command->module.is_image))
         return usage_error("--tier is for the JIT, so it cannot go with --mode aot or --image");

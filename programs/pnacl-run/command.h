@@ -11,6 +11,8 @@ struct command {
     const char *function; // to invoke, or null
     const char *report_path;
     const char *tier_log_path;
+    const char *audio_path, *events_path;
+    bool has_window, has_virtual_time;
     pnacl_module_options module;
     pnacl_instance_options instance;
     ARRAY(pnacl_folder) folders;

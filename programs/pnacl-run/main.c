@@ -7,6 +7,7 @@
 #include "programs/pnacl-run/invoke.h"
 #include "programs/pnacl-run/manifest.h"
 #include "programs/pnacl-run/patience.h"
+#include "programs/pnacl-run/player.h"
 #include "programs/pnacl-run/report.h"
 #include "programs/pnacl-run/signals.h"
 #include "programs/pnacl-run/tier_log.h"
@@ -26,6 +27,7 @@ struct run {
     struct command command;
     struct progress progress;
     struct report report;
+    struct player player;
     pnacl_module *module;
     pnacl_instance *instance;
     pnacl_error error;
@@ -69,8 +71,9 @@ static pnacl_outcome execute(struct run *run)
     progress_clear(&run->progress);
     if (command->instance.folder_count > 0 || (command->instance.extras & PNACL_PRIVATE_TMP))
         raise_descriptor_limit();
+    bool can_start = run->module && player_open_window(&run->player, &run->error);
     signals_hold();
-    if (run->module)
+    if (can_start)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
     signals_direct_to(run->instance);
     if (!run->instance)
@@ -84,7 +87,7 @@ static pnacl_outcome execute(struct run *run)
         pnacl_instance_wait(run->instance, PNACL_FOREVER);
         return outcome_of_error(&run->error);
     }
-    return *pnacl_instance_wait(run->instance, PNACL_FOREVER);
+    return player_run(&run->player, run->instance);
 }
 
 static int exit_status_of(const pnacl_outcome *outcome)
@@ -200,6 +203,10 @@ int main(int count, char **words)
     int status = parse_command(count, words, &run.command);
     if (status != GO_ON)
         return status;
+    if (!player_prepare(&run.player, &run.command, words, &run.error)) {
+        fprintf(stderr, "pnacl-run: %s\n", run.error.message);
+        return STATUS_FAILED;
+    }
     run.report.path = run.command.report_path;
     signals_install(&run.progress, &run.report);
     if (run.report.path && !report_open(&run.report))
