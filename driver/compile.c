@@ -1,5 +1,7 @@
 #include "driver/compile.h"
 
+#include "driver/extensions.h"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
@@ -17,8 +19,11 @@ static word_list start_command(const struct command_line *line, const char *sysr
     // clang would leave it to the C++ library to describe its classes, and that has no -g.
     if (line->has_debug_option && line->level <= 0)
         ARRAY_PUSH(command, "-fstandalone-debug");
-    ARRAY_FOR_EACH (option, line->clang_options)
-        ARRAY_PUSH(command, *option);
+    if (!line->is_cxx)
+        ARRAY_PUSH(command, "-D__SIZEOF_INT128__=16");
+    add_clang_options(&command, &line->clang_options);
+    // clang's own folder, which comes before the SDK's, has intrinsics for other targets.
+    ARRAY_PUSH(command, allocate_text("-isystem%s/simd", sysroot));
     return command;
 }
 

@@ -6,7 +6,7 @@ GUEST_FLAGS := $(shell sed '/^\#/d' sdk/clang.cfg)
 # What a rule that runs pnacl-cc depends on.
 SDK_HEADERS := $(patsubst sdk/%,$(SYSROOT)/%,$(wildcard sdk/include/*.h sdk/include/*/*.h))
 SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK_HEADERS) \
-         $(SYSROOT)/lib/libc.a \
+         $(SYSROOT)/simd/immintrin.h $(SYSROOT)/lib/libc.a \
          $(patsubst %,$(SYSROOT)/lib/lib%.a,m pthread dl rt util crypt resolv atomic)
 
 .PHONY: sdk sdk-c demo examples test-real-programs

@@ -209,6 +209,7 @@ struct pexe_function {
     enum pexe_intrinsic intrinsic; // every function that is no intrinsic has a body
     bool is_external;
     bool is_address_taken; // used other than by a direct call
+    bool is_operation;     // a reserved one, with the right body: see operations/operation.h
     uint32_t instruction_count;
     uint64_t body_bit_offset;
 };

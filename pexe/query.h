@@ -84,6 +84,18 @@ static inline enum pexe_intrinsic pexe_called_intrinsic(const struct pexe_module
     return module->functions.items[pexe_operand(body, instruction, 0)].intrinsic;
 }
 
+// Null for every instruction but a direct call of a reserved operation.
+static inline const struct pexe_function *
+pexe_called_operation(const struct pexe_module *module, const struct pexe_body *body,
+                      const struct pexe_instruction *instruction)
+{
+    if (instruction->opcode != PEXE_CALL)
+        return NULL;
+    const struct pexe_function *callee =
+        &module->functions.items[pexe_operand(body, instruction, 0)];
+    return callee->is_operation ? callee : NULL;
+}
+
 // Whether an instruction calls a function of the pexe, or calls through a pointer.
 static inline bool pexe_is_guest_call(const struct pexe_module *module,
                                       const struct pexe_body *body,

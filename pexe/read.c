@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pexe/identify.h"
 #include "pexe/limits.h"
+#include "pexe/operations/operation.h"
 #include "pexe/reader.h"
 #include "pexe/verify.h"
 
@@ -174,6 +175,7 @@ static bool read_next_body(struct module_reader *reader)
     if (!pexe_verify_body(module, function, body, &culprit, reader->error))
         return blame(reader, function, body->instructions.items[culprit].bit_offset);
     module->functions.items[function].instruction_count = (uint32_t)body->instructions.count;
+    module->functions.items[function].is_operation = operation_recognise(module, function, body);
     note_addresses_taken(module, body);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "pexe/intrinsics.h"
 #include "pexe/llvm/debug_writer.h"
 #include "pexe/llvm/importer.h"
+#include "pexe/operations/operation.h"
 #include "pexe/types.h"
 #include "pexe/verify.h"
 #include "pexe/write.h"
@@ -44,7 +45,8 @@ static bool declare_definition(struct importer *importer, LLVMValueRef source, b
         if (LLVMGetEnumAttributeAtIndex(source, i + 1, by_value))
             return FAIL(importer->error, "a byval parameter is outside the ABI");
     function->is_external = !strcmp(ir_name(source), "_start");
-    if (function->is_external || (keep_name && *ir_name(source)))
+    if (function->is_external || is_operation_name(ir_name(source)) ||
+        (keep_name && *ir_name(source)))
         function->name = allocate_text("%s", ir_name(source));
     return import_signature(importer, LLVMGlobalGetValueType(source), &function->signature);
 }

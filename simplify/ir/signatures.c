@@ -111,6 +111,8 @@ static LLVMValueRef pack(const struct conversion *conversion, LLVMValueRef value
     LLVMTypeRef type = passed_as(conversion, LLVMTypeOf(value));
     if (type == LLVMTypeOf(value))
         return value;
+    if (type && is_vector(LLVMTypeOf(value)))
+        return cast(rewriter, LLVMBitCast, value, type);
     if (type)
         return resize_as(rewriter, ir_to_bits(rewriter, value), type,
                          ir_attribute(holder, index, "signext"));
@@ -127,7 +129,8 @@ static LLVMValueRef unpack(const struct conversion *conversion, LLVMValueRef val
         return value;
     if (!passed_as(conversion, type))
         return LLVMBuildLoad2(rewriter->builder, type, value, "");
-    return ir_reinterpret(rewriter, value, type);
+    return is_vector(type) ? cast(rewriter, LLVMBitCast, value, type)
+                           : ir_reinterpret(rewriter, value, type);
 }
 
 static void convert_parameter_attributes(const struct conversion *conversion, LLVMValueRef to,

@@ -3,7 +3,8 @@
 
 #include "simplify/ir/build.h"
 
-// Says how a value crosses a call: as itself, as a wider integer, or in memory (null).
+// Says how a value crosses a call: as itself, as a wider integer, or in memory (null). A vector may
+// also cross as any type of its size.
 typedef LLVMTypeRef passing_rule(struct rewriter *rewriter, LLVMTypeRef type);
 
 // Converts at the call and on entry, so that the rest of each body is unchanged.

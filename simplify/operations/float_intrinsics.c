@@ -1,6 +1,7 @@
 // Floating-point intrinsics. A pexe always rounds to nearest, and has no exception flags.
 #include "simplify/operations/intrinsics.h"
 #include "simplify/operations/operations.h"
+#include "simplify/operations/reserved.h"
 
 // Applies and, or or xor to the bits of a float.
 static LLVMValueRef change_bits(struct rewriter *rewriter, LLVMOpcode opcode, LLVMValueRef value,
@@ -103,47 +104,41 @@ LLVMValueRef expand_minimumnum(struct rewriter *rewriter, const struct intrinsic
     return expand_minimum(rewriter, &numbers);
 }
 
-// Adds `step` to `rounded` where it stands in that relation to `exact`.
-static LLVMValueRef correct(struct rewriter *rewriter, LLVMValueRef rounded,
-                            LLVMRealPredicate relation, LLVMValueRef exact, double step)
-{
-    LLVMValueRef is_wrong = compare_floats(rewriter, relation, rounded, exact);
-    LLVMValueRef moved = binary(rewriter, LLVMFAdd, rounded, ir_real(LLVMTypeOf(exact), step));
-    return choose(rewriter, is_wrong, moved, rounded);
-}
-
-// This is shorter than a call to libm, has no branch, and can be vectorised. From 2^mantissa up
-// every float is an integer, so adding that much and taking it away again rounds to even.
-static LLVMValueRef round_float(struct rewriter *rewriter, LLVMValueRef value, enum rounding mode)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    double precision = (double)(UINT64_C(1) << ir_mantissa_bits(type));
-    LLVMValueRef limit = ir_real(type, precision);
-    LLVMValueRef size = magnitude(rewriter, value);
-    LLVMValueRef has_fraction = compare_floats(rewriter, LLVMRealOLT, size, limit);
-    if (mode == ROUND_HALF_AWAY) // adding exactly a half would round 0.49999... up to 1
-        size = binary(rewriter, LLVMFAdd, size, ir_real(type, 0.5 - 0.25 / precision));
-    LLVMValueRef result =
-        binary(rewriter, LLVMFSub, binary(rewriter, LLVMFAdd, size, limit), limit);
-    if (mode == ROUND_DOWN)
-        result = correct(rewriter, with_sign_of(rewriter, result, value), LLVMRealOGT, value, -1);
-    else if (mode == ROUND_UP)
-        result = correct(rewriter, with_sign_of(rewriter, result, value), LLVMRealOLT, value, 1);
-    else if (mode != ROUND_TO_EVEN)
-        result = correct(rewriter, result, LLVMRealOGT, size, -1);
-    return choose(rewriter, has_fraction, with_sign_of(rewriter, result, value), value);
-}
-
-// For both, the variant is an enum rounding.
+// For both, the variant is an enum rounding. The first returns null for a type with no reserved
+// operation, which a float or a double never is.
 LLVMValueRef expand_rounding(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
-    return round_float(rewriter, call->arguments[0], (enum rounding)call->variant);
+    static const char *const names[] = {[ROUND_TO_EVEN] = "round_nearest",
+                                        [ROUND_DOWN] = "round_down",
+                                        [ROUND_UP] = "round_up",
+                                        [ROUND_TOWARD_ZERO] = "round_truncated",
+                                        [ROUND_HALF_AWAY] = "round_truncated"};
+    LLVMValueRef value = call->arguments[0];
+    LLVMTypeRef type = LLVMTypeOf(value);
+    struct shape shape;
+    if (!find_held_shape(type, &shape))
+        return NULL;
+    if (call->variant == ROUND_HALF_AWAY) { // adding exactly a half would round 0.49999... up to 1
+        double precision = (double)(UINT64_C(1) << ir_mantissa_bits(type));
+        LLVMValueRef half = with_sign_of(rewriter, ir_real(type, 0.5 - 0.25 / precision), value);
+        value = binary(rewriter, LLVMFAdd, value, half);
+    }
+    return call_operation(
+        rewriter,
+        &(struct operation_call){.name = names[call->variant], .type = type, .operands = {value}});
 }
 
 LLVMValueRef expand_rounding_to_integer(struct rewriter *rewriter,
                                         const struct intrinsic_call *call)
 {
     return cast(rewriter, LLVMFPToSI, expand_rounding(rewriter, call), call->type);
+}
+
+LLVMValueRef expand_fma(struct rewriter *rewriter, const struct intrinsic_call *call)
+{
+    struct operation_call fma = {.name = "fma", .type = call->type};
+    memcpy(fma.operands, call->arguments, sizeof call->arguments);
+    return call_operation(rewriter, &fma);
 }
 
 // Each class is a range of bit patterns, and the mask lists them in order of value after the NaNs.

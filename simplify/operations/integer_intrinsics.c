@@ -249,6 +249,18 @@ LLVMValueRef expand_bswap(struct rewriter *rewriter, const struct intrinsic_call
                                  : reverse(rewriter, value, reverse_bytes);
 }
 
+LLVMValueRef shuffle_bytes_of_lanes(struct rewriter *rewriter, LLVMValueRef vector)
+{
+    unsigned size = width_of(vector) / 8, count = size * lane_count(LLVMTypeOf(vector));
+    AUTO_FREE LLVMValueRef *choices = allocate(count, sizeof *choices);
+    for (unsigned byte = 0; byte < count; byte++)
+        choices[byte] = ir_integer(rewriter->i32, byte - byte % size + (size - 1 - byte % size));
+    LLVMValueRef bytes = cast(rewriter, LLVMBitCast, vector, LLVMVectorType(rewriter->i8, count));
+    bytes = LLVMBuildShuffleVector(rewriter->builder, bytes, bytes, LLVMConstVector(choices, count),
+                                   "");
+    return cast(rewriter, LLVMBitCast, bytes, LLVMTypeOf(vector));
+}
+
 LLVMValueRef expand_bitreverse(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
     return reverse(rewriter, call->arguments[0], reverse_bits);

@@ -2,6 +2,7 @@
 // or lane by lane. The intrinsics that only give hints, or ask about the machine, are at the end.
 #include "simplify/operations/intrinsics.h"
 #include "simplify/operations/operations.h"
+#include "simplify/operations/reserved.h"
 
 static LLVMValueRef expand_identity(struct rewriter *rewriter, const struct intrinsic_call *call)
 {
@@ -15,7 +16,7 @@ static LLVMValueRef expand_binary(struct rewriter *rewriter, const struct intrin
     return binary(rewriter, (LLVMOpcode)call->variant, call->arguments[0], call->arguments[1]);
 }
 
-enum shape {
+enum method {
     WHOLE,    // the expansion takes vectors
     BY_LANES, // it takes scalars, and no float narrower than float
     REDUCTION // it combines two lanes
@@ -24,7 +25,7 @@ enum shape {
 static const struct intrinsic {
     const char *name;
     expansion *expand;
-    enum shape shape;
+    enum method method;
     int variant; // tells apart the intrinsics that share an expansion
 } intrinsics[] = {
     {"llvm.abs", expand_abs, WHOLE, 0},
@@ -60,17 +61,18 @@ static const struct intrinsic {
     {"llvm.maximum", expand_minimum, WHOLE, LLVMRealOGT},
     {"llvm.minimumnum", expand_minimumnum, WHOLE, LLVMRealOLT},
     {"llvm.maximumnum", expand_minimumnum, WHOLE, LLVMRealOGT},
-    {"llvm.floor", expand_rounding, WHOLE, ROUND_DOWN},
-    {"llvm.ceil", expand_rounding, WHOLE, ROUND_UP},
-    {"llvm.trunc", expand_rounding, WHOLE, ROUND_TOWARD_ZERO},
-    {"llvm.round", expand_rounding, WHOLE, ROUND_HALF_AWAY},
-    {"llvm.roundeven", expand_rounding, WHOLE, ROUND_TO_EVEN},
-    {"llvm.rint", expand_rounding, WHOLE, ROUND_TO_EVEN},
-    {"llvm.nearbyint", expand_rounding, WHOLE, ROUND_TO_EVEN},
-    {"llvm.lround", expand_rounding_to_integer, WHOLE, ROUND_HALF_AWAY},
-    {"llvm.llround", expand_rounding_to_integer, WHOLE, ROUND_HALF_AWAY},
-    {"llvm.lrint", expand_rounding_to_integer, WHOLE, ROUND_TO_EVEN},
-    {"llvm.llrint", expand_rounding_to_integer, WHOLE, ROUND_TO_EVEN},
+    {"llvm.floor", expand_rounding, BY_LANES, ROUND_DOWN},
+    {"llvm.ceil", expand_rounding, BY_LANES, ROUND_UP},
+    {"llvm.trunc", expand_rounding, BY_LANES, ROUND_TOWARD_ZERO},
+    {"llvm.round", expand_rounding, BY_LANES, ROUND_HALF_AWAY},
+    {"llvm.roundeven", expand_rounding, BY_LANES, ROUND_TO_EVEN},
+    {"llvm.rint", expand_rounding, BY_LANES, ROUND_TO_EVEN},
+    {"llvm.nearbyint", expand_rounding, BY_LANES, ROUND_TO_EVEN},
+    {"llvm.lround", expand_rounding_to_integer, BY_LANES, ROUND_HALF_AWAY},
+    {"llvm.llround", expand_rounding_to_integer, BY_LANES, ROUND_HALF_AWAY},
+    {"llvm.lrint", expand_rounding_to_integer, BY_LANES, ROUND_TO_EVEN},
+    {"llvm.llrint", expand_rounding_to_integer, BY_LANES, ROUND_TO_EVEN},
+    {"llvm.fma", expand_fma, BY_LANES, 0},
     {"llvm.is.fpclass", expand_is_fpclass, WHOLE, 0},
     {"llvm.fptosi.sat", expand_saturating_conversion, BY_LANES, LLVMFPToSI},
     {"llvm.fptoui.sat", expand_saturating_conversion, BY_LANES, LLVMFPToUI},
@@ -152,6 +154,38 @@ static bool is_wide_float(LLVMTypeRef type)
     return !is_integer(lane_type(type)) && ir_lane_bits(type) > 64;
 }
 
+// Returns null unless a reserved operation computes the intrinsic on all of a vector at once.
+static LLVMValueRef expand_as_operation(struct rewriter *rewriter,
+                                        const struct intrinsic *intrinsic,
+                                        const struct intrinsic_call *call)
+{
+    static const struct {
+        const char *intrinsic, *operation;
+    } operations[] = {
+        {"llvm.sadd.sat", "add_saturated_signed"},
+        {"llvm.ssub.sat", "sub_saturated_signed"},
+        {"llvm.uadd.sat", "add_saturated_unsigned"},
+        {"llvm.usub.sat", "sub_saturated_unsigned"},
+        {"llvm.ctpop", "count_ones"},
+        {"llvm.sqrt", "sqrt"},
+        {"llvm.fma", "fma"},
+        {"llvm.fptosi.sat", "fptosi"},
+        {"llvm.fptoui.sat", "fptoui"},
+    };
+    if (intrinsic->expand == expand_rounding)
+        return expand_rounding(rewriter, call);
+    if (intrinsic->expand == expand_bswap && is_vector(call->type))
+        return shuffle_bytes_of_lanes(rewriter, call->arguments[0]);
+    for (size_t i = 0; i < COUNT_OF(operations); i++) {
+        if (strcmp(intrinsic->name, operations[i].intrinsic) == 0) {
+            struct operation_call operation = {.name = operations[i].operation, .type = call->type};
+            memcpy(operation.operands, call->arguments, sizeof call->arguments);
+            return call_operation(rewriter, &operation);
+        }
+    }
+    return NULL;
+}
+
 static LLVMValueRef expand_call(struct rewriter *rewriter, LLVMValueRef instruction)
 {
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
@@ -167,20 +201,44 @@ static LLVMValueRef expand_call(struct rewriter *rewriter, LLVMValueRef instruct
         ir_reject(rewriter, instruction, "%s is on a type that the ABI lacks", ir_name(callee));
         return NULL;
     }
-    switch (intrinsic->shape) {
+    LLVMValueRef result = expand_as_operation(rewriter, intrinsic, &call);
+    if (result)
+        return result;
+    switch (intrinsic->method) {
     case BY_LANES: return expand_by_lanes(rewriter, intrinsic, &call);
     case REDUCTION: return expand_reduction(rewriter, intrinsic, &call);
     default: return intrinsic->expand(rewriter, &call);
     }
 }
 
+// The SDK's headers call llvm.pnacl.NAME.TYPE for the reserved operations that LLVM has no word
+// for.
+#define NAMED_OPERATION "llvm.pnacl."
+
+static LLVMValueRef expand_named_operation(struct rewriter *rewriter, LLVMValueRef instruction)
+{
+    const char *callee = ir_name(LLVMGetCalledValue(instruction));
+    const char *start = callee + strlen(NAMED_OPERATION);
+    AUTO_FREE char *name = allocate_text("%.*s", (int)strcspn(start, "."), start);
+    struct operation_call call = {.name = name, .type = LLVMTypeOf(instruction)};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction) && i < MOST_OPERANDS; i++)
+        call.operands[i] = LLVMGetOperand(instruction, i);
+    LLVMValueRef result = call_operation(rewriter, &call);
+    if (!result)
+        ir_reject(rewriter, instruction, "%s is no reserved operation on these types", callee);
+    return result;
+}
+
 // An expansion calls only intrinsics that the ABI has, so one round is enough.
 void expand_intrinsics(struct rewriter *rewriter)
 {
     FOR_EACH_FUNCTION (function, rewriter->module) {
-        if (!find_intrinsic(function))
+        if (strncmp(ir_name(function), NAMED_OPERATION, strlen(NAMED_OPERATION)) == 0)
+            ir_rewrite_calls_to(rewriter, function, expand_named_operation);
+        else if (find_intrinsic(function))
+            ir_rewrite_calls_to(rewriter, function, expand_call);
+        else
             continue;
-        ir_rewrite_calls_to(rewriter, function, expand_call);
         if (!LLVMGetFirstUse(function))
             LLVMDeleteFunction(function);
     }

@@ -23,11 +23,14 @@ expansion expand_abs, expand_extreme, expand_three_way_compare, expand_funnel_sh
 // For a scalar of any width.
 LLVMValueRef count_leading_zeros(struct rewriter *rewriter, LLVMValueRef value);
 
+// bswap, for a vector.
+LLVMValueRef shuffle_bytes_of_lanes(struct rewriter *rewriter, LLVMValueRef vector);
+
 // float_intrinsics.c
-expansion expand_fabs, expand_sqrt, expand_copysign, expand_fmuladd, expand_minnum, expand_minimum,
-    expand_minimumnum, expand_rounding, expand_rounding_to_integer, expand_is_fpclass,
-    expand_saturating_conversion, expand_powi, expand_library_call, expand_pair_call,
-    expand_from_fp16, expand_to_fp16;
+expansion expand_fabs, expand_sqrt, expand_copysign, expand_fmuladd, expand_fma, expand_minnum,
+    expand_minimum, expand_minimumnum, expand_rounding, expand_rounding_to_integer,
+    expand_is_fpclass, expand_saturating_conversion, expand_powi, expand_library_call,
+    expand_pair_call, expand_from_fp16, expand_to_fp16;
 
 enum rounding {
     ROUND_TO_EVEN,

@@ -136,14 +136,14 @@ void rewrite_pnacl_library_calls(struct rewriter *rewriter)
 static const struct math_function {
     const char *intrinsic, *function, *relative;
 } math_functions[] = {
-    {"llvm.acos", "acos", NULL},     {"llvm.asin", "asin", NULL},    {"llvm.atan", "atan", NULL},
-    {"llvm.cos", "cos", NULL},       {"llvm.cosh", "cosh", NULL},    {"llvm.exp", "exp", NULL},
-    {"llvm.exp10", "exp10", NULL},   {"llvm.exp2", "exp2", "ldexp"}, {"llvm.fma", "fma", NULL},
-    {"llvm.frexp", "frexp", NULL},   {"llvm.ldexp", "ldexp", NULL},  {"llvm.log", "log", NULL},
-    {"llvm.log10", "log10", NULL},   {"llvm.log2", "log2", NULL},    {"llvm.pow", "pow", "ldexp"},
-    {"llvm.powi", "pow", NULL},      {"llvm.sin", "sin", NULL},      {"llvm.sinh", "sinh", NULL},
-    {"llvm.tan", "tan", NULL},       {"llvm.tanh", "tanh", NULL},    {"llvm.atan2", "atan2", NULL},
-    {"llvm.sincos", "sincos", NULL}, {"llvm.modf", "modf", NULL},
+    {"llvm.acos", "acos", NULL},   {"llvm.asin", "asin", NULL},    {"llvm.atan", "atan", NULL},
+    {"llvm.cos", "cos", NULL},     {"llvm.cosh", "cosh", NULL},    {"llvm.exp", "exp", NULL},
+    {"llvm.exp10", "exp10", NULL}, {"llvm.exp2", "exp2", "ldexp"}, {"llvm.frexp", "frexp", NULL},
+    {"llvm.ldexp", "ldexp", NULL}, {"llvm.log", "log", NULL},      {"llvm.log10", "log10", NULL},
+    {"llvm.log2", "log2", NULL},   {"llvm.pow", "pow", "ldexp"},   {"llvm.powi", "pow", NULL},
+    {"llvm.sin", "sin", NULL},     {"llvm.sinh", "sinh", NULL},    {"llvm.tan", "tan", NULL},
+    {"llvm.tanh", "tanh", NULL},   {"llvm.atan2", "atan2", NULL},  {"llvm.sincos", "sincos", NULL},
+    {"llvm.modf", "modf", NULL},
 };
 
 static const struct math_function *find_math_function(LLVMValueRef intrinsic)

@@ -3,6 +3,7 @@
 #include "simplify/ir/signatures.h"
 #include "simplify/ir/split.h"
 #include "simplify/operations/intrinsics.h"
+#include "simplify/operations/reserved.h"
 #include "simplify/types/types.h"
 
 #include <string.h>
@@ -77,9 +78,23 @@ static void accumulate(struct rewriter *rewriter, LLVMOpcode opcode, LLVMValueRe
     *word = result;
 }
 
+// Fills in both words of a reserved operation's 128-bit result.
+static void call_wide(struct rewriter *rewriter, struct operation_call call, LLVMValueRef *result)
+{
+    call.type = rewriter->i64;
+    for (call.word = 0; call.word < 2; call.word++)
+        result[call.word] = call_operation(rewriter, &call);
+}
+
 static void add_words(struct rewriter *rewriter, LLVMOpcode opcode, struct words result,
                       const LLVMValueRef *left, const LLVMValueRef *right)
 {
+    if (result.count == 2 && bits_of(*left) == 64) {
+        struct operation_call sum = {.name = opcode == LLVMAdd ? "wide_add" : "wide_sub",
+                                     .operands = {left[0], left[1], right[0], right[1]}};
+        call_wide(rewriter, sum, result.word);
+        return;
+    }
     LLVMValueRef carry = zero_like(*left);
     for (unsigned i = 0; i < result.count; i++) {
         LLVMValueRef carry_in = carry;
@@ -106,9 +121,16 @@ static LLVMValueRef multiply_add(struct rewriter *rewriter, LLVMValueRef left, L
     return binary(rewriter, LLVMAdd, binary(rewriter, LLVMMul, left, right), addend);
 }
 
-// The upper word of a product, from four products of halves.
-static LLVMValueRef multiply_high(struct rewriter *rewriter, LLVMValueRef left, LLVMValueRef right)
+// Gives both words of an unsigned product. Those of 32 bits come from four products of halves.
+static void multiply_fully(struct rewriter *rewriter, LLVMValueRef left, LLVMValueRef right,
+                           LLVMValueRef *product)
 {
+    if (bits_of(left) == 64) {
+        call_wide(rewriter,
+                  (struct operation_call){.name = "wide_mul_unsigned", .operands = {left, right}},
+                  product);
+        return;
+    }
     LLVMValueRef left_low = low_half(rewriter, left);
     LLVMValueRef left_high = high_half(rewriter, left);
     LLVMValueRef right_low = low_half(rewriter, right);
@@ -117,12 +139,30 @@ static LLVMValueRef multiply_high(struct rewriter *rewriter, LLVMValueRef left, 
     LLVMValueRef first = multiply_add(rewriter, left_high, right_low, high_half(rewriter, low));
     LLVMValueRef second = multiply_add(rewriter, left_low, right_high, low_half(rewriter, first));
     LLVMValueRef high = multiply_add(rewriter, left_high, right_high, high_half(rewriter, first));
-    return binary(rewriter, LLVMAdd, high, high_half(rewriter, second));
+    product[0] = binary(rewriter, LLVMMul, left, right);
+    product[1] = binary(rewriter, LLVMAdd, high, high_half(rewriter, second));
+}
+
+static bool is_sign_extended(const LLVMValueRef *words)
+{
+    if (LLVMIsAConstantInt(words[0]) && LLVMIsAConstantInt(words[1]))
+        return LLVMConstIntGetSExtValue(words[1]) ==
+               (LLVMConstIntGetSExtValue(words[0]) < 0 ? -1 : 0);
+    return LLVMGetInstructionOpcode(words[1]) == LLVMAShr &&
+           LLVMGetOperand(words[1], 0) == words[0] &&
+           LLVMGetOperand(words[1], 1) == ir_integer(LLVMTypeOf(words[0]), 63);
 }
 
 static void multiply_words(struct rewriter *rewriter, struct words result, const LLVMValueRef *left,
                            const LLVMValueRef *right)
 {
+    if (result.count == 2 && bits_of(*left) == 64 && is_sign_extended(left) &&
+        is_sign_extended(right)) {
+        call_wide(rewriter,
+                  (struct operation_call){.name = "wide_mul_signed", .operands = {*left, *right}},
+                  result.word);
+        return;
+    }
     LLVMValueRef zero = zero_like(*left);
     for (unsigned i = 0; i < result.count; i++)
         result.word[i] = zero;
@@ -132,10 +172,13 @@ static void multiply_words(struct rewriter *rewriter, struct words result, const
             LLVMValueRef carry_in = carry;
             carry = zero;
             if (!LLVMIsNull(left[i]) && !LLVMIsNull(right[j])) {
+                LLVMValueRef product[2] = {NULL, zero};
                 if (i + j + 1 < result.count)
-                    carry = multiply_high(rewriter, left[i], right[j]);
-                accumulate(rewriter, LLVMAdd, &result.word[i + j],
-                           binary(rewriter, LLVMMul, left[i], right[j]), &carry);
+                    multiply_fully(rewriter, left[i], right[j], product);
+                else
+                    product[0] = binary(rewriter, LLVMMul, left[i], right[j]);
+                carry = product[1];
+                accumulate(rewriter, LLVMAdd, &result.word[i + j], product[0], &carry);
             }
             accumulate(rewriter, LLVMAdd, &result.word[i + j], carry_in, &carry);
         }

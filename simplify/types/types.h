@@ -13,6 +13,12 @@ pass_function expand_i64, expand_large_integers, promote_i1_ops, promote_integer
 // vectors.c
 pass_function constant_insert_extract_element_index, expand_insert_extract_element,
     expand_shuffle_vector, fix_vector_load_store_alignment, scalarize_vectors;
+// held_vectors.c
+pass_function hold_vectors;
+
+bool is_illegal_vector(LLVMTypeRef type); // one that the ABI lacks
+// Makes the index of an insertion or an extraction a constant in range.
+instruction_rule fix_lane_index;
 
 // Rewrites division, and conversion to and from floats, on more than 64 bits as simpler operations
 // of the same width.

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool is_illegal_vector(LLVMTypeRef type)
+bool is_illegal_vector(LLVMTypeRef type)
 {
     if (!is_vector(type))
         return false;
@@ -67,8 +67,10 @@ static LLVMValueRef index_by_selects(struct rewriter *rewriter, LLVMValueRef vec
     return result;
 }
 
-static LLVMValueRef fix_index(struct rewriter *rewriter, LLVMValueRef instruction)
+LLVMValueRef fix_lane_index(struct rewriter *rewriter, LLVMValueRef instruction)
 {
+    if (!LLVMIsAExtractElementInst(instruction) && !LLVMIsAInsertElementInst(instruction))
+        return NULL;
     LLVMValueRef vector = LLVMGetOperand(instruction, 0);
     LLVMTypeRef type = LLVMTypeOf(vector);
     unsigned position = ir_operand_count(instruction) - 1;
@@ -87,14 +89,13 @@ static LLVMValueRef fix_index(struct rewriter *rewriter, LLVMValueRef instructio
 
 void constant_insert_extract_element_index(struct rewriter *rewriter)
 {
-    ir_rewrite(rewriter, LLVMExtractElement, fix_index);
-    ir_rewrite(rewriter, LLVMInsertElement, fix_index);
+    ir_rewrite_all(rewriter, fix_lane_index);
 }
 
 static LLVMValueRef fix_variable_index(struct rewriter *rewriter, LLVMValueRef instruction)
 {
     LLVMValueRef index = LLVMGetOperand(instruction, ir_operand_count(instruction) - 1);
-    return LLVMIsAConstantInt(index) ? NULL : fix_index(rewriter, instruction);
+    return LLVMIsAConstantInt(index) ? NULL : fix_lane_index(rewriter, instruction);
 }
 
 void expand_insert_extract_element(struct rewriter *rewriter)
@@ -221,7 +222,7 @@ static void split_lane_operation(struct rewriter *rewriter, struct splitter *spl
     LLVMValueRef *lanes = split_operand(splitter, instruction, 0);
     uint64_t lane =
         LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, ir_operand_count(instruction) - 1));
-    assert(lane < lane_count(operand_type(instruction, 0))); // fix_index has seen to it
+    assert(lane < lane_count(operand_type(instruction, 0))); // fix_lane_index has seen to it
     if (LLVMIsAExtractElementInst(instruction)) {
         split_finish(splitter, lanes[lane]);
         return;

@@ -61,7 +61,10 @@ static bool put_routine(struct baseline_compiler *compiler, uint32_t routine)
     const struct pexe_signature *signature =
         &program->module->signatures.items[program_routine_signature(program, routine)];
     switch (program_routine_kind(program, routine)) {
-    case ROUTINE_FUNCTION: return put_function(generator, routine, compiler->counts_heat);
+    case ROUTINE_FUNCTION: // a reserved operation's callers count its heat
+        return put_function(generator, routine,
+                            compiler->counts_heat &&
+                                !generator->program->module->functions.items[routine].is_operation);
     case ROUTINE_ADAPTER: put_adapter(generator, signature); break;
     case ROUTINE_PACKER: put_packer(generator, signature); break;
     }

@@ -67,6 +67,8 @@ static void describe_features(struct machine *machine)
     for (unsigned bit = 0; (name = cpu_feature_name(machine->target->id, bit)); bit++)
         if (machine->features >> bit & 1)
             length += (size_t)snprintf(text + length, size - length, ",+%s", name);
+    if (strstr(text, "+sse4.2")) // LLVM counts this instruction of that set as a feature apart
+        snprintf(text + length, size - length, ",+crc32");
 }
 
 bool machine_select(enum image_target target, const char *cpu, struct machine *machine,

@@ -2,8 +2,8 @@
 ; CHECK-NOT: i96
 ; CHECK: load i64, ptr %p, align 8
 ; CHECK: load i32
-; CHECK: add i64
-; CHECK: icmp ult i64
+; CHECK: call i64 @pnacl.wide_add.i64.i64.0(
+; CHECK: call i64 @pnacl.wide_add.i64.i64.1(
 ; CHECK: store i64
 ; CHECK: store i32
 ; CHECK-NOT: i96

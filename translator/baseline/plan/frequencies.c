@@ -66,6 +66,22 @@ static int64_t settle_frequency(const struct plan *plan, uint32_t block)
     return frequency < ceiling ? frequency : ceiling;
 }
 
+// A reserved operation counts for its caller, since that is what the optimiser must compile to
+// replace it.
+static int64_t count_instructions(const struct plan *plan, uint32_t block)
+{
+    const struct pexe_body *body = &plan->body;
+    int64_t count = body->blocks.items[block].instruction_count;
+    for (const struct pexe_instruction *next = pexe_block_start(body, block);
+         next < pexe_terminator(body, block); next++) {
+        const struct pexe_function *operation =
+            pexe_called_operation(plan->program->module, body, next);
+        if (operation)
+            count += operation->instruction_count;
+    }
+    return count;
+}
+
 // An instruction counts for the innermost loop that has it, or else for the entry.
 static void estimate_work(struct plan *plan)
 {
@@ -73,7 +89,7 @@ static void estimate_work(struct plan *plan)
     for (uint32_t position = plan->loops.reachable_count; position-- > 0;) {
         uint32_t block = plan->loops.order[position], loop = plan->loops.blocks[block].loop;
         int64_t frequency = plan->blocks[block].frequency;
-        sums[loop] += frequency * plan->body.blocks.items[block].instruction_count;
+        sums[loop] += frequency * count_instructions(plan, block);
         if (block == loop) {
             int64_t work = sums[loop] / frequency;
             plan->blocks[block].work = work < MOST_WORK ? (uint32_t)work : MOST_WORK;

@@ -1,23 +1,6 @@
 // Arithmetic, with a meaning for each case that LLVM leaves undefined.
+#include "pexe/llvm/formulas.h"
 #include "translator/llvm/lower/lowering.h"
-
-static const struct {
-    LLVMOpcode integer, floating;
-} binary_opcodes[] = {
-    [PEXE_ADD] = {LLVMAdd, LLVMFAdd},   [PEXE_SUB] = {LLVMSub, LLVMFSub},
-    [PEXE_MUL] = {LLVMMul, LLVMFMul},   [PEXE_UDIV] = {LLVMUDiv, 0},
-    [PEXE_SDIV] = {LLVMSDiv, LLVMFDiv}, [PEXE_UREM] = {LLVMURem, 0},
-    [PEXE_SREM] = {LLVMSRem, 0},        [PEXE_SHL] = {LLVMShl, 0},
-    [PEXE_LSHR] = {LLVMLShr, 0},        [PEXE_ASHR] = {LLVMAShr, 0},
-    [PEXE_AND] = {LLVMAnd, 0},          [PEXE_OR] = {LLVMOr, 0},
-    [PEXE_XOR] = {LLVMXor, 0},
-};
-
-static const LLVMOpcode cast_opcodes[] = {
-    [PEXE_TRUNC] = LLVMTrunc,   [PEXE_ZEXT] = LLVMZExt,       [PEXE_SEXT] = LLVMSExt,
-    [PEXE_UITOFP] = LLVMUIToFP, [PEXE_SITOFP] = LLVMSIToFP,   [PEXE_FPTRUNC] = LLVMFPTrunc,
-    [PEXE_FPEXT] = LLVMFPExt,   [PEXE_BITCAST] = LLVMBitCast,
-};
 
 static LLVMValueRef equals(struct lowering *lowering, LLVMValueRef value, uint64_t constant)
 {
@@ -55,7 +38,7 @@ static LLVMValueRef divide(struct lowering *lowering, const struct pexe_instruct
                            LLVMValueRef dividend, LLVMValueRef divisor)
 {
     LLVMBuilderRef builder = lowering->builder;
-    LLVMOpcode opcode = binary_opcodes[instruction->detail].integer;
+    LLVMOpcode opcode = llvm_binary_opcode(instruction->detail, false);
     unsigned lanes = pexe_types[instruction->type].lanes;
     divisor = check_divisor(lowering, instruction, dividend, divisor);
     if (lanes == 1 || LLVMIsConstant(divisor))
@@ -101,14 +84,14 @@ LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instructi
     if (type->is_float && operation == PEXE_SREM)
         return float_remainder(lowering->emit, instruction->type, left, right);
     if (type->is_float)
-        return LLVMBuildBinOp(lowering->builder, binary_opcodes[operation].floating, left, right,
+        return LLVMBuildBinOp(lowering->builder, llvm_binary_opcode(operation, true), left, right,
                               "");
     if (operation >= PEXE_UDIV && operation <= PEXE_SREM)
         return divide(lowering, instruction, left, right);
     if (operation >= PEXE_SHL && operation <= PEXE_ASHR)
         right = LLVMBuildAnd(lowering->builder, right,
                              constant_splat(LLVMTypeOf(right), type->element_bits - 1), "");
-    return LLVMBuildBinOp(lowering->builder, binary_opcodes[operation].integer, left, right, "");
+    return LLVMBuildBinOp(lowering->builder, llvm_binary_opcode(operation, false), left, right, "");
 }
 
 // LLVM's saturating conversions go lane by lane, so vectors select among the plain one's results.
@@ -145,7 +128,8 @@ LLVMValueRef lower_cast(struct lowering *lowering, const struct pexe_instruction
         (instruction->detail == PEXE_SITOFP || instruction->detail == PEXE_UITOFP))
         return emit_float_from_halves(lowering->emit, value, instruction->type, is_signed);
     if (instruction->detail != PEXE_FPTOSI && instruction->detail != PEXE_FPTOUI)
-        return LLVMBuildCast(lowering->builder, cast_opcodes[instruction->detail], value, type, "");
+        return LLVMBuildCast(lowering->builder, llvm_cast_opcode(instruction->detail), value, type,
+                             "");
 
     if (is_by_halves && instruction->type == PEXE_I64)
         return emit_halves_from_float(lowering->emit, value, is_signed);

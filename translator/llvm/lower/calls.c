@@ -76,14 +76,20 @@ LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction
     if (intrinsic != PEXE_NOT_INTRINSIC)
         return lower_intrinsic(lowering, call, intrinsic);
 
-    LLVMValueRef callee =
-        call->opcode == PEXE_CALL
-            ? declare_routine(emit, pexe_operand(&lowering->body, call, 0))
-            : resolve_pointer(lowering, use_operand(lowering, call, 0), call->detail);
     uint32_t count = call->operand_count - 1;
     AUTO_FREE LLVMValueRef *arguments = allocate(count, sizeof *arguments);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = use_operand(lowering, call, i + 1);
+    uint32_t target = pexe_operand(&lowering->body, call, 0);
+    LLVMValueRef result =
+        call->opcode == PEXE_CALL ? lower_operation(emit, target, arguments) : NULL;
+    if (result)
+        return result;
+
+    LLVMValueRef callee =
+        call->opcode == PEXE_CALL
+            ? declare_routine(emit, target)
+            : resolve_pointer(lowering, use_value(lowering, target), call->detail);
     // A callee never sees the native frame, so the pexe's mark is safe to pass on.
     return emit_guest_call(emit, call->detail, callee, arguments, call->is_tail_call);
 }

@@ -165,6 +165,9 @@ LLVMValueRef lower_atomic(struct lowering *lowering, const struct pexe_instructi
 LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
                              enum pexe_intrinsic intrinsic);
 
+// operations.c. Returns null if the function is no reserved operation, or had better be called.
+LLVMValueRef lower_operation(struct emitter *emit, uint32_t function, LLVMValueRef *arguments);
+
 // calls.c
 LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
 void lower_return(struct lowering *lowering, LLVMValueRef result);

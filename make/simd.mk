@@ -1,0 +1,7 @@
+# The SDK's headers of intrinsics.
+
+SIMD_HEADERS := $(SYSROOT)/simd/immintrin.h
+
+$(SIMD_HEADERS): $(wildcard sdk/simd/*) $(LLVM_RECORD) | $(BUILD)/packages.stamp
+	$(call announce,Installing the headers of intrinsics)
+	sdk/simd/prepare-headers $(@D)

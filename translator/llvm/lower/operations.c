@@ -1,0 +1,261 @@
+// Puts the processor's instructions in place of calls to reserved operations
+// (pexe/operations/operation.h).
+//
+// Most formulas are LLVM's own instructions, and are inlined as they are. For the others, the table
+// names an intrinsic that computes the same. Without one the formula is still right, and is often
+// vector code.
+#include "pexe/llvm/formulas.h"
+#include "pexe/operations/operation.h"
+#include "translator/llvm/lower/lowering.h"
+
+// Computes an operation's whole result from its whole operands.
+struct use {
+    struct emitter *emit;
+    const struct operation *operation;
+    const char *intrinsic;
+    LLVMTypeRef type;
+    LLVMValueRef operands[MOST_OPERANDS];
+    unsigned operand_count;
+};
+
+static LLVMValueRef plain(struct use *use)
+{
+    return emit_intrinsic(use->emit, use->intrinsic, NULL, 0, use->operands, use->operand_count);
+}
+
+static LLVMValueRef overloaded(struct use *use)
+{
+    return emit_operation(use->emit, use->intrinsic, use->operands, use->operand_count);
+}
+
+static LLVMValueRef conversion(struct use *use)
+{
+    LLVMTypeRef types[] = {use->type, LLVMTypeOf(use->operands[0])};
+    return emit_intrinsic(use->emit, use->intrinsic, types, 2, use->operands, 1);
+}
+
+// pshufb gives zero only for an index with its top bit set, which this sum gives to those over 15.
+static LLVMValueRef look_up_by_pshufb(struct use *use)
+{
+    LLVMValueRef addends[] = {use->operands[1], constant_splat(use->type, 0x70)};
+    use->operands[1] = emit_operation(use->emit, "llvm.uadd.sat", addends, 2);
+    return plain(use);
+}
+
+// tbl gives zero for any index over 15, so the bits that do not count are cleared.
+static LLVMValueRef look_up_wrapping_by_tbl(struct use *use)
+{
+    use->operands[1] =
+        LLVMBuildAnd(use->emit->builder, use->operands[1], constant_splat(use->type, 0x8f), "");
+    return overloaded(use);
+}
+
+// pmulhrsw gives the lowest value only when it overflows.
+static LLVMValueRef saturate_pmulhrsw(struct use *use)
+{
+    LLVMBuilderRef builder = use->emit->builder;
+    LLVMValueRef product = plain(use);
+    LLVMValueRef overflows =
+        LLVMBuildICmp(builder, LLVMIntEQ, product, constant_splat(use->type, 0x8000), "");
+    return LLVMBuildXor(builder, product, LLVMBuildSExt(builder, overflows, use->type, ""), "");
+}
+
+static LLVMValueRef checksum_byte(struct use *use)
+{
+    use->operands[1] = LLVMBuildTrunc(use->emit->builder, use->operands[1], use->emit->i8, "");
+    return plain(use);
+}
+
+static LLVMValueRef checksum_half(struct use *use)
+{
+    use->operands[1] =
+        LLVMBuildTrunc(use->emit->builder, use->operands[1], use->emit->types[PEXE_I16], "");
+    return plain(use);
+}
+
+static LLVMValueRef widen_operand(const struct use *use, LLVMOpcode extension, unsigned index)
+{
+    return LLVMBuildCast(use->emit->builder, extension, use->operands[index],
+                         LLVMInt128TypeInContext(use->emit->context), "");
+}
+
+static LLVMValueRef join_words(const struct use *use, unsigned first)
+{
+    LLVMValueRef low = widen_operand(use, LLVMZExt, first);
+    LLVMValueRef high = widen_operand(use, LLVMZExt, first + 1);
+    high = LLVMBuildShl(use->emit->builder, high, constant_splat(LLVMTypeOf(high), 64), "");
+    return LLVMBuildOr(use->emit->builder, high, low, "");
+}
+
+// The calls for the two words compute the same 128 bits, which LLVM then does once.
+static LLVMValueRef compute_word(const struct use *use, LLVMOpcode opcode, LLVMValueRef left,
+                                 LLVMValueRef right)
+{
+    LLVMBuilderRef builder = use->emit->builder;
+    LLVMValueRef wide = LLVMBuildBinOp(builder, opcode, left, right, "");
+    if (use->operation->part == 1)
+        wide = LLVMBuildLShr(builder, wide, constant_splat(LLVMTypeOf(wide), 64), "");
+    return LLVMBuildTrunc(builder, wide, use->type, "");
+}
+
+static LLVMValueRef wide_sum(struct use *use)
+{
+    LLVMValueRef left = join_words(use, 0), right = join_words(use, 2);
+    bool is_addition = strcmp(use->operation->name, "wide_add") == 0;
+    return compute_word(use, is_addition ? LLVMAdd : LLVMSub, left, right);
+}
+
+static LLVMValueRef wide_product(struct use *use)
+{
+    bool is_signed = strcmp(use->operation->name, "wide_mul_signed") == 0;
+    LLVMValueRef left = widen_operand(use, is_signed ? LLVMSExt : LLVMZExt, 0);
+    LLVMValueRef right = widen_operand(use, is_signed ? LLVMSExt : LLVMZExt, 1);
+    return compute_word(use, LLVMMul, left, right);
+}
+
+// ARMv7 does without NEON, so "+neon" means AArch64.
+// clang-format off
+static const struct instruction {
+    const char *start;   // of the function's name, after the prefix
+    const char *feature; // that the processor must have; every one has ""
+    LLVMValueRef (*build)(struct use *use);
+    const char *intrinsic;
+} instructions[] = {
+    {"add_saturated_signed.",   "", overloaded, "llvm.sadd.sat"},
+    {"sub_saturated_signed.",   "", overloaded, "llvm.ssub.sat"},
+    {"add_saturated_unsigned.", "", overloaded, "llvm.uadd.sat"},
+    {"sub_saturated_unsigned.", "", overloaded, "llvm.usub.sat"},
+    {"count_ones.",             "", overloaded, "llvm.ctpop"},
+    {"wide_add.",               "", wide_sum, NULL},
+    {"wide_sub.",               "", wide_sum, NULL},
+    {"wide_mul_",               "", wide_product, NULL},
+
+    {"average.v16i8.",                 "+sse2", plain, "llvm.x86.sse2.pavg.b"},
+    {"average.v8i16.",                 "+sse2", plain, "llvm.x86.sse2.pavg.w"},
+    {"narrow_signed.v8i16.",           "+sse2", plain, "llvm.x86.sse2.packsswb.128"},
+    {"narrow_signed.v4i32.",           "+sse2", plain, "llvm.x86.sse2.packssdw.128"},
+    {"narrow_unsigned.v8i16.",         "+sse2", plain, "llvm.x86.sse2.packuswb.128"},
+    {"mul_high_signed.",               "+sse2", plain, "llvm.x86.sse2.pmulh.w"},
+    {"mul_high_unsigned.",             "+sse2", plain, "llvm.x86.sse2.pmulhu.w"},
+    {"dot_words.",                     "+sse2", plain, "llvm.x86.sse2.pmadd.wd"},
+    {"sum_differences.",               "+sse2", plain, "llvm.x86.sse2.psad.bw"},
+    {"convert_nearest.v4f32.v4i32.",   "+sse2", plain, "llvm.x86.sse2.cvtps2dq"},
+    {"convert_nearest.v4f32.i32.",     "+sse2", plain, "llvm.x86.sse.cvtss2si"},
+    {"convert_nearest.v4f32.i64.",     "+sse2", plain, "llvm.x86.sse.cvtss2si64"},
+    {"convert_nearest.v2f64.v4i32.",   "+sse2", plain, "llvm.x86.sse2.cvtpd2dq"},
+    {"convert_nearest.v2f64.i32.",     "+sse2", plain, "llvm.x86.sse2.cvtsd2si"},
+    {"convert_nearest.v2f64.i64.",     "+sse2", plain, "llvm.x86.sse2.cvtsd2si64"},
+    {"convert_truncated.v4f32.v4i32.", "+sse2", plain, "llvm.x86.sse2.cvttps2dq"},
+    {"convert_truncated.v4f32.i32.",   "+sse2", plain, "llvm.x86.sse.cvttss2si"},
+    {"convert_truncated.v4f32.i64.",   "+sse2", plain, "llvm.x86.sse.cvttss2si64"},
+    {"convert_truncated.v2f64.v4i32.", "+sse2", plain, "llvm.x86.sse2.cvttpd2dq"},
+    {"convert_truncated.v2f64.i32.",   "+sse2", plain, "llvm.x86.sse2.cvttsd2si"},
+    {"convert_truncated.v2f64.i64.",   "+sse2", plain, "llvm.x86.sse2.cvttsd2si64"},
+
+    {"mul_q15.",               "+ssse3", plain, "llvm.x86.ssse3.pmul.hr.sw.128"},
+    {"mul_q15_saturated.",     "+ssse3", saturate_pmulhrsw, "llvm.x86.ssse3.pmul.hr.sw.128"},
+    {"dot_bytes.",             "+ssse3", plain, "llvm.x86.ssse3.pmadd.ub.sw.128"},
+    {"apply_sign.v16i8.",      "+ssse3", plain, "llvm.x86.ssse3.psign.b.128"},
+    {"apply_sign.v8i16.",      "+ssse3", plain, "llvm.x86.ssse3.psign.w.128"},
+    {"apply_sign.v4i32.",      "+ssse3", plain, "llvm.x86.ssse3.psign.d.128"},
+    {"look_up.",               "+ssse3", look_up_by_pshufb, "llvm.x86.ssse3.pshuf.b.128"},
+    {"look_up_wrapping.",      "+ssse3", plain, "llvm.x86.ssse3.pshuf.b.128"},
+    {"narrow_unsigned.v4i32.", "+sse4.1", plain, "llvm.x86.sse41.packusdw"},
+    {"round_nearest.",         "+sse4.1", overloaded, "llvm.roundeven"},
+    {"round_down.",            "+sse4.1", overloaded, "llvm.floor"},
+    {"round_up.",              "+sse4.1", overloaded, "llvm.ceil"},
+    {"round_truncated.",       "+sse4.1", overloaded, "llvm.trunc"},
+    {"crc32c_8.",              "+crc32", checksum_byte, "llvm.x86.sse42.crc32.32.8"},
+    {"crc32c_16.",             "+crc32", checksum_half, "llvm.x86.sse42.crc32.32.16"},
+    {"crc32c_32.",             "+crc32", plain, "llvm.x86.sse42.crc32.32.32"},
+    {"crc32c_64.",             "+crc32", plain, "llvm.x86.sse42.crc32.64.64"},
+    {"fma.",                   "+fma", overloaded, "llvm.fma"},
+
+    {"average.",            "+neon", overloaded, "llvm.aarch64.neon.urhadd"},
+    {"mul_q15_saturated.",  "+neon", overloaded, "llvm.aarch64.neon.sqrdmulh"},
+    {"look_up.",            "+neon", overloaded, "llvm.aarch64.neon.tbl1"},
+    {"look_up_wrapping.",   "+neon", look_up_wrapping_by_tbl, "llvm.aarch64.neon.tbl1"},
+    {"fptosi.v4f32.v4i32.", "+neon", conversion, "llvm.fptosi.sat"},
+    {"fptoui.v4f32.v4i32.", "+neon", conversion, "llvm.fptoui.sat"},
+    {"minimum.",            "+neon", overloaded, "llvm.minimum"},
+    {"maximum.",            "+neon", overloaded, "llvm.maximum"},
+    {"round_nearest.",      "+neon", overloaded, "llvm.roundeven"},
+    {"round_down.",         "+neon", overloaded, "llvm.floor"},
+    {"round_up.",           "+neon", overloaded, "llvm.ceil"},
+    {"round_truncated.",    "+neon", overloaded, "llvm.trunc"},
+    {"fma.",                "+neon", overloaded, "llvm.fma"},
+};
+// clang-format on
+
+static const struct instruction *find_instruction(const struct emitter *emit, uint32_t function,
+                                                  const struct operation *operation)
+{
+    bool gives_i64 = shapes_are_equal(operation->to, (struct shape){PEXE_I64, 0});
+    if (gives_i64 && emit->target->address_bits < 64)
+        return NULL;
+    const char *name = emit->program->module->functions.items[function].name;
+    name += strlen(OPERATION_PREFIX);
+    for (const struct instruction *row = instructions; row < instructions + COUNT_OF(instructions);
+         row++)
+        if (strncmp(name, row->start, strlen(row->start)) == 0 &&
+            strstr(emit->machine->feature_text, row->feature))
+            return row;
+    return NULL;
+}
+
+static LLVMValueRef build_operation(struct emitter *emit, const struct operation *operation,
+                                    const struct definition *definition,
+                                    const struct instruction *instruction, LLVMValueRef *arguments)
+{
+    const struct formula *formula = &definition->formula;
+    AUTO_FREE LLVMValueRef *values = allocate(formula->steps.count, sizeof *values);
+    memcpy(values, arguments, formula->argument_count * sizeof *values);
+    struct formula_builder builder = {formula, emit->module, emit->builder, values};
+    if (instruction) {
+        struct use use = {.emit = emit,
+                          .operation = operation,
+                          .intrinsic = instruction->intrinsic,
+                          .type = shape_to_type(emit->context, operation->to),
+                          .operand_count = definition->operand_count};
+        for (unsigned i = 0; i < definition->operand_count; i++)
+            use.operands[i] = build_term(&builder, definition->operands[i]);
+        values[definition->outcome] = instruction->build(&use);
+    }
+    return build_term(&builder, formula->result);
+}
+
+static bool converts_i64(const struct formula *formula)
+{
+    ARRAY_FOR_EACH (step, formula->steps) {
+        if (step->kind != STEP_CAST || step->detail == PEXE_BITCAST)
+            continue;
+        struct shape from = shape_of(formula, step->operands[0]);
+        bool has_i64 = from.element == PEXE_I64 || step->shape.element == PEXE_I64;
+        if (has_i64 && shape_is_float(from) != shape_is_float(step->shape))
+            return true;
+    }
+    return false;
+}
+
+// A 32-bit target converts between i64 and floats in a way of its own, which the body will get.
+static bool suits_inlining(const struct emitter *emit, const struct definition *definition)
+{
+    return !definition->is_long &&
+           (emit->target->address_bits == 64 || !converts_i64(&definition->formula));
+}
+
+LLVMValueRef lower_operation(struct emitter *emit, uint32_t function, LLVMValueRef *arguments)
+{
+    const struct pexe_function *callee = &emit->program->module->functions.items[function];
+    struct operation operation;
+    if (!callee->is_operation || !operation_parse(callee->name, &operation))
+        return NULL;
+    const struct instruction *instruction = find_instruction(emit, function, &operation);
+    struct definition definition;
+    LLVMValueRef result = NULL;
+    if (operation_define(&operation, &definition) &&
+        (instruction || suits_inlining(emit, &definition)))
+        result = build_operation(emit, &operation, &definition, instruction, arguments);
+    formula_free(&definition.formula);
+    return result;
+}
