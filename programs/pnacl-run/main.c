@@ -6,6 +6,7 @@
 #include "programs/pnacl-run/command.h"
 #include "programs/pnacl-run/invoke.h"
 #include "programs/pnacl-run/manifest.h"
+#include "programs/pnacl-run/missing.h"
 #include "programs/pnacl-run/patience.h"
 #include "programs/pnacl-run/player.h"
 #include "programs/pnacl-run/report.h"
@@ -102,16 +103,16 @@ static int exit_status_of(const pnacl_outcome *outcome)
     }
 }
 
-static bool lacked_interfaces(const pnacl_outcome *outcome)
+static struct missing missing_from(const pnacl_outcome *outcome)
 {
-    return outcome->missing_interfaces && outcome->missing_interfaces[0];
+    bool went_well = outcome->ending == PNACL_EXITED && outcome->exit_status == 0;
+    return describe_missing(outcome->missing_interfaces, went_well);
 }
 
 // A Pepper module that lacks an interface seldom fails outright: more often it just does nothing.
-static bool needs_explaining(const struct command *command, const pnacl_outcome *outcome)
+static bool needs_explaining(const pnacl_outcome *outcome)
 {
-    bool painted_all = outcome->frames && outcome->frames == command->instance.frame_count;
-    return outcome->ending != PNACL_EXITED || (lacked_interfaces(outcome) && !painted_all);
+    return outcome->ending != PNACL_EXITED || missing_from(outcome).text[0];
 }
 
 static void explain_callers(FILE *line, const pnacl_source_frame *const *frames)
@@ -133,11 +134,7 @@ static void explain(FILE *line, const char *path, const pnacl_outcome *outcome)
         fputs("; it had reached the memory limit", line);
     if (outcome->limits_hit & PNACL_LIMIT_THREADS)
         fputs("; it had reached the thread limit", line);
-    for (size_t index = 0; lacked_interfaces(outcome) && outcome->missing_interfaces[index];
-         index++)
-        fprintf(line, "%s%s", index ? ", " : "; it asked for missing Pepper interfaces: ",
-                outcome->missing_interfaces[index]);
-    fputc('\n', line);
+    fprintf(line, "%s\n", missing_from(outcome).text);
 }
 
 static void print_explanation(const char *path, const pnacl_outcome *outcome)
@@ -184,7 +181,7 @@ static int finish(struct run *run, pnacl_outcome outcome)
     bool passes_signal = outcome.ending == PNACL_KILLED && is_expected;
     int status = report_outcome(run, &outcome);
     signals_finish();
-    if (!passes_signal && needs_explaining(&run->command, &outcome))
+    if (!passes_signal && needs_explaining(&outcome))
         print_explanation(run->command.path, &outcome);
 
     // This is when the JIT's code is cached.
