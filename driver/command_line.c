@@ -189,6 +189,8 @@ static bool parse_own_flag(struct command_line *line, const char *word)
         line->action = ACTION_VERSION;
     else if (matches(word, "-dumpmachine -print-target-triple "))
         line->action = ACTION_PRINT_TARGET;
+    else if (matches(word, "--print-prefix "))
+        line->action = ACTION_PRINT_PREFIX;
     else if (matches(word, "--emit=bitcode "))
         line->product = PRODUCT_BITCODE;
     else if (matches(word, "--emit=text "))
@@ -274,6 +276,7 @@ bool parse_command_line(int count, char **arguments, struct command_line *line, 
     while (parser.next < parser.words.count)
         if (!parse_word(&parser, parser.words.items[parser.next++]))
             return false;
+    ARRAY_PUSH(line->library_folders, allocate_text("%s/lib", line->prefix));
     if (line->action == ACTION_LINK && !line->inputs.count)
         line->action = ACTION_RUN_CLANG; // it answers -v, -dumpversion and the like, or complains
     return true;

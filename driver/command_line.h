@@ -21,7 +21,8 @@ enum action {
     ACTION_RUN_CLANG,
     ACTION_HELP,
     ACTION_VERSION,
-    ACTION_PRINT_TARGET
+    ACTION_PRINT_TARGET,
+    ACTION_PRINT_PREFIX
 };
 
 enum product {
@@ -38,7 +39,10 @@ enum exception_mode {
 };
 
 struct command_line {
-    bool is_cxx; // set by the caller
+    // The caller sets these.
+    bool is_cxx;
+    const char *prefix; // where the user installs libraries for pexes
+
     enum action action;
     ARRAY(struct input) inputs;
     const char *output; // or null

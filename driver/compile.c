@@ -24,6 +24,7 @@ static word_list start_command(const struct command_line *line, const char *sysr
     add_clang_options(&command, &line->clang_options);
     // clang's own folder, which comes before the SDK's, has intrinsics for other targets.
     ARRAY_PUSH(command, allocate_text("-isystem%s/simd", sysroot));
+    ARRAY_PUSH(command, allocate_text("-idirafter%s/include", line->prefix));
     return command;
 }
 

@@ -8,6 +8,7 @@
 #include "driver/debug.h"
 #include "driver/exports.h"
 #include "driver/linker.h"
+#include "driver/optimise.h"
 #include "driver/optional_passes.h"
 #include "driver/program.h"
 #include "driver/symbols.h"
@@ -99,10 +100,8 @@ static bool add_standard_libraries(struct link *link, struct error *error)
 
 static bool join_program(struct link *link, struct error *error)
 {
-    do {
-        if (!linker_join(link->linker, &link->program, error))
-            return false;
-    } while (passes_declare_library_functions(link->program));
+    if (!linker_join(link->linker, &link->program, error))
+        return false;
     LLVMValueRef start = find_global(link->program, "_start");
     if (!start || LLVMIsDeclaration(start))
         return FAIL(error, "undefined symbol '_start'");
@@ -141,7 +140,7 @@ static bool transform(struct link *link, struct error *error)
            passes_run_preopt(link->program, &list_options, error) &&
            check_portable(link->program, error) &&
            run_optional_passes(&link->program, line, AFTER_PREOPT, error) &&
-           passes_optimize(link->program, optimisation_level(line), error) &&
+           optimise_program(&link->program, optimisation_level(line), error) &&
            run_optional_passes(&link->program, line, AFTER_OPTIMISING, error);
 }
 
@@ -166,7 +165,7 @@ static bool write_module(const struct link *link, struct error *error)
 static bool write_pexe(const struct link *link, struct error *error)
 {
     struct contents pexe;
-    return passes_run_postopt(link->program, &list_options, error) &&
+    return passes_prefinalize(link->program, &list_options, error) &&
            finalize_program(link->program, link->line, linker_saw_debug_information(link->linker),
                             &pexe, error) &&
            write_output(link, pexe.data, pexe.size, error);

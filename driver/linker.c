@@ -1,17 +1,19 @@
 // The linker keeps one table of symbols. An object that is taken defines some and requires others;
 // an archive offers the symbols in its index. When a symbol is required and offered but not
-// defined, the member that offers it is taken too. Only then does LLVM see anything: it joins the
-// modules of the objects that were taken.
+// defined, the member that offers it is taken too. All that needs only the objects' lists of
+// symbols. Their code is read last, by join.c, and only if the program can reach it.
 #include "driver/linker.h"
 
 #include "driver/archive.h"
 #include "driver/debug.h"
+#include "driver/join.h"
+#include "driver/library_code.h"
 #include "driver/symbols.h"
 #include "pexe/finalize.h"
+#include "pexe/old_bitcode.h"
 #include "simplify/passes.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Linker.h>
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,13 +24,29 @@ struct object {
     const char *path;     // to read the bytes from, for a member of a thin archive
     LLVMModuleRef module; // once parsed
     bool is_taken;
-    bool gives_way; // to an earlier definition of the same symbol, with no error
+    bool is_of_sdk;
+    bool gives_way; // to another definition of the same symbol, with no error
+};
+
+// How an object mentions a symbol. The strongest mention stands for all, or the first of those.
+enum strength {
+    UNMENTIONED,
+    WEAK_REFERENCE,
+    REFERENCE,
+    COPY_FOR_INLINING,
+    WEAK,
+    COMMON,
+    GIVING_WAY,
+    STRONG
 };
 
 struct symbol {
     const char *name;
-    bool is_required, is_defined;
-    const struct object *strong_definer;
+    bool is_required;
+    bool is_root; // the link needs it even if no code refers to it
+    enum strength strength;
+    LLVMValueRef chosen;
+    const struct object *chosen_from;
     struct object *offered_by; // the first member of an archive that defines it
 };
 
@@ -36,9 +54,9 @@ struct linker {
     LLVMContextRef context;
     const struct command_line *line;
     void *symbols;                // for tsearch
+    struct pointer_map symbol_of; // for each global in the objects that were taken
     ARRAY(struct object *) taken; // in the order of linking
-    size_t scanned, joined;       // how many of those
-    LLVMModuleRef program;
+    size_t scanned;               // how many of those
     bool saw_debug_information;
     struct error llvm_error;
 };
@@ -124,8 +142,13 @@ static bool parse(struct linker *linker, struct object *object, struct error *er
         return false;
     if (object->bytes.size < 4 || memcmp(object->bytes.data, "BC\xc0\xde", 4) != 0)
         return FAIL(error, "%s: is not an object or archive made with pnacl-cc", object->name);
-    if (!pexe_parse_bitcode(linker->context, object->bytes, &object->module, error) ||
-        !passes_check_data_layout(object->module, error))
+    if (pexe_is_old_bitcode(object->bytes)) {
+        if (!pexe_parse_bitcode(linker->context, object->bytes, &object->module, error))
+            return FAIL_WITHIN(error, "%s", object->name);
+    } else if (!parse_lazily(linker->context, object->bytes, &object->module)) {
+        return FAIL(error, "%s: %s", object->name, linker->llvm_error.message);
+    }
+    if (!passes_check_data_layout(object->module, error))
         return FAIL_WITHIN(error, "%s", object->name);
     LLVMSetModuleIdentifier(object->module, object->name, strlen(object->name));
     adjust_names(linker, object->module);
@@ -141,15 +164,21 @@ static void take(struct linker *linker, struct object *object)
 
 static void take_if_needed(struct linker *linker, const struct symbol *symbol)
 {
-    if (symbol->is_required && !symbol->is_defined && symbol->offered_by)
+    if (symbol->is_required && symbol->strength < WEAK && symbol->offered_by)
         take(linker, symbol->offered_by);
 }
 
-static void require(struct linker *linker, const char *name)
+static void require(struct linker *linker, struct symbol *symbol)
 {
-    struct symbol *symbol = find_symbol(linker, name);
     symbol->is_required = true;
     take_if_needed(linker, symbol);
+}
+
+static void require_root(struct linker *linker, const char *name)
+{
+    struct symbol *symbol = find_symbol(linker, name);
+    symbol->is_root = true;
+    require(linker, symbol);
 }
 
 static void offer(struct linker *linker, const char *name, struct object *member)
@@ -160,36 +189,65 @@ static void offer(struct linker *linker, const char *name, struct object *member
     take_if_needed(linker, symbol);
 }
 
-static bool define(struct linker *linker, const struct object *object, LLVMValueRef global,
-                   struct error *error)
+static enum strength strength_of(const struct object *object, LLVMValueRef global)
+{
+    switch (LLVMGetLinkage(global)) {
+    case LLVMExternalWeakLinkage: return WEAK_REFERENCE;
+    case LLVMAvailableExternallyLinkage: return COPY_FOR_INLINING;
+    case LLVMCommonLinkage: return COMMON;
+    case LLVMExternalLinkage:
+        if (LLVMIsDeclaration(global))
+            return REFERENCE;
+        return object->gives_way ? GIVING_WAY : STRONG;
+    default: return WEAK;
+    }
+}
+
+static uint64_t size_of(LLVMValueRef variable)
+{
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable)),
+                             LLVMGlobalGetValueType(variable));
+}
+
+static bool mention(struct linker *linker, const struct object *object, LLVMValueRef global,
+                    struct error *error)
 {
     struct symbol *symbol = find_symbol(linker, ir_name(global));
-    symbol->is_defined = true;
-    // LLVM would drop these if the module that it joins them to happens not to use them.
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (linkage == LLVMLinkOnceODRLinkage || linkage == LLVMLinkOnceAnyLinkage)
-        LLVMSetLinkage(global,
-                       linkage == LLVMLinkOnceODRLinkage ? LLVMWeakODRLinkage : LLVMWeakAnyLinkage);
-    if (linkage != LLVMExternalLinkage)
-        return true;
-    if (!symbol->strong_definer) {
-        symbol->strong_definer = object;
-    } else if (object->gives_way || linker->line->allows_duplicates) {
-        LLVMSetLinkage(global, LLVMWeakAnyLinkage);
-    } else {
+    pointer_map_set(&linker->symbol_of, global, symbol);
+    enum strength strength = strength_of(object, global);
+    if (strength == STRONG && symbol->strength == STRONG && !linker->line->allows_duplicates) {
         AUTO_FREE char *name = readable_name(symbol->name);
-        return FAIL(error, "'%s' is defined in both %s and %s", name, symbol->strong_definer->name,
+        return FAIL(error, "'%s' is defined in both %s and %s", name, symbol->chosen_from->name,
                     object->name);
+    }
+    bool is_larger_common = strength == COMMON && symbol->strength == COMMON &&
+                            size_of(global) > size_of(symbol->chosen);
+    if (strength > symbol->strength || is_larger_common) {
+        symbol->strength = strength;
+        symbol->chosen = global;
+        symbol->chosen_from = object;
     }
     return true;
 }
 
+static void require_library_functions(struct linker *linker, LLVMValueRef intrinsic)
+{
+    char *name;
+    for (unsigned index = 0; (name = passes_library_function(intrinsic, index)); index++) {
+        require_root(linker, name);
+        free(name);
+    }
+}
+
 static void require_references(struct linker *linker, LLVMModuleRef module)
 {
-    FOR_EACH_SYMBOL (global, module)
-        if (is_shared_symbol(global) && is_reference(global) &&
-            LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
-            require(linker, ir_name(global));
+    FOR_EACH_SYMBOL (global, module) {
+        if (!is_reference(global) || LLVMGetLinkage(global) == LLVMExternalWeakLinkage)
+            continue;
+        require(linker, pointer_map_get(&linker->symbol_of, global));
+        if (ir_is_reserved(global))
+            require_library_functions(linker, global);
+    }
 }
 
 // Reads the symbols of the objects that were taken, which may take more.
@@ -204,15 +262,15 @@ static bool scan_taken(struct linker *linker, struct error *error)
         if (!wants_debug_information(linker->line))
             LLVMStripModuleDebugInfo(object->module);
         FOR_EACH_SYMBOL (global, object->module)
-            if (is_shared_symbol(global) && !is_reference(global) &&
-                !define(linker, object, global, error))
+            if (!ir_is_local(global) && LLVMGetLinkage(global) != LLVMAppendingLinkage &&
+                !mention(linker, object, global, error))
                 return false;
         require_references(linker, object->module);
     }
     return true;
 }
 
-static struct object *list_members(const char *path, const struct archive *archive, bool give_way)
+static struct object *list_members(const char *path, const struct archive *archive, bool is_of_sdk)
 {
     struct object *objects = allocate(archive->members.count + 1, sizeof *objects);
     int folder_length = (int)(basename(path) - path);
@@ -220,7 +278,7 @@ static struct object *list_members(const char *path, const struct archive *archi
         const struct archive_member *member = &archive->members.items[i];
         objects[i].name = allocate_text("%s(%s)", path, member->name);
         objects[i].bytes = member->bytes;
-        objects[i].gives_way = give_way;
+        objects[i].is_of_sdk = objects[i].gives_way = is_of_sdk;
         if (!member->bytes.data)
             objects[i].path = allocate_text("%.*s%s", member->name[0] == '/' ? 0 : folder_length,
                                             path, member->name);
@@ -275,48 +333,41 @@ bool linker_add_file(struct linker *linker, const char *path, struct bytes file,
 
 bool linker_require(struct linker *linker, const char *name, struct error *error)
 {
-    require(linker, name);
+    require_root(linker, name);
     return scan_taken(linker, error);
 }
 
-static bool link_into(struct linker *linker, LLVMModuleRef module, LLVMModuleRef other,
-                      struct error *error)
+// Passes call the SDK's __pnacl_* functions by name, and a variable in a section is found by its
+// place.
+static bool is_root(const struct linker *linker, const struct symbol *symbol, LLVMValueRef global)
 {
-    return !LLVMLinkModules2(module, other) || FAIL(error, "%s", linker->llvm_error.message);
-}
-
-// Joins all into the first, by halves. LLVM walks the whole of the destination at each link, so
-// joining them one by one would take quadratic time.
-static bool join_range(struct linker *linker, struct object **objects, size_t count,
-                       struct error *error)
-{
-    if (count <= 1)
+    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAppendingLinkage)
+        return false;
+    if (!LLVMIsAGlobalAlias(global) && has_section(global))
         return true;
-    size_t half = count / 2;
-    return join_range(linker, objects, half, error) &&
-           join_range(linker, objects + half, count - half, error) &&
-           link_into(linker, objects[0]->module, objects[half]->module, error);
+    return symbol && (symbol->is_root || linker->line->product == PRODUCT_OBJECT ||
+                      strncmp(symbol->name, "__pnacl_", strlen("__pnacl_")) == 0);
 }
 
 bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *error)
 {
-    if (linker->program)
-        require_references(linker, linker->program);
-    if (!scan_taken(linker, error))
-        return false;
     if (!linker->taken.count)
         return FAIL(error, "there is no object to link");
-    size_t count = linker->taken.count - linker->joined;
-    struct object **objects = linker->taken.items + linker->joined;
-    linker->joined += count;
-    if (!join_range(linker, objects, count, error))
-        return false;
-    if (!linker->program)
-        linker->program = objects[0]->module;
-    else if (count && !link_into(linker, linker->program, objects[0]->module, error))
-        return false;
-    *program = linker->program;
-    return true;
+    struct join join = {0};
+    ARRAY_FOR_EACH (object, linker->taken) {
+        ARRAY_PUSH(join.modules, (*object)->module);
+        FOR_EACH_SYMBOL (global, (*object)->module) {
+            const struct symbol *symbol = pointer_map_get(&linker->symbol_of, global);
+            if (symbol)
+                pointer_map_set(&join.chosen, global, symbol->chosen);
+            if ((*object)->is_of_sdk && LLVMIsAFunction(global) && !LLVMIsDeclaration(global))
+                note_library_function(global);
+            if (is_root(linker, symbol, global))
+                ARRAY_PUSH(join.roots, global);
+        }
+    }
+    *program = join_modules(&join);
+    return passes_check_data_layout(*program, error);
 }
 
 bool linker_saw_debug_information(const struct linker *linker)

@@ -26,8 +26,8 @@ bool linker_add_file(struct linker *linker, const char *path, struct bytes file,
 // Takes the symbol from an archive, now or when one that has it is added.
 bool linker_require(struct linker *linker, const char *name, struct error *error);
 
-// Gives all that has been taken so far. The references that the caller adds to the module are
-// resolved by the next call.
+// Joins what has been taken, once. For a program, it leaves out the code that cannot be reached
+// from a symbol that linker_require named, or from a constructor.
 bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *error);
 
 // Whether any object was compiled with -g.

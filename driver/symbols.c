@@ -40,6 +40,12 @@ bool is_reference(LLVMValueRef global)
     return LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage;
 }
 
+bool has_section(LLVMValueRef global)
+{
+    const char *section = LLVMGetSection(global);
+    return section && *section;
+}
+
 char *readable_name(const char *symbol)
 {
     char *name = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;

@@ -18,5 +18,8 @@ bool is_shared_symbol(LLVMValueRef global);
 // Whether the module leaves its definition to another.
 bool is_reference(LLVMValueRef global);
 
+// Whether a function or a variable names a section to be placed in.
+bool has_section(LLVMValueRef global);
+
 // Gives a C++ symbol as it is written in the source. The result is for free().
 char *readable_name(const char *symbol);

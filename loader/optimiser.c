@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "loader/host.h"
 #include "loader/orders.h"
+#include "pexe/llvm/threads.h"
 #include "translator/llvm/compile.h"
 #include "translator/llvm/link/linker.h"
 #include "translator/llvm/plan.h"
-#include "translator/llvm/threads.h"
 
 enum {
     MIDDLE_LEVEL = 1

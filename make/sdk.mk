@@ -5,7 +5,8 @@ GUEST_FLAGS := $(shell sed '/^\#/d' sdk/clang.cfg)
 
 # What a rule that runs pnacl-cc depends on.
 SDK_HEADERS := $(patsubst sdk/%,$(SYSROOT)/%,$(wildcard sdk/include/*.h sdk/include/*/*.h))
-SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SYSROOT)/pnacl.cmake $(SDK_HEADERS) \
+SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SDK_HEADERS) \
+         $(addprefix $(SYSROOT)/,pnacl.cmake config.site pkg-config) \
          $(SYSROOT)/simd/immintrin.h $(SYSROOT)/lib/libc.a \
          $(patsubst %,$(SYSROOT)/lib/lib%.a,m pthread dl rt util crypt resolv atomic)
 
@@ -43,7 +44,7 @@ $(SYSROOT)/%: sdk/% $(MUSL)/prepared
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(SYSROOT)/pnacl.cmake: sdk/pnacl.cmake $(MUSL)/prepared
+$(SYSROOT)/pnacl.cmake $(SYSROOT)/config.site: $(SYSROOT)/%: sdk/% $(MUSL)/prepared
 	@sed 's|@LLVM_PREFIX@|$(LLVM)|' $< >$@
 
 $(BUILD)/tidy/sdk/libc/%: TIDY_FLAGS = $(LIBC_FLAGS) $(PORT_FLAGS)

@@ -34,6 +34,8 @@ static const char help[] =
     "                     also run ExpandI64, ExpandInsertExtractElement, LowerEmAsyncify,\n"
     "                     LowerEmExceptions, LowerEmSetjmp or NoExitRuntime in the link\n"
     "  @FILE              read more options from FILE\n"
+    "  --print-prefix     print where to install libraries for pexes: $PNACL_PREFIX, or\n"
+    "                     else ~/.local/pnacl\n"
     "      --help         print this help\n"
     "      --version      print the version\n";
 
@@ -49,6 +51,14 @@ static bool find_sysroot(char **sysroot, struct error *error)
            FAIL(error, "%s holds no SDK: `make sdk` builds it", *sysroot);
 }
 
+static const char *find_prefix(void)
+{
+    const char *chosen = getenv("PNACL_PREFIX"), *home = getenv("HOME");
+    if (chosen && *chosen)
+        return chosen;
+    return allocate_text("%s/.local/pnacl", home ? home : "");
+}
+
 static int report(const struct error *error)
 {
     if (error->message[0])
@@ -59,7 +69,8 @@ static int report(const struct error *error)
 int main(int count, char **arguments)
 {
     struct error error;
-    struct command_line line = {.is_cxx = strstr(program_invocation_short_name, "++")};
+    struct command_line line = {.is_cxx = strstr(program_invocation_short_name, "++"),
+                                .prefix = find_prefix()};
     if (!parse_command_line(count, arguments, &line, &error))
         return report(&error);
     if (line.action == ACTION_HELP)
@@ -68,6 +79,8 @@ int main(int count, char **arguments)
         return print_version();
     if (line.action == ACTION_PRINT_TARGET)
         return puts(PEXE_TRIPLE) < 0;
+    if (line.action == ACTION_PRINT_PREFIX)
+        return puts(line.prefix) < 0;
 
     AUTO_FREE char *sysroot = NULL;
     bool has_worked = find_sysroot(&sysroot, &error) &&

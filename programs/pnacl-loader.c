@@ -4,9 +4,9 @@
 #include "loader/host.h"
 #include "loader/input.h"
 #include "loader/optimiser.h"
+#include "pexe/llvm/threads.h"
 #include "translator/llvm/for_gdb.h"
 #include "translator/llvm/plan.h"
-#include "translator/llvm/threads.h"
 #include "translator/llvm/translate.h"
 
 struct loader {

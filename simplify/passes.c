@@ -2,25 +2,72 @@
 
 #include "pexe/finalize.h"
 #include "simplify/ir/attributes.h"
+#include "simplify/ir/census.h"
 #include "simplify/operations/operations.h"
 #include "simplify/table.h"
 
 #include <string.h>
 
+static bool has_work(const struct rewriter *rewriter, const struct pass *pass)
+{
+    if (!pass || !pass->intrinsics[0])
+        return true;
+    FOR_EACH_FUNCTION (function, rewriter->module)
+        for (size_t i = 0; i < COUNT_OF(pass->intrinsics) && pass->intrinsics[i]; i++)
+            if (ir_is_intrinsic(function, pass->intrinsics[i]))
+                return true;
+    return false;
+}
+
+// A walk over a large program mostly waits for memory. So each function goes through a whole run
+// of local passes while it is in the processor's cache. Returns the length of the run.
+static size_t run_local_passes(struct rewriter *rewriter, const char *const *names)
+{
+    ARRAY(pass_function *) run = {0};
+    while (names[run.count] && pass_named(names[run.count])->is_local)
+        ARRAY_PUSH(run, pass_named(names[run.count])->function);
+    FOR_EACH_FUNCTION (function, rewriter->module) {
+        rewriter->only_function = function;
+        ARRAY_FOR_EACH (pass, run)
+            if (!rewriter->failed)
+                (*pass)(rewriter);
+    }
+    rewriter->only_function = NULL;
+    free(run.items);
+    return run.count;
+}
+
+static void run(struct rewriter *rewriter, const char *name, const struct pass_options *options);
+
+static void run_list(struct rewriter *rewriter, const char *const *names,
+                     const struct pass_options *options)
+{
+    bool is_watched = options && options->after_pass;
+    while (*names && !rewriter->failed) {
+        if (pass_named(*names)->is_local && !is_watched)
+            names += run_local_passes(rewriter, names);
+        else
+            run(rewriter, *names++, options);
+    }
+}
+
 static void run(struct rewriter *rewriter, const char *name, const struct pass_options *options)
 {
     const struct pass *pass = pass_named(name);
     if (pass && pass->list) {
-        for (const char *const *member = pass->list; *member && !rewriter->failed; member++)
-            run(rewriter, *member, options);
+        run_list(rewriter, pass->list, options);
         return;
     }
     if (pass && pass->function == strip_debug_info && options && options->keeps_debug_information)
         return;
+    rewriter->skips_plain_functions = pass && pass->skips_plain_functions;
+    if (rewriter->skips_plain_functions && !rewriter->plain_functions.count)
+        find_plain_functions(rewriter->module, &rewriter->plain_functions);
     if (pass && pass->function)
         pass->function(rewriter);
-    else
+    else if (has_work(rewriter, pass))
         ir_run_stock(rewriter, pass ? pass->stock : name);
+    rewriter->skips_plain_functions = false;
 
     if (!rewriter->failed && options && options->after_pass)
         rewriter->failed =
@@ -46,21 +93,22 @@ bool passes_run_preopt(LLVMModuleRef module, const struct pass_options *options,
     return passes_run_named(&module, "pnacl-abi-simplify-preopt", options, error);
 }
 
-bool passes_run_postopt(LLVMModuleRef module, const struct pass_options *options,
+bool passes_prefinalize(LLVMModuleRef module, const struct pass_options *options,
                         struct error *error)
 {
-    return passes_run_named(&module, "pnacl-abi-simplify-postopt", options, error);
+    return passes_run_named(&module, "pnacl-abi-prefinalize", options, error);
 }
 
 bool passes_simplify_program(LLVMModuleRef module, struct error *error)
 {
     // The pre-opt list changes little in a module that has had it already.
-    return passes_run_preopt(module, NULL, error) && passes_run_postopt(module, NULL, error);
+    return passes_run_preopt(module, NULL, error) &&
+           passes_run_named(&module, "pnacl-abi-simplify-postopt", NULL, error);
 }
 
-bool passes_declare_library_functions(LLVMModuleRef module)
+char *passes_library_function(LLVMValueRef intrinsic, unsigned index)
 {
-    return declare_library_functions(module);
+    return library_function_for(intrinsic, index);
 }
 
 bool passes_check_data_layout(LLVMModuleRef module, struct error *error)
@@ -103,6 +151,16 @@ static void unify_function_attributes(LLVMModuleRef module)
     }
 }
 
+static bool must_inline_any(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module)
+        if (ir_attribute(function, FUNCTION_ATTRIBUTES, "alwaysinline"))
+            FOR_EACH_USE (use, function)
+                if (ir_is_call(LLVMGetUser(use)))
+                    return true;
+    return false;
+}
+
 // ThinLTO's first half is clang's pipeline up to the end of inlining, with nothing that depends on
 // the processor.
 #define PIPELINE(level)                                                                            \
@@ -117,6 +175,8 @@ bool passes_optimize(LLVMModuleRef module, unsigned level, struct error *error)
         return FAIL(error, "there is no optimisation level %u", level);
     if (!passes_check_data_layout(module, error))
         return false;
+    if (level == 0 && !must_inline_any(module))
+        return true;
     unify_function_attributes(module);
     struct rewriter rewriter;
     rewriter_open(&rewriter, module, error);

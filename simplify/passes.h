@@ -26,8 +26,8 @@ bool passes_run_preopt(LLVMModuleRef module, const struct pass_options *options,
 // leaves vectorising and run-time unrolling to the translator, which knows the processor.
 bool passes_optimize(LLVMModuleRef module, unsigned level, struct error *error);
 
-// Runs the post-opt list. The result is ready to be finalized.
-bool passes_run_postopt(LLVMModuleRef module, const struct pass_options *options,
+// Runs as much of the post-opt list as the finalizer needs.
+bool passes_prefinalize(LLVMModuleRef module, const struct pass_options *options,
                         struct error *error);
 
 // Makes unfinalized bitcode ready to be finalized, whichever of the lists it has been through.
@@ -36,11 +36,10 @@ bool passes_simplify_program(LLVMModuleRef module, struct error *error);
 // Refuses any data layout but ours and the old SDK's. A module that has none is given ours.
 bool passes_check_data_layout(LLVMModuleRef module, struct error *error);
 
-// The post-opt list turns intrinsics such as llvm.sin into calls to libm. This declares the
-// functions that the module's intrinsics may come to need, and returns whether it added any. A
-// linker searches its archives again until it returns false; the pre-opt list then keeps the
-// definitions alive. Nothing else is needed from a library.
-bool passes_declare_library_functions(LLVMModuleRef module);
+// The post-opt list turns intrinsics such as llvm.sin into calls to libm. This names the functions
+// that one may come to need, for free(), and returns null past the last. A linker takes them from
+// its archives, and the pre-opt list then keeps them alive.
+char *passes_library_function(LLVMValueRef intrinsic, unsigned index);
 
 struct pass_description {
     const char *name;       // on the command line, as in "expand-varargs"

@@ -10,6 +10,11 @@ struct pass {
     pass_function *function;
     const char *stock;
     const char *const *list; // ends with null
+
+    // What a pass is concerned with, so that it can be spared the rest.
+    bool skips_plain_functions; // only the types that census.h looks for
+    bool is_local;              // only one function at a time, which it finds by FOR_EACH_BODY
+    const char *intrinsics[3];  // only these, and others whose names go on after a dot
 };
 
 // Takes either name. Returns null if there is no such pass.

@@ -57,4 +57,10 @@ static inline void LLVMSetSwitchCaseValue(LLVMValueRef choice, unsigned edge, LL
     LLVMSetOperand(choice, 2 * edge, value);
 }
 
+// This works on an array of any numbers, in spite of its name.
+static inline const char *LLVMGetRawDataValues(LLVMValueRef array, size_t *size)
+{
+    return LLVMGetAsString(array, size);
+}
+
 #endif

@@ -119,6 +119,7 @@ static LLVMValueRef skip_table(struct rewriter *rewriter, LLVMValueRef dispatch)
     }
     free(edges.entries);
     LLVMSetOperand(dispatch, 0, index);
+    LLVMSetMetadata(dispatch, LLVMGetMDKindIDInContext(rewriter->context, "prof", 4), NULL);
     return NULL;
 }
 

@@ -16,6 +16,8 @@ enum {
     SELECTS_ANYTHING = 1
 };
 
+static const char flag_name[] = "__pnacl_eh_flag";
+
 // A known callee is judged by its body, not by `nounwind`: as on a native target, an exception
 // passes through code that was compiled without exceptions.
 bool call_can_throw(const struct exceptions *exceptions, LLVMValueRef call)
@@ -206,7 +208,7 @@ static void define_raise(struct exceptions *exceptions, LLVMValueRef library_rai
 {
     struct rewriter *rewriter = exceptions->rewriter;
     exceptions->flag =
-        add_thread_local(rewriter, LLVMFloatTypeInContext(rewriter->context), "__pnacl_eh_flag");
+        add_thread_local(rewriter, LLVMFloatTypeInContext(rewriter->context), flag_name);
     exceptions->exception = add_thread_local(rewriter, rewriter->pointer, "__pnacl_eh_exception");
     exceptions->raise =
         ir_begin_function(rewriter, "__pnacl_eh_raise", rewriter->i32, &rewriter->pointer, 1);
@@ -236,6 +238,11 @@ void lower_exceptions(struct rewriter *rewriter, const struct exception_scheme *
 
 void lower_invoke(struct rewriter *rewriter)
 {
+    bool has_handlers = LLVMGetNamedGlobal(rewriter->module, flag_name); // lowered, but not tidied
+    FOR_EACH_FUNCTION (function, rewriter->module)
+        has_handlers |= LLVMHasPersonalityFn(function);
+    if (!has_handlers)
+        return;
     ir_run_stock(rewriter, "lower-invoke,simplifycfg");
     FOR_EACH_FUNCTION (function, rewriter->module)
         if (LLVMHasPersonalityFn(function))

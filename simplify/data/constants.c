@@ -91,7 +91,7 @@ static void expand_operands(struct rewriter *rewriter, LLVMValueRef user, consta
 
 static void expand_constants(struct rewriter *rewriter, constant_filter *filter)
 {
-    FOR_EACH_FUNCTION (function, rewriter->module)
+    FOR_EACH_BODY (function, rewriter)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
                 if (!LLVMIsALandingPadInst(instruction)) // its clauses must stay constant
@@ -158,7 +158,7 @@ static void hoist_vectors(struct rewriter *rewriter, LLVMValueRef function,
 void expand_constant_vectors(struct rewriter *rewriter)
 {
     expand_constant_expr(rewriter);
-    FOR_EACH_FUNCTION (function, rewriter->module)
+    FOR_EACH_BODY (function, rewriter)
         hoist_vectors(rewriter, function, build_elements);
 }
 

@@ -56,9 +56,9 @@ static void add_number(struct flattener *flattener, LLVMValueRef number)
     struct rewriter *rewriter = flattener->rewriter;
     LLVMValueRef bits = ir_to_bits(rewriter, number);
     unsigned width = ir_lane_bits(LLVMTypeOf(bits));
-    uint64_t word = 0;
+    uint64_t word = width <= 64 ? LLVMConstIntGetZExtValue(bits) : 0;
     for (unsigned bit = 0; bit < width; bit += 8, word >>= 8) {
-        if (bit % 64 == 0)
+        if (width > 64 && bit % 64 == 0)
             word = LLVMConstIntGetZExtValue(
                 resize(rewriter, ir_binary_constant(rewriter, LLVMLShr, bits, bit), rewriter->i64));
         add_byte(flattener, (char)word);
@@ -170,9 +170,9 @@ static void add_constant(struct flattener *flattener, LLVMValueRef constant, uin
     if (LLVMIsNull(constant) || LLVMIsUndef(constant))
         return;
     pad_to(flattener, offset);
-    if (LLVMIsAConstantDataSequential(constant) && LLVMIsConstantString(constant)) {
+    if (LLVMIsAConstantDataArray(constant)) {
         size_t length;
-        const char *text = LLVMGetAsString(constant, &length);
+        const char *text = LLVMGetRawDataValues(constant, &length);
         for (size_t i = 0; i < length; i++)
             add_byte(flattener, text[i]);
     } else if (is_aggregate(type)) {

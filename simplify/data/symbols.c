@@ -113,8 +113,6 @@ void global_cleanup(struct rewriter *rewriter)
 
 void resolve_aliases(struct rewriter *rewriter)
 {
-    if (!LLVMGetFirstGlobalAlias(rewriter->module))
-        return;
     FOR_EACH_LINKED (alias, LLVMGetFirstGlobalAlias(rewriter->module), LLVMGetNextGlobalAlias) {
         LLVMValueRef target = LLVMAliasGetAliasee(alias);
         LLVMReplaceAllUsesWith(alias, target);

@@ -88,12 +88,25 @@ void ir_clear_attributes(LLVMValueRef holder, unsigned index)
     }
 }
 
-void ir_copy_attributes(LLVMValueRef to, unsigned to_index, LLVMValueRef from, unsigned from_index)
+static bool copy(LLVMValueRef to, unsigned to_index, LLVMValueRef from, unsigned from_index)
 {
-    static const char *const untrue[] = {"memory", "speculatable", "allocsize", "returned"};
     AUTO_FREE LLVMAttributeRef *attributes = list(from, from_index);
     for (LLVMAttributeRef *attribute = attributes; *attribute; attribute++)
         add(to, to_index, *attribute);
-    for (size_t i = 0; *attributes && i < COUNT_OF(untrue); i++)
+    return *attributes;
+}
+
+void ir_copy_attributes(LLVMValueRef to, unsigned to_index, LLVMValueRef from, unsigned from_index)
+{
+    static const char *const untrue[] = {"memory", "speculatable", "allocsize", "returned"};
+    bool has_any = copy(to, to_index, from, from_index);
+    for (size_t i = 0; has_any && i < COUNT_OF(untrue); i++)
         ir_remove_attribute(to, to_index, untrue[i]);
+}
+
+void ir_copy_all_attributes(LLVMValueRef to, LLVMValueRef from)
+{
+    copy(to, FUNCTION_ATTRIBUTES, from, FUNCTION_ATTRIBUTES);
+    for (unsigned index = RESULT_ATTRIBUTES; index <= LLVMCountParams(from); index++)
+        copy(to, index, from, index);
 }

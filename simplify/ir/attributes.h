@@ -22,3 +22,6 @@ void ir_clear_attributes(LLVMValueRef holder, unsigned index);
 
 // Leaves out those that a change of signature makes untrue.
 void ir_copy_attributes(LLVMValueRef to, unsigned to_index, LLVMValueRef from, unsigned from_index);
+
+// Between two functions of one type. It leaves nothing out.
+void ir_copy_all_attributes(LLVMValueRef to, LLVMValueRef from);

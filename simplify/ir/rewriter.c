@@ -29,6 +29,26 @@ void rewriter_close(struct rewriter *rewriter)
 {
     LLVMDisposeTargetData(rewriter->layout);
     LLVMDisposeBuilder(rewriter->builder);
+    free(rewriter->plain_functions.entries);
+}
+
+static bool concerns_pass(const struct rewriter *rewriter, LLVMValueRef function)
+{
+    LLVMBasicBlockRef entry = LLVMGetFirstBasicBlock(function);
+    if (entry && rewriter->skips_plain_functions)
+        return !pointer_map_has(&rewriter->plain_functions, entry);
+    return entry;
+}
+
+LLVMValueRef ir_next_body(const struct rewriter *rewriter, LLVMValueRef previous)
+{
+    if (rewriter->only_function)
+        return previous ? NULL : rewriter->only_function;
+    LLVMValueRef function =
+        previous ? LLVMGetNextFunction(previous) : LLVMGetFirstFunction(rewriter->module);
+    while (function && !concerns_pass(rewriter, function))
+        function = LLVMGetNextFunction(function);
+    return function;
 }
 
 void ir_reject(struct rewriter *rewriter, LLVMValueRef where, const char *format, ...)
@@ -51,6 +71,8 @@ void ir_reject(struct rewriter *rewriter, LLVMValueRef where, const char *format
 
 void ir_optimize(struct rewriter *rewriter, const char *pipeline)
 {
+    free(rewriter->plain_functions.entries); // LLVM's passes may bring in any type
+    rewriter->plain_functions = (struct pointer_map){0};
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, false);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
@@ -100,7 +122,7 @@ void ir_rewrite_function(struct rewriter *rewriter, LLVMValueRef function, instr
 
 void ir_rewrite(struct rewriter *rewriter, LLVMOpcode opcode, instruction_rule *rule)
 {
-    FOR_EACH_FUNCTION (function, rewriter->module)
+    FOR_EACH_BODY (function, rewriter)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
                 if (LLVMGetInstructionOpcode(instruction) == opcode)
@@ -109,7 +131,7 @@ void ir_rewrite(struct rewriter *rewriter, LLVMOpcode opcode, instruction_rule *
 
 void ir_rewrite_all(struct rewriter *rewriter, instruction_rule *rule)
 {
-    FOR_EACH_FUNCTION (function, rewriter->module)
+    FOR_EACH_BODY (function, rewriter)
         ir_rewrite_function(rewriter, function, rule);
 }
 
@@ -169,6 +191,14 @@ void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from)
         LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(metadata, i),
                               LLVMValueMetadataEntriesGetMetadata(metadata, i));
     LLVMDisposeValueMetadataEntries(metadata);
+}
+
+void ir_move_blocks(LLVMValueRef to, LLVMValueRef from)
+{
+    FOR_EACH_BLOCK (block, from) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
 }
 
 void ir_rename_static(LLVMValueRef global)

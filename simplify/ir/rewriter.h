@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "base/pointer_map.h"
 #include "pexe/llvm/core.h"
 
 #include <assert.h>
@@ -15,11 +16,20 @@ struct rewriter {
     LLVMTargetDataRef layout;
     LLVMTypeRef void_type, i1, i8, i32, i64, pointer, double_type;
     struct error *error;
-    bool failed; // the pass may carry on, but no later one runs
+    bool failed;                        // the pass may carry on, but no later one runs
+    struct pointer_map plain_functions; // see census.h; empty until a pass needs it
+    bool skips_plain_functions;         // in the current pass
+    LLVMValueRef only_function;         // that the current pass is to see, or null
 };
 
 typedef void pass_function(struct rewriter *rewriter);
 typedef ARRAY(LLVMValueRef) value_list;
+
+// Walks the functions that have a body, but for those that the current pass need not see.
+#define FOR_EACH_BODY(function, rewriter)                                                          \
+    for (LLVMValueRef function = NULL; ((function) = ir_next_body(rewriter, function));)
+
+LLVMValueRef ir_next_body(const struct rewriter *rewriter, LLVMValueRef previous);
 
 void rewriter_open(struct rewriter *rewriter, LLVMModuleRef module, struct error *error);
 void rewriter_close(struct rewriter *rewriter);
@@ -52,6 +62,7 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 void ir_replace_global(LLVMValueRef global, LLVMValueRef replacement);
 void ir_take_name(LLVMValueRef to, LLVMValueRef from);
 void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from); // of globals or functions
+void ir_move_blocks(LLVMValueRef to, LLVMValueRef from);   // both are functions
 void ir_rename_static(LLVMValueRef global); // to free its name for an external symbol
 
 // Places the builder where the value of an operand must be ready: for a phi, in the predecessor.

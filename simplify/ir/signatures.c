@@ -24,11 +24,7 @@ LLVMValueRef ir_retype_function(struct rewriter *rewriter, LLVMValueRef function
         LLVMSetPersonalityFn(copy, LLVMGetPersonalityFn(function));
 
     ir_copy_metadata(copy, function);
-
-    FOR_EACH_BLOCK (block, function) {
-        LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(copy, block);
-    }
+    ir_move_blocks(copy, function);
     LLVMReplaceAllUsesWith(function, copy);
     return copy;
 }
@@ -226,7 +222,7 @@ void ir_rewrite_signatures(struct rewriter *rewriter, passing_rule *rule)
 {
     struct conversion conversion = {.rewriter = rewriter, .rule = rule};
     // Calls go first, while they can still see the attributes of their callees.
-    FOR_EACH_FUNCTION (function, rewriter->module)
+    FOR_EACH_BODY (function, rewriter)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (call, block)
                 if (ir_is_ordinary_call(call) && plan(&conversion, LLVMGetCalledFunctionType(call)))

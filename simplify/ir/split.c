@@ -250,7 +250,7 @@ static void split_function(struct splitter *splitter)
 
 void split_values(struct rewriter *rewriter, const struct split_rules *rules)
 {
-    FOR_EACH_FUNCTION (function, rewriter->module) {
+    FOR_EACH_BODY (function, rewriter) {
         struct splitter splitter = {.rewriter = rewriter, .rules = rules, .function = function};
         split_function(&splitter);
         ARRAY_FOR_EACH (list, splitter.lists)

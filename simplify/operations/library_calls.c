@@ -179,55 +179,32 @@ LLVMValueRef call_math_library(struct rewriter *rewriter, LLVMValueRef intrinsic
                    arguments, count);
 }
 
-static LLVMValueRef declare_math_function(LLVMModuleRef module, const char *function,
-                                          LLVMTypeRef type, bool *is_new)
+char *library_function_for(LLVMValueRef intrinsic, unsigned index)
 {
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    struct overload name = math_name(function, type);
-    LLVMValueRef existing = LLVMGetNamedFunction(module, name.name);
-    if (!existing)
-        existing = LLVMGetNamedGlobalAlias(module, name.name, strlen(name.name));
-    if (!existing)
-        existing = LLVMGetNamedGlobal(module, name.name);
-    if (!is_new || (existing && !ir_is_local(existing)))
-        return existing;
-    if (existing)
-        ir_rename_static(existing);
-    // Nothing calls it yet, and linking gives it its real type.
-    *is_new = true;
-    LLVMTypeRef unknown = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
-    return LLVMAddFunction(module, name.name, unknown);
-}
-
-// Declares those that are missing, unless `is_new` is null.
-static value_list find_needed_functions(LLVMModuleRef module, bool *is_new)
-{
-    value_list needed = {0};
-    FOR_EACH_FUNCTION (intrinsic, module) {
-        const struct math_function *math = find_math_function(intrinsic);
-        if (!math || !LLVMGetFirstUse(intrinsic))
-            continue;
-        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(intrinsic, 0));
-        const char *names[] = {math->function, math->relative};
-        for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
-            LLVMValueRef function = declare_math_function(module, names[i], type, is_new);
-            if (function && !LLVMIsDeclaration(function))
-                ARRAY_PUSH(needed, function);
-        }
-    }
-    return needed;
-}
-
-bool declare_library_functions(LLVMModuleRef module)
-{
-    bool is_new = false;
-    free(find_needed_functions(module, &is_new).items);
-    return is_new;
+    const struct math_function *math = find_math_function(intrinsic);
+    if (!math || index > 1)
+        return NULL;
+    const char *function = index == 0 ? math->function : math->relative;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(intrinsic, 0));
+    return function ? allocate_text("%s", math_name(function, type).name) : NULL;
 }
 
 void keep_library_functions(struct rewriter *rewriter)
 {
-    value_list needed = find_needed_functions(rewriter->module, NULL);
+    value_list needed = {0};
+    FOR_EACH_FUNCTION (intrinsic, rewriter->module) {
+        if (!LLVMGetFirstUse(intrinsic))
+            continue;
+        char *name;
+        for (unsigned index = 0; (name = library_function_for(intrinsic, index)); index++) {
+            LLVMValueRef function = LLVMGetNamedFunction(rewriter->module, name);
+            if (!function)
+                function = LLVMGetNamedGlobalAlias(rewriter->module, name, strlen(name));
+            if (function && !LLVMIsDeclaration(function))
+                ARRAY_PUSH(needed, function);
+            free(name);
+        }
+    }
     keep_symbols_alive(rewriter, &needed);
     free(needed.items);
 }

@@ -23,5 +23,5 @@ void remove_markers(struct rewriter *rewriter);
 // Whether this is asm("" ::: "memory"). The instruction may be null.
 bool is_memory_barrier(LLVMValueRef instruction);
 
-// See passes_declare_library_functions.
-bool declare_library_functions(LLVMModuleRef module);
+// See passes_library_function.
+char *library_function_for(LLVMValueRef intrinsic, unsigned index);

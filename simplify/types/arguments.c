@@ -53,3 +53,18 @@ void expand_by_val(struct rewriter *rewriter)
     FOR_EACH_FUNCTION (function, rewriter->module)
         remove_passing_attributes(function);
 }
+
+static LLVMValueRef strip_call(struct rewriter *rewriter, LLVMValueRef call)
+{
+    (void)rewriter;
+    remove_passing_attributes(call);
+    return NULL;
+}
+
+// A pass that sends a value through memory marks the address byval, but has made the copy itself.
+void strip_by_val(struct rewriter *rewriter)
+{
+    ir_rewrite(rewriter, LLVMCall, strip_call);
+    FOR_EACH_BODY (function, rewriter)
+        remove_passing_attributes(function);
+}

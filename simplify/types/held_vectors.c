@@ -310,7 +310,7 @@ void hold_vectors(struct rewriter *rewriter)
     };
     ir_rewrite_signatures(rewriter, vector_passing);
     bool has_any = false;
-    FOR_EACH_FUNCTION (function, rewriter->module) {
+    FOR_EACH_BODY (function, rewriter) {
         if (is_operation_name(ir_name(function)) || !has_vectors(function))
             continue;
         has_any = true;

@@ -4,7 +4,7 @@
 #include "simplify/ir/build.h"
 
 // arguments.c and varargs.c
-pass_function expand_by_val, expand_small_arguments, simplify_struct_reg_signatures,
+pass_function expand_by_val, strip_by_val, expand_small_arguments, simplify_struct_reg_signatures,
     expand_var_args;
 // half.c, pointers.c and struct_registers.c
 pass_function promote_half, replace_ptrs_with_ints, expand_struct_regs;

@@ -3,9 +3,9 @@
 // on which thread was quicker.
 #include "translator/llvm/translate.h"
 
+#include "pexe/llvm/threads.h"
 #include "translator/llvm/link/linker.h"
 #include "translator/llvm/plan.h"
-#include "translator/llvm/threads.h"
 #include "translator/program_image.h"
 
 #include <stdatomic.h>

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "base/error.h"
+
+#include <llvm-c/Types.h>
+
+// Runs LLVM's optimiser over a program that has been through the pre-opt list. The module may be
+// replaced by another in the same context.
+bool optimise_program(LLVMModuleRef *program, unsigned level, struct error *error);
