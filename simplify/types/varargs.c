@@ -122,6 +122,10 @@ static LLVMValueRef expand_va_start(struct rewriter *rewriter, LLVMValueRef call
         ir_reject(rewriter, call, "va_start is used without variadic arguments");
         return NULL;
     }
+    // A native compiler cannot inline such a function. Most print messages, and would only add
+    // their buffers to the frame of every caller that can fail.
+    if (!ir_attribute(ir_current_function(rewriter), FUNCTION_ATTRIBUTES, "alwaysinline"))
+        ir_add_attribute(ir_current_function(rewriter), FUNCTION_ATTRIBUTES, "noinline", 0);
     return LLVMBuildStore(rewriter->builder, buffer, LLVMGetOperand(call, 0));
 }
 

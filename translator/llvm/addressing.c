@@ -8,109 +8,28 @@
 // defined, which costs nothing, since a 32-bit instruction clears the upper half anyway.
 #include "translator/llvm/addressing.h"
 
+#include "base/common.h"
 #include "base/memory.h"
+#include "base/pointer_map.h"
 #include "pexe/llvm/core.h"
-#include "translator/llvm/lower/lower.h"
-
-#include <assert.h>
+#include "translator/llvm/accesses.h"
+#include "translator/llvm/integers.h"
 
 enum {
     DEPTH_LIMIT = 6
 };
 
-struct widened_phi {
+struct widening {
     LLVMValueRef narrow, wide;
 };
 
 struct rewriter {
-    const struct target *target;
+    struct accesses accesses;
     LLVMBuilderRef builder;
-    LLVMTypeRef i8, i32, i64;
-    LLVMValueRef memory;
-    ARRAY(struct widened_phi) phis; // whose incoming values have yet to be widened
+    struct pointer_map wide_values; // by their narrow ones
+    ARRAY(struct widening) widenings;
+    ARRAY(struct widening) phis; // whose incoming values have yet to be widened
 };
-
-// zext(base) + zext(index) + offset, where the index may be null.
-struct address {
-    LLVMValueRef base, index;
-    int64_t offset;
-};
-
-static LLVMOpcode opcode_of(LLVMValueRef value)
-{
-    if (LLVMIsAConstantExpr(value))
-        return LLVMGetConstOpcode(value);
-    return LLVMGetInstructionOpcode(value); // zero for anything else
-}
-
-static bool has_constant_operand(LLVMValueRef instruction, uint64_t *constant)
-{
-    LLVMValueRef operand = LLVMGetOperand(instruction, 1);
-    if (!LLVMIsAConstantInt(operand))
-        return false;
-    *constant = LLVMConstIntGetZExtValue(operand);
-    return true;
-}
-
-static bool is_sum(LLVMValueRef value)
-{
-    return LLVMIsAInstruction(value) && (opcode_of(value) == LLVMAdd ||
-                                         (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value)));
-}
-
-// An upper bound of an integer, from the few instructions that compute it.
-static uint64_t bound_of(LLVMValueRef value, unsigned depth)
-{
-    unsigned width = LLVMGetIntTypeWidth(LLVMTypeOf(value));
-    assert(width <= 32);
-    uint64_t all = UINT32_MAX >> (32 - width), constant, bound = all;
-    if (LLVMIsAConstantInt(value))
-        return LLVMConstIntGetZExtValue(value);
-    if (!LLVMIsAInstruction(value) || depth == DEPTH_LIMIT)
-        return all;
-    LLVMOpcode opcode = opcode_of(value);
-    if (opcode == LLVMZExt)
-        return bound_of(LLVMGetOperand(value, 0), depth + 1);
-    if (is_sum(value))
-        bound = bound_of(LLVMGetOperand(value, 0), depth + 1) +
-                bound_of(LLVMGetOperand(value, 1), depth + 1);
-    if (!LLVMIsABinaryOperator(value) || !has_constant_operand(value, &constant))
-        return bound < all ? bound : all;
-    uint64_t left = bound_of(LLVMGetOperand(value, 0), depth + 1);
-    switch (opcode) {
-    case LLVMAnd: bound = left < constant ? left : constant; break;
-    case LLVMMul: bound = left * constant; break;
-    case LLVMShl: bound = left << (constant % width); break;
-    case LLVMLShr: bound = left >> (constant % width); break;
-    default: break;
-    }
-    return bound < all ? bound : all;
-}
-
-// Finds `memory + zext(base) + offset` in a chain of byte offsets.
-static bool parse_pointer(const struct rewriter *rewriter, LLVMValueRef pointer,
-                          struct address *address)
-{
-    LLVMValueRef wide = NULL;
-    uint64_t offset = 0, constant;
-    for (; pointer != rewriter->memory; pointer = LLVMGetOperand(pointer, 0)) {
-        if (opcode_of(pointer) != LLVMGetElementPtr ||
-            LLVMGetGEPSourceElementType(pointer) != rewriter->i8 ||
-            LLVMTypeOf(LLVMGetOperand(pointer, 1)) != rewriter->i64)
-            return false;
-        if (has_constant_operand(pointer, &constant))
-            offset += constant;
-        else if (wide)
-            return false;
-        else
-            wide = LLVMGetOperand(pointer, 1);
-    }
-    if (!wide || opcode_of(wide) != LLVMZExt ||
-        LLVMTypeOf(LLVMGetOperand(wide, 0)) != rewriter->i32)
-        return false;
-    *address = (struct address){.base = LLVMGetOperand(wide, 0), .offset = (int64_t)offset};
-    return is_foldable_offset(rewriter->target, address->offset);
-}
 
 // Moves one term of a sum out of the base, if it is small enough to be added after widening.
 static bool take_term(const struct rewriter *rewriter, struct address *address, LLVMValueRef term,
@@ -123,9 +42,9 @@ static bool take_term(const struct rewriter *rewriter, struct address *address, 
         taken.index = term;
     else
         return false;
-    int64_t reach = taken.index ? (int64_t)bound_of(taken.index, 0) : 0;
-    if (!is_foldable_offset(rewriter->target, taken.offset) ||
-        !is_foldable_offset(rewriter->target, taken.offset + reach))
+    int64_t reach = taken.index ? (int64_t)upper_bound(taken.index) : 0;
+    if (!is_foldable_offset(rewriter->accesses.target, taken.offset) ||
+        !is_foldable_offset(rewriter->accesses.target, taken.offset + reach))
         return false;
     *address = taken;
     return true;
@@ -149,16 +68,24 @@ static LLVMValueRef first_after_phis(LLVMValueRef instruction)
     return instruction;
 }
 
+static LLVMValueRef first_after_definition(LLVMValueRef value)
+{
+    if (LLVMIsAArgument(value))
+        return LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetParamParent(value)));
+    return LLVMGetNextInstruction(value);
+}
+
 // The old phi's users get a truncation of the new one. Its nuw flag lets `widen` see through it.
 static LLVMValueRef widen_phi(struct rewriter *rewriter, LLVMValueRef phi)
 {
     LLVMPositionBuilderBefore(rewriter->builder, phi);
-    LLVMValueRef wide = LLVMBuildPhi(rewriter->builder, rewriter->i64, "");
+    LLVMValueRef wide = LLVMBuildPhi(rewriter->builder, rewriter->accesses.i64, "");
     LLVMPositionBuilderBefore(rewriter->builder, first_after_phis(phi));
-    LLVMValueRef narrow = LLVMBuildTrunc(rewriter->builder, wide, rewriter->i32, "");
+    LLVMValueRef narrow = LLVMBuildTrunc(rewriter->builder, wide, rewriter->accesses.i32, "");
     LLVMSetNUW(narrow, true);
     LLVMReplaceAllUsesWith(phi, narrow);
-    ARRAY_PUSH(rewriter->phis, (struct widened_phi){phi, wide});
+    ARRAY_PUSH(rewriter->phis, (struct widening){phi, wide});
+    ARRAY_PUSH(rewriter->widenings, (struct widening){narrow, wide});
     return wide;
 }
 
@@ -167,30 +94,26 @@ static LLVMValueRef widen(struct rewriter *rewriter, LLVMValueRef value)
     if (LLVMIsAPHINode(value))
         return widen_phi(rewriter, value);
     if (LLVMIsATruncInst(value) && LLVMGetNUW(value) &&
-        LLVMTypeOf(LLVMGetOperand(value, 0)) == rewriter->i64)
+        LLVMTypeOf(LLVMGetOperand(value, 0)) == rewriter->accesses.i64)
         return LLVMGetOperand(value, 0);
     if (LLVMIsAConstant(value))
-        return LLVMConstInt(rewriter->i64,
+        return LLVMConstInt(rewriter->accesses.i64,
                             LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : 0, false);
 
-    LLVMValueRef next =
-        LLVMIsAArgument(value)
-            ? LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetParamParent(value)))
-            : LLVMGetNextInstruction(value);
-    for (LLVMValueRef other = next; LLVMIsAZExtInst(other); other = LLVMGetNextInstruction(other)) {
-        if (LLVMGetOperand(other, 0) == value && LLVMTypeOf(other) == rewriter->i64) {
-            LLVMSetNNeg(other, false);
-            return other;
-        }
-    }
-    LLVMPositionBuilderBefore(rewriter->builder, next);
-    return LLVMBuildZExt(rewriter->builder, value, rewriter->i64, "");
+    LLVMValueRef wide = pointer_map_get(&rewriter->wide_values, value);
+    if (wide)
+        return wide;
+    LLVMPositionBuilderBefore(rewriter->builder, first_after_definition(value));
+    wide = LLVMBuildZExt(rewriter->builder, value, rewriter->accesses.i64, "");
+    pointer_map_set(&rewriter->wide_values, value, wide);
+    ARRAY_PUSH(rewriter->widenings, (struct widening){value, wide});
+    return wide;
 }
 
 static void finish_phis(struct rewriter *rewriter)
 {
     while (rewriter->phis.count > 0) {
-        struct widened_phi phi = rewriter->phis.items[--rewriter->phis.count];
+        struct widening phi = rewriter->phis.items[--rewriter->phis.count];
         for (unsigned i = 0; i < LLVMCountIncoming(phi.narrow); i++) {
             LLVMValueRef value = widen(rewriter, LLVMGetIncomingValue(phi.narrow, i));
             LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi.narrow, i);
@@ -199,48 +122,75 @@ static void finish_phis(struct rewriter *rewriter)
     }
 }
 
-static LLVMValueRef add_bytes(const struct rewriter *rewriter, LLVMValueRef pointer,
-                              LLVMValueRef count)
-{
-    return LLVMBuildGEP2(rewriter->builder, rewriter->i8, pointer, &count, 1, "");
-}
-
-static void fold_access(struct rewriter *rewriter, LLVMValueRef access, unsigned operand)
+static void fold_access(struct rewriter *rewriter, LLVMValueRef access)
 {
     struct address address;
-    if (!parse_pointer(rewriter, LLVMGetOperand(access, operand), &address))
+    if (!access_parse(&rewriter->accesses, access, &address))
         return;
     take_small_terms(rewriter, &address);
     if (address.index == address.base) // widening a phi replaces it
         return;
-    LLVMValueRef base = widen(rewriter, address.base);
-    LLVMValueRef index = address.index ? widen(rewriter, address.index) : NULL;
-    LLVMPositionBuilderBefore(rewriter->builder, access);
-    LLVMValueRef pointer = add_bytes(rewriter, rewriter->memory, base);
-    if (index)
-        pointer = add_bytes(rewriter, pointer, index);
-    LLVMSetOperand(
-        access, operand,
-        add_bytes(rewriter, pointer, LLVMConstInt(rewriter->i64, (uint64_t)address.offset, true)));
+    address.base = widen(rewriter, address.base);
+    if (address.index)
+        address.index = widen(rewriter, address.index);
+    access_redirect(&rewriter->accesses, access, address);
     finish_phis(rewriter);
+}
+
+// Has one operand of an instruction in another block take its value from the wide one.
+static void narrow_at_use(const struct rewriter *rewriter, LLVMValueRef wide, LLVMValueRef user,
+                          unsigned operand)
+{
+    LLVMValueRef place = LLVMIsAPHINode(user)
+                             ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, operand))
+                             : user;
+    if (LLVMGetInstructionParent(place) == LLVMGetInstructionParent(wide))
+        return;
+    // Two edges from one block must bring a phi the very same value.
+    LLVMValueRef narrow = LLVMGetPreviousInstruction(place);
+    for (; narrow && LLVMIsATruncInst(narrow); narrow = LLVMGetPreviousInstruction(narrow))
+        if (LLVMGetOperand(narrow, 0) == wide && LLVMTypeOf(narrow) == rewriter->accesses.i32)
+            break;
+    if (!narrow || !LLVMIsATruncInst(narrow)) {
+        LLVMPositionBuilderBefore(rewriter->builder, place);
+        narrow = LLVMBuildTrunc(rewriter->builder, wide, rewriter->accesses.i32, "");
+    }
+    LLVMSetOperand(user, operand, narrow);
+}
+
+// If both forms of a value left its block, each would take a register.
+static void retire_narrow_value(const struct rewriter *rewriter, struct widening widening)
+{
+    ARRAY(LLVMValueRef) users = {0};
+    struct pointer_map seen = {0};
+    FOR_EACH_USE (use, widening.narrow)
+        if (LLVMGetUser(use) != widening.wide && pointer_map_add(&seen, LLVMGetUser(use)))
+            ARRAY_PUSH(users, LLVMGetUser(use));
+    ARRAY_FOR_EACH (user, users) {
+        if (LLVMIsAZExtInst(*user) && LLVMTypeOf(*user) == rewriter->accesses.i64) {
+            LLVMReplaceAllUsesWith(*user, widening.wide);
+            continue;
+        }
+        for (unsigned operand = 0; operand < ir_operand_count(*user); operand++)
+            if (LLVMGetOperand(*user, operand) == widening.narrow)
+                narrow_at_use(rewriter, widening.wide, *user, operand);
+    }
+    free(seen.entries);
+    free(users.items);
 }
 
 void fold_addresses(LLVMModuleRef module, const struct target *target)
 {
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    struct rewriter rewriter = {
-        .target = target,
-        .builder = LLVMCreateBuilderInContext(context),
-        .i8 = LLVMInt8TypeInContext(context),
-        .i32 = LLVMInt32TypeInContext(context),
-        .i64 = LLVMInt64TypeInContext(context),
-        .memory = LLVMGetNamedGlobal(module, SYMBOL_GUEST_MEMORY),
-    };
+    struct rewriter rewriter = {.accesses = accesses_open(module, target)};
+    rewriter.builder = rewriter.accesses.builder;
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_BLOCK (block, function)
-            FOR_EACH_INSTRUCTION (access, block)
-                if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
-                    fold_access(&rewriter, access, LLVMIsAStoreInst(access) ? 1 : 0);
+            FOR_EACH_INSTRUCTION (instruction, block)
+                fold_access(&rewriter, instruction);
+    ARRAY_FOR_EACH (widening, rewriter.widenings)
+        retire_narrow_value(&rewriter, *widening);
+    free(rewriter.wide_values.entries);
+    free(rewriter.widenings.items);
     free(rewriter.phis.items);
-    LLVMDisposeBuilder(rewriter.builder);
+    accesses_close(&rewriter.accesses);
 }

@@ -102,7 +102,7 @@ static bool has_jump_erratum(const char *cpu)
 
 void machine_configure_llvm(const struct machine *machine, struct machine_settings settings)
 {
-    const char *options[8] = {"pnacl-loader"};
+    const char *options[12] = {"pnacl-loader"};
     int count = 1;
     // Our pipeline reduces strength before fold_addresses. If the code generator did it again, it
     // would undo that folding.
@@ -110,6 +110,10 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
     // This pass looks for integers that could live in AVX-512's mask registers. It finds few, and
     // takes quadratic time.
     options[count++] = "-disable-x86-domain-reassignment";
+    // A short loop that straddles two cache lines runs at up to half its speed.
+    options[count++] = "-x86-experimental-pref-innermost-loop-alignment=5";
+    // A loop of four 8-lane vectors would otherwise leave up to 31 rounds to scalar code.
+    options[count++] = "-epilogue-vectorization-minimum-VF=8";
     if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";
     // Otherwise a block that begins with no place gets a row, which says only that.

@@ -1,6 +1,8 @@
 #include "translator/llvm/optimise.h"
 
 #include "translator/llvm/addressing.h"
+#include "translator/llvm/anchors.h"
+#include "translator/llvm/dispatch.h"
 #include "translator/llvm/llvm_error.h"
 #include "translator/llvm/lower/lower.h"
 #include "translator/llvm/reshape.h"
@@ -14,7 +16,7 @@
 //
 // Without no-verify-fixpoint, instcombine ends the process if one round of it leaves work undone.
 #define COMBINE "instcombine<no-verify-fixpoint>"
-#define TIDY "sroa,early-cse,simplifycfg," COMBINE
+#define TIDY "always-inline,function(sroa,early-cse,simplifycfg," COMBINE ")"
 #define LOOPS                                                                                      \
     "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg,loop(loop-idiom,indvars,"   \
     "loop-deletion)"
@@ -25,20 +27,20 @@
     "loop-mssa(licm),div-rem-pairs,simplifycfg<switch-range-to-icmp;no-keep-loops>,loop(loop-"     \
     "reduce)"
 
+// From -O2, these follow TIDY.
 static const char *const pipelines[] = {
     NULL,
-    "sroa",
-    TIDY "," LOOPS "," VECTORISE ",loop-unroll<O2>,instsimplify," FINISH,
-    TIDY ",aggressive-instcombine,jump-threading,correlated-propagation," LOOPS
-         ",gvn,dse," VECTORISE ",loop-unroll<O3>," COMBINE "," FINISH,
+    "function(sroa)",
+    "function(" LOOPS ",early-cse," VECTORISE ",loop-unroll<O2>,instsimplify," FINISH ")",
+    "function(aggressive-instcombine,jump-threading,correlated-propagation," LOOPS
+    ",gvn,dse," VECTORISE ",loop-unroll<O3>," COMBINE "," FINISH ")",
 };
 
 static bool run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef generator, const char *passes,
                          struct error *error)
 {
-    AUTO_FREE char *pipeline = allocate_text("function(%s)", passes);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef failure = LLVMRunPasses(module, pipeline, generator, options);
+    LLVMErrorRef failure = LLVMRunPasses(module, passes, generator, options);
     LLVMDisposePassBuilderOptions(options);
     return check_llvm(failure, "optimising", error);
 }
@@ -52,19 +54,38 @@ static void place_guest_memory(LLVMModuleRef module)
     LLVMDeleteGlobal(memory);
 }
 
+static bool optimise_fully(LLVMModuleRef module, const struct target *target,
+                           LLVMTargetMachineRef generator, unsigned level, struct error *error)
+{
+    if (!run_pipeline(module, generator, TIDY, error))
+        return false;
+    if (target->address_bits == 64)
+        anchor_addresses(module, target);
+    if (!run_pipeline(module, generator, pipelines[level], error))
+        return false;
+    streamline_switches(module);
+    return true;
+}
+
+static bool fit_addresses(LLVMModuleRef module, const struct target *target,
+                          LLVMTargetMachineRef generator, struct error *error)
+{
+    anchor_addresses(module, target); // again, for the loops that have been unrolled
+    fold_addresses(module, target);
+    return run_pipeline(module, generator, "function(adce)", error);
+}
+
 bool optimise_module(LLVMModuleRef module, const struct target *target,
                      LLVMTargetMachineRef generator, unsigned level, struct error *error)
 {
     assert(level < COUNT_OF(pipelines));
     if (level > 0) {
         reshape_for_optimiser(module);
-        if (!run_pipeline(module, generator, pipelines[level], error))
+        bool is_optimised = level == 1 ? run_pipeline(module, generator, pipelines[level], error)
+                                       : optimise_fully(module, target, generator, level, error);
+        if (!is_optimised ||
+            (target->address_bits == 64 && !fit_addresses(module, target, generator, error)))
             return false;
-        if (target->address_bits == 64) {
-            fold_addresses(module, target);
-            if (!run_pipeline(module, generator, "adce", error))
-                return false;
-        }
         reshape_for_code_generator(module);
     }
     place_guest_memory(module);
@@ -77,6 +98,8 @@ void optimise_describe(unsigned level, FILE *stream)
         stream,
         "Translator passes at -O%u:\n  Read and verify the pexe\n  Lower with defined behaviour\n",
         level);
+    if (level > 1)
+        fputs("  Tidy: " TIDY "\n", stream);
     if (pipelines[level])
         fprintf(stream, "  Optimise: %s\n", pipelines[level]);
     fputs("  Place guest memory at address zero\n", stream);

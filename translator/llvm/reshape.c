@@ -15,16 +15,13 @@
 #include "base/memory.h"
 #include "base/pointer_map.h"
 #include "pexe/llvm/core.h"
-
-#include <assert.h>
+#include "translator/llvm/edges.h"
 
 enum {
     LONGEST_BLOCK = 2048, // in instructions; a longer one is cut into pieces of
     PIECE_LENGTH = 512,
     MOST_NEIGHBOURS = 1024, // different successors of a block, or different predecessors
 };
-
-typedef ARRAY(LLVMBasicBlockRef) block_list;
 
 struct reshaper {
     LLVMContextRef context;
@@ -46,38 +43,6 @@ static LLVMBasicBlockRef begin_block_before(const struct reshaper *reshaper, LLV
     LLVMBasicBlockRef block = LLVMInsertBasicBlockInContext(reshaper->context, next, "");
     LLVMPositionBuilderAtEnd(reshaper->builder, block);
     return block;
-}
-
-static void redirect(LLVMBasicBlockRef source, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
-{
-    LLVMValueRef end = LLVMGetBasicBlockTerminator(source);
-    for (unsigned edge = 0; edge < LLVMGetNumSuccessors(end); edge++)
-        if (LLVMGetSuccessor(end, edge) == from)
-            LLVMSetSuccessor(end, edge, to);
-}
-
-// Has a predecessor once for each edge from it, as a phi must.
-static block_list edges_into(LLVMBasicBlockRef block)
-{
-    block_list sources = {0};
-    FOR_EACH_USE (use, LLVMBasicBlockAsValue(block)) {
-        assert(LLVMIsAInstruction(LLVMGetUser(use))); // the lowering takes no block's address
-        ARRAY_PUSH(sources, LLVMGetInstructionParent(LLVMGetUser(use)));
-    }
-    return sources;
-}
-
-static block_list predecessors_of(LLVMBasicBlockRef block)
-{
-    block_list sources = edges_into(block);
-    struct pointer_map seen = {0};
-    size_t count = 0;
-    ARRAY_FOR_EACH (source, sources)
-        if (pointer_map_add(&seen, *source))
-            sources.items[count++] = *source;
-    sources.count = count;
-    free(seen.entries);
-    return sources;
 }
 
 // Long blocks.
@@ -124,44 +89,6 @@ static void cut_long_block(const struct reshaper *reshaper, LLVMBasicBlockRef bl
     bool may_cut = is_too_long(block);
     while (may_cut)
         may_cut = cut_off_piece(reshaper, block);
-}
-
-// Phis. The C API cannot change the blocks that a phi names, so each is made again.
-
-// Maps each block that a phi names to the value from there.
-static struct pointer_map incoming_values(LLVMValueRef phi)
-{
-    struct pointer_map values = {0};
-    for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++)
-        pointer_map_set(&values, LLVMGetIncomingBlock(phi, edge), LLVMGetIncomingValue(phi, edge));
-    return values;
-}
-
-// Adds a phi to the start of a block. A predecessor that `values` lacks gives `otherwise`.
-static LLVMValueRef build_phi(const struct reshaper *reshaper, LLVMBasicBlockRef block,
-                              LLVMTypeRef type, const struct pointer_map *values,
-                              LLVMValueRef otherwise)
-{
-    LLVMPositionBuilderBefore(reshaper->builder, LLVMGetFirstInstruction(block));
-    LLVMValueRef phi = LLVMBuildPhi(reshaper->builder, type, "");
-    block_list sources = edges_into(block);
-    ARRAY_FOR_EACH (source, sources) {
-        LLVMValueRef value =
-            pointer_map_has(values, *source) ? pointer_map_get(values, *source) : otherwise;
-        assert(value);
-        LLVMAddIncoming(phi, &value, source, 1);
-    }
-    free(sources.items);
-    return phi;
-}
-
-// Returns the instruction that followed the old phi.
-static LLVMValueRef replace_phi(LLVMValueRef old, LLVMValueRef new)
-{
-    LLVMValueRef next = LLVMGetNextInstruction(old);
-    LLVMReplaceAllUsesWith(old, new);
-    LLVMInstructionEraseFromParent(old);
-    return next;
 }
 
 // Wide switches.
@@ -215,18 +142,6 @@ static void build_search(const struct reshaper *reshaper, LLVMValueRef value,
     build_search(reshaper, value, fallback, cases + half, count - half);
 }
 
-// The new predecessors of the target give each phi what `source` gave it.
-static void follow_switch(const struct reshaper *reshaper, LLVMBasicBlockRef source,
-                          LLVMBasicBlockRef target)
-{
-    for (LLVMValueRef phi = LLVMGetFirstInstruction(target); LLVMIsAPHINode(phi);) {
-        struct pointer_map values = incoming_values(phi);
-        phi = replace_phi(phi, build_phi(reshaper, target, LLVMTypeOf(phi), &values,
-                                         pointer_map_get(&values, source)));
-        free(values.entries);
-    }
-}
-
 static void cut_wide_switch(const struct reshaper *reshaper, LLVMBasicBlockRef block)
 {
     LLVMValueRef choice = LLVMGetBasicBlockTerminator(block);
@@ -247,7 +162,7 @@ static void cut_wide_switch(const struct reshaper *reshaper, LLVMBasicBlockRef b
         LLVMPositionBuilderAtEnd(reshaper->builder, block);
         build_search(reshaper, value, edges[0].target, edges + 1, count - 1);
         ARRAY_FOR_EACH (target, targets)
-            follow_switch(reshaper, block, *target);
+            follow_edges(reshaper->builder, block, *target);
     }
     free(targets.items);
 }
@@ -261,8 +176,8 @@ static void follow_funnels(const struct reshaper *reshaper, LLVMBasicBlockRef jo
         struct pointer_map values = incoming_values(phi);
         ARRAY_FOR_EACH (funnel, *funnels)
             pointer_map_set(&values, *funnel,
-                            build_phi(reshaper, *funnel, LLVMTypeOf(phi), &values, NULL));
-        phi = replace_phi(phi, build_phi(reshaper, join, LLVMTypeOf(phi), &values, NULL));
+                            build_phi(reshaper->builder, *funnel, LLVMTypeOf(phi), &values, NULL));
+        phi = replace_phi(phi, build_phi(reshaper->builder, join, LLVMTypeOf(phi), &values, NULL));
         free(values.entries);
     }
 }

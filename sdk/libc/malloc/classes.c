@@ -43,30 +43,43 @@ static bool open_new_span(unsigned size_class)
     return true;
 }
 
+// All of them at once, because counting some off would wait for memory at each.
+static unsigned take_returned_blocks(struct span *span, struct block **list)
+{
+    *list = span->unused;
+    span->unused = NULL;
+    return span->carved - span->used;
+}
+
+static unsigned carve_blocks(page_number page, size_t size, unsigned count, struct block **list)
+{
+    char *next = page_address(page) + __spans[page].carved * size;
+    for (unsigned i = 0; i < count; i++, next += size) {
+        *list = (struct block *)next;
+        list = &(*list)->next;
+    }
+    *list = NULL;
+    __spans[page].carved += (uint16_t)count;
+    return count;
+}
+
 unsigned __take_blocks(unsigned size_class, unsigned wanted, struct block **list)
 {
     struct class_state *state = &classes[size_class];
-    size_t size = class_size(size_class);
     unsigned taken = 0;
     LOCK(state->lock);
-    while (taken < wanted && (state->open_spans || (!taken && open_new_span(size_class)))) {
+    if (state->open_spans || open_new_span(size_class)) {
         page_number page = state->open_spans;
-        struct span span = __spans[page];
-        for (; taken < wanted && span.used < state->blocks_per_span; taken++, span.used++) {
-            struct block *block = span.unused;
-            if (block)
-                span.unused = block->next;
-            else
-                block = (struct block *)(page_address(page) + span.carved++ * size);
-            *list = block;
-            list = &block->next;
-        }
-        __spans[page] = span;
-        if (span.used == state->blocks_per_span)
+        struct span *span = &__spans[page];
+        unsigned fresh = state->blocks_per_span - span->carved;
+        taken = span->unused ? take_returned_blocks(span, list)
+                             : carve_blocks(page, class_size(size_class),
+                                            wanted < fresh ? wanted : fresh, list);
+        span->used += (uint16_t)taken;
+        if (span->used == state->blocks_per_span)
             span_list_remove(&state->open_spans, page);
     }
     UNLOCK(state->lock);
-    *list = NULL;
     return taken;
 }
 

@@ -1,5 +1,6 @@
 // Arithmetic, with a meaning for each case that LLVM leaves undefined.
 #include "pexe/llvm/formulas.h"
+#include "translator/llvm/integers.h"
 #include "translator/llvm/lower/lowering.h"
 
 static LLVMValueRef equals(struct lowering *lowering, LLVMValueRef value, uint64_t constant)
@@ -73,6 +74,33 @@ static LLVMValueRef float_remainder(struct emitter *emit, enum pexe_type type,
     return result;
 }
 
+static bool is_shift(LLVMValueRef value, LLVMOpcode direction, uint64_t *count)
+{
+    return opcode_of(value) == direction && has_constant_operand(value, count);
+}
+
+// LLVM finds rotations too, but only after it has merged the left shift into any multiplication
+// before it. Hash functions are full of those. Returns null unless `left | right` is one.
+static LLVMValueRef find_rotation(struct lowering *lowering, LLVMValueRef left, LLVMValueRef right)
+{
+    uint64_t up, down;
+    if (!is_shift(left, LLVMShl, &up) || !is_shift(right, LLVMLShr, &down) ||
+        LLVMGetOperand(left, 0) != LLVMGetOperand(right, 0) ||
+        up + down != LLVMGetIntTypeWidth(LLVMTypeOf(left)))
+        return NULL;
+    LLVMValueRef value = LLVMGetOperand(left, 0);
+    return emit_operation(lowering->emit, "llvm.fshl",
+                          (LLVMValueRef[]){value, value, LLVMGetOperand(left, 1)}, 3);
+}
+
+static LLVMValueRef lower_or(struct lowering *lowering, LLVMValueRef left, LLVMValueRef right)
+{
+    LLVMValueRef rotation = find_rotation(lowering, left, right);
+    if (!rotation)
+        rotation = find_rotation(lowering, right, left);
+    return rotation ? rotation : LLVMBuildOr(lowering->builder, left, right, "");
+}
+
 LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instruction *instruction)
 {
     const struct pexe_type_facts *type = &pexe_types[instruction->type];
@@ -88,6 +116,8 @@ LLVMValueRef lower_binary(struct lowering *lowering, const struct pexe_instructi
                               "");
     if (operation >= PEXE_UDIV && operation <= PEXE_SREM)
         return divide(lowering, instruction, left, right);
+    if (operation == PEXE_OR && type->lanes == 1 && lowering->emit->unit->level > 1)
+        return lower_or(lowering, left, right);
     if (operation >= PEXE_SHL && operation <= PEXE_ASHR)
         right = LLVMBuildAnd(lowering->builder, right,
                              constant_splat(LLVMTypeOf(right), type->element_bits - 1), "");

@@ -30,17 +30,15 @@ static LLVMValueRef resolve_pointer(struct lowering *lowering, LLVMValueRef poin
 
     // Rotating makes a pointer between two functions a very large index.
     LLVMValueRef offset =
-        LLVMBuildSub(builder, pointer, constant_i32(emit, GUEST_FUNCTION_BASE), "");
-    unsigned stride_bits = (unsigned)__builtin_ctz(GUEST_FUNCTION_STRIDE);
+        LLVMBuildSub(builder, LLVMBuildZExtOrBitCast(builder, pointer, emit->address, ""),
+                     LLVMConstInt(emit->address, GUEST_FUNCTION_BASE, false), "");
+    LLVMValueRef stride_bits =
+        LLVMConstInt(emit->address, (unsigned)__builtin_ctz(GUEST_FUNCTION_STRIDE), false);
     LLVMValueRef index =
-        LLVMBuildOr(builder, LLVMBuildLShr(builder, offset, constant_i32(emit, stride_bits), ""),
-                    LLVMBuildShl(builder, offset, constant_i32(emit, 32 - stride_bits), ""), "");
-    leave_if(lowering,
-             LLVMBuildICmp(builder, LLVMIntUGE, index,
-                           constant_i32(emit, emit->program->function_count), ""),
-             mismatch);
+        emit_operation(emit, "llvm.fshr", (LLVMValueRef[]){offset, offset, stride_bits}, 3);
+    LLVMValueRef count = LLVMConstInt(emit->address, emit->program->function_count, false);
+    leave_if(lowering, LLVMBuildICmp(builder, LLVMIntUGE, index, count, ""), mismatch);
 
-    index = LLVMBuildZExtOrBitCast(builder, index, emit->address, "");
     LLVMValueRef adapter =
         load_routine_field(lowering, index, offsetof(struct image_routine, adapter));
     LLVMValueRef expected =
@@ -58,6 +56,8 @@ static LLVMValueRef resolve_pointer(struct lowering *lowering, LLVMValueRef poin
         emit->address, program_glue_routine(emit->program, ROUTINE_PACKER, signature), false);
     LLVMValueRef packer_offset =
         load_routine_field(lowering, packer, offsetof(struct image_routine, code));
+    // Otherwise LLVM merges the two loads, and the usual path must compute an address for that.
+    LLVMSetVolatile(packer_offset, true);
     LLVMBuildBr(builder, call);
 
     LLVMPositionBuilderAtEnd(builder, call);
@@ -88,7 +88,7 @@ LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction
 
     LLVMValueRef callee =
         call->opcode == PEXE_CALL
-            ? declare_routine(emit, target)
+            ? choose_callee(lowering, target)
             : resolve_pointer(lowering, use_value(lowering, target), call->detail);
     // A callee never sees the native frame, so the pexe's mark is safe to pass on.
     return emit_guest_call(emit, call->detail, callee, arguments, call->is_tail_call);

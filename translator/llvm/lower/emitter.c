@@ -53,6 +53,15 @@ static LLVMCallConv routine_convention(const struct emitter *emit)
     return emit->target->uses_fast_convention ? LLVMFastCallConv : LLVMCCallConv;
 }
 
+LLVMValueRef declare_inlined(struct emitter *emit, uint32_t signature)
+{
+    LLVMValueRef function = LLVMAddFunction(emit->module, "", signature_type(emit, signature));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(function, routine_convention(emit));
+    add_flag(emit, function, "alwaysinline");
+    return function;
+}
+
 LLVMValueRef declare_routine(struct emitter *emit, uint32_t routine)
 {
     LLVMTypeRef adapter_parameters[] = {emit->pointer, emit->pointer, emit->i32, emit->pointer};

@@ -4,7 +4,8 @@
 static LLVMBasicBlockRef edge_target(const struct lowering *lowering,
                                      const struct pexe_instruction *instruction, uint32_t index)
 {
-    return lowering->blocks[pexe_edge_block(&lowering->body, instruction, index)].first;
+    uint32_t block = pexe_edge_block(&lowering->body, instruction, index);
+    return lowering->blocks[block].first ? lowering->blocks[block].first : lowering->slow_path;
 }
 
 static LLVMValueRef lower_branch(struct lowering *lowering, const struct pexe_instruction *branch)
@@ -84,6 +85,7 @@ static void lower_block(struct lowering *lowering, uint32_t number)
     const struct pexe_body *body = &lowering->body;
     const struct pexe_instruction *first = pexe_block_start(body, number), *next = first;
     struct lowered_block *block = &lowering->blocks[number];
+    lowering->block = number;
     LLVMPositionBuilderAtEnd(lowering->builder, block->first);
 
     for (; next->opcode == PEXE_PHI; next++)
@@ -164,9 +166,9 @@ static void lower_blocks(struct lowering *lowering, const bool *is_reached)
             connect_phis(lowering, *block);
 }
 
-static void begin_plain_function(struct lowering *lowering)
+static void begin_plain_function(struct lowering *lowering, LLVMValueRef function)
 {
-    lowering->function = declare_routine(lowering->emit, lowering->routine);
+    lowering->function = function;
     begin_definition(lowering->emit, lowering->function);
     house_variables(lowering);
     for (uint32_t i = 0; i < lowering->signature->parameter_count; i++)
@@ -184,40 +186,63 @@ static bool *begin_function(struct lowering *lowering)
     if (lowering->guest_frame.calls_setjmp)
         begin_resumable_function(lowering);
     else
-        begin_plain_function(lowering);
+        begin_plain_function(lowering, declare_routine(lowering->emit, lowering->routine));
     bool *is_reached = allocate(lowering->body.blocks.count, sizeof *is_reached);
     ARRAY_FOR_EACH (block, lowering->loops.flow.order)
         is_reached[*block] = true;
     return is_reached;
 }
 
-void lower_function(struct emitter *emit, uint32_t routine)
+static void lowering_open(struct lowering *lowering, struct emitter *emit, uint32_t routine)
 {
     const struct pexe_module *module = emit->program->module;
-    struct lowering lowering = {
+    *lowering = (struct lowering){
         .emit = emit,
         .builder = emit->builder,
         .routine = routine,
         .signature = pexe_signature_of(module, routine),
     };
-    pexe_decode_body(module, routine, &lowering.body);
-    lowering.loops = loops_find(&lowering.body);
-    lowering.guest_frame = emit->unit->is_for_gdb
-                               ? guest_frame_lay_out_for_gdb(module, &lowering.body)
-                               : guest_frame_lay_out(module, &lowering.body);
-    lowering.values = allocate(lowering.body.values.count, sizeof *lowering.values);
-    lowering.blocks = allocate(lowering.body.blocks.count, sizeof *lowering.blocks);
+    pexe_decode_body(module, routine, &lowering->body);
+    lowering->loops = loops_find(&lowering->body);
+    lowering->guest_frame = emit->unit->is_for_gdb
+                                ? guest_frame_lay_out_for_gdb(module, &lowering->body)
+                                : guest_frame_lay_out(module, &lowering->body);
+    lowering->values = allocate(lowering->body.values.count, sizeof *lowering->values);
+    lowering->blocks = allocate(lowering->body.blocks.count, sizeof *lowering->blocks);
+}
 
+static void lowering_close(struct lowering *lowering)
+{
+    liveness_free(lowering->entered_loops);
+    resumable_free(&lowering->resumable);
+    free(lowering->blocks);
+    free(lowering->values);
+    guest_frame_free(&lowering->guest_frame);
+    loops_free(&lowering->loops);
+    pexe_free_body(&lowering->body);
+}
+
+void lower_function(struct emitter *emit, uint32_t routine)
+{
+    struct lowering lowering;
+    lowering_open(&lowering, emit, routine);
     AUTO_FREE bool *is_reached = begin_function(&lowering);
     describe_function(&lowering);
     lower_blocks(&lowering, is_reached);
     finish_describing_function(&lowering);
+    lowering_close(&lowering);
+}
 
-    liveness_free(lowering.entered_loops);
-    resumable_free(&lowering.resumable);
-    free(lowering.blocks);
-    free(lowering.values);
-    guest_frame_free(&lowering.guest_frame);
-    loops_free(&lowering.loops);
-    pexe_free_body(&lowering.body);
+void lower_quick_copy(struct emitter *emit, struct quick_copy copy)
+{
+    struct lowering lowering;
+    lowering_open(&lowering, emit, copy.routine);
+    AUTO_FREE bool *is_quick = find_quick_blocks(emit->program->module, &lowering.loops);
+    // Only the function itself needs a frame, or can be resumed.
+    lowering.guest_frame.is_reserved = lowering.guest_frame.calls_setjmp = false;
+    begin_plain_function(&lowering, copy.function);
+    lowering.slow_path = append_block(emit, copy.function);
+    lower_blocks(&lowering, is_quick);
+    lower_slow_path(&lowering);
+    lowering_close(&lowering);
 }

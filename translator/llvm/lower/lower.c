@@ -104,6 +104,10 @@ void lower_unit(const struct program *program, const struct machine *machine,
         case ROUTINE_PACKER: lower_packer(&emit, routine); break;
         }
     }
+    while (emit.wanted_copies.count > 0)
+        lower_quick_copy(&emit, emit.wanted_copies.items[--emit.wanted_copies.count]);
+    free(emit.wanted_copies.items);
+    free(emit.quick_copies.entries);
     end_describing(&emit);
     LLVMDisposeBuilder(emit.builder);
 }

@@ -1,6 +1,7 @@
 // What the files of this folder share. Each file uses only those that are listed before it.
 #pragma once
 
+#include "base/pointer_map.h"
 #include "pexe/query.h"
 #include "pexe/types.h"
 #include "translator/guest_frame.h"
@@ -10,6 +11,12 @@
 
 #define FUNCTION_ATTRIBUTE_LIMIT 10
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+// A function's quick paths, as a function of their own: see quick_paths.c.
+struct quick_copy {
+    uint32_t routine;
+    LLVMValueRef function;
+};
 
 // Builds the IR of one unit.
 struct emitter {
@@ -25,7 +32,9 @@ struct emitter {
     LLVMValueRef guest_memory, image;
     LLVMAttributeRef attributes[FUNCTION_ATTRIBUTE_LIMIT];
     unsigned attribute_count;
-    struct describer *describer; // null if the unit needs no debug locations
+    struct describer *describer;            // null if the unit needs no debug locations
+    struct pointer_map quick_copies;        // by struct pexe_function; null if it can have none
+    ARRAY(struct quick_copy) wanted_copies; // those that have no body yet
 };
 
 struct lowered_value {
@@ -55,6 +64,10 @@ struct lowering {
     struct lowered_block *blocks;
     LLVMBasicBlockRef traps[TRAP_KIND_COUNT];
 
+    uint32_t block;              // that is being lowered
+    unsigned copy_count;         // of its calls to quick copies
+    LLVMBasicBlockRef slow_path; // in a quick copy, stands for each block that is left out
+
     LLVMValueRef stack_to_restore; // on return, if the function moves the guest stack pointer
 
     // For a function that calls setjmp.
@@ -70,6 +83,7 @@ struct lowering {
 LLVMValueRef constant_i32(const struct emitter *emit, uint64_t value);
 LLVMValueRef constant_splat(LLVMTypeRef type, uint64_t value);
 LLVMTypeRef signature_type(const struct emitter *emit, uint32_t signature);
+LLVMValueRef declare_inlined(struct emitter *emit, uint32_t signature); // with no name
 LLVMValueRef declare_routine(struct emitter *emit, uint32_t routine);
 LLVMValueRef declare_function(struct emitter *emit, const char *name, LLVMTypeRef type);
 LLVMBasicBlockRef append_block(const struct emitter *emit, LLVMValueRef function);
@@ -168,6 +182,12 @@ LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instru
 // operations.c. Returns null if the function is no reserved operation, or had better be called.
 LLVMValueRef lower_operation(struct emitter *emit, uint32_t function, LLVMValueRef *arguments);
 
+// quick_paths.c. The first returns a flag for each block, for free(). They mean nothing unless the
+// entry block's is set.
+bool *find_quick_blocks(const struct pexe_module *module, const struct loops *loops);
+LLVMValueRef choose_callee(struct lowering *lowering, uint32_t function);
+void lower_slow_path(struct lowering *lowering);
+
 // calls.c
 LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction *call);
 void lower_return(struct lowering *lowering, LLVMValueRef result);
@@ -181,6 +201,7 @@ void finish_describing_function(struct lowering *lowering);
 
 // function.c
 void lower_function(struct emitter *emit, uint32_t routine);
+void lower_quick_copy(struct emitter *emit, struct quick_copy copy);
 
 // glue.c
 void lower_adapter(struct emitter *emit, uint32_t routine);

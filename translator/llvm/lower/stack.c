@@ -19,7 +19,17 @@ void emit_set_stack_pointer(struct emitter *emit, LLVMValueRef value)
     LLVMBuildStore(emit->builder, value, THREAD_FIELD(emit, stack_pointer));
 }
 
-// The arithmetic is in 64 bits, so that no size can wrap the pointer around.
+static LLVMValueRef step_down(LLVMBuilderRef builder, LLVMValueRef top, LLVMValueRef size,
+                              uint32_t alignment)
+{
+    LLVMValueRef mask = LLVMConstInt(LLVMTypeOf(top), -(uint64_t)alignment, true);
+    LLVMValueRef bottom = LLVMBuildSub(builder, top, size, "");
+    return alignment > 1 ? LLVMBuildAnd(builder, bottom, mask, "") : bottom;
+}
+
+// The check is in 64 bits, so that no size can wrap the pointer around. The result is computed
+// again in 32: from a truncation, LLVM would make masks of the frame's addresses, which no access
+// absorbs.
 static LLVMValueRef reserve(struct lowering *lowering, LLVMValueRef top, LLVMValueRef size,
                             uint32_t alignment)
 {
@@ -27,15 +37,12 @@ static LLVMValueRef reserve(struct lowering *lowering, LLVMValueRef top, LLVMVal
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef limit = LLVMBuildLoad2(builder, emit->i32, THREAD_FIELD(emit, stack_limit), "");
     LLVMValueRef bottom =
-        LLVMBuildSub(builder, LLVMBuildZExt(builder, top, emit->i64, ""), size, "");
-    if (alignment > 1)
-        bottom =
-            LLVMBuildAnd(builder, bottom, LLVMConstInt(emit->i64, -(uint64_t)alignment, false), "");
+        step_down(builder, LLVMBuildZExt(builder, top, emit->i64, ""), size, alignment);
     trap_if(lowering,
             LLVMBuildICmp(builder, LLVMIntSLT, bottom, LLVMBuildZExt(builder, limit, emit->i64, ""),
                           ""),
             TRAP_STACK_OVERFLOW);
-    return LLVMBuildTrunc(builder, bottom, emit->i32, "");
+    return step_down(builder, top, LLVMBuildTrunc(builder, size, emit->i32, ""), alignment);
 }
 
 void lower_frame(struct lowering *lowering)
