@@ -123,7 +123,7 @@ end:
 ; CASE (10, 2) gives 27
 ; CASE (99, 1) gives 199
 ; CASE (400, 0) gives 150
-; CASE (10, 0) traps division by zero
+; CASE (10, 0) traps division by zero in wrapper, called from wrapper_in_loop
 define internal i32 @wrapper_in_loop(i32 %first, i32 %divisor) {
 entry:
   %end = add i32 %first, 3
