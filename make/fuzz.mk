@@ -30,6 +30,8 @@ fuzz-baseline: $(FUZZ)/baseline.seeds/random1.pexe
 fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code \
             $(FUZZ)/image.seeds/growing.code
 fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
+fuzz-events: FUZZ_OPTIONS = -seed_inputs=tests/fuzz/events.jsonl
+fuzz-player: FUZZ_OPTIONS = -max_len=256
 fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
 
 $(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
@@ -81,6 +83,11 @@ $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
 $(BUILD)/irt: $(call fuzz_support,application arguments folders)
 $(BUILD)/channels: $(HOST_SIDE) $(call fuzz_support,application folders hostile_loader hostile_sandbox)
 $(BUILD)/channels: REPLACED = process_start process_kill process_reap prlimit64
+$(BUILD)/player $(BUILD)/events: $(call objects,runtime) \
+    $(patsubst %,$(BUILD)/objects/runtime/instance/%.o,player event_queue)
+$(BUILD)/player: REPLACED = process_kill
+$(BUILD)/events: $(patsubst %,$(BUILD)/objects/programs/pnacl-run/%.o,script keys)
+$(BUILD)/events: SANDBOX_LIBRARIES += -ljansson
 $(BUILD)/vars: $(SANDBOX_SIDE) $(BUILD)/objects/runtime/memory_file.o
 $(BUILD)/vars: REPLACED = _exit
 $(BUILD)/vars: SANDBOX_LIBRARIES += -ljansson

@@ -35,6 +35,7 @@ $(BUILD)/examples/piano.pexe: examples/piano.c $(SDK_C) $(SDK_PPAPI)
 	$(call announce,Compiling $< to a pexe)
 	$(BUILD)/bin/pnacl-cc -O2 $< -lppapi -o $@
 
-PPAPI_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,sdk/ppapi/start.c examples/piano.c)
+PPAPI_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,sdk/ppapi/start.c examples/piano.c \
+                  tests/pepper/probe/probe.c)
 $(PPAPI_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
 $(PPAPI_STAMPS): $(GUEST_HEADERS) $(PPAPI_HEADERS)

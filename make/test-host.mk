@@ -27,7 +27,7 @@ $(BUILD)/tests/host/%.image: $(BUILD)/tests/host/%.pexe $(BUILD)/bin/pnacl-trans
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
 $(HOST_GUESTS:%=$(BUILD)/tidy/%.stamp): $(GUEST_HEADERS)
 
-EMBEDDING_TESTS := $(patsubst %,tests/unit/%_test,calls damaged_image hostile_sandbox instance)
+EMBEDDING_TESTS := $(patsubst %,tests/unit/%_test,calls damaged_image hostile_sandbox instance player)
 RUNTIME_TESTS := $(EMBEDDING_TESTS) $(patsubst %,tests/unit/%_test,broker broker_errors host_parsing)
 # The build whose helpers and guests they use.
 TESTED_BUILD ?= $(BUILD)
@@ -39,7 +39,7 @@ $(RUNTIME_TESTS:%=$(BUILD)/objects/%.o) $(RUNTIME_TESTS:%=$(BUILD)/tidy/%.c.stam
 $(RUNTIME_TESTS:%=$(BUILD)/objects/%.o): private WARNINGS += -Wno-missing-field-initializers
 
 LEAK_BUILD := $(BUILD)/leaks
-test-leaks: programs host-test-inputs $(BUILD)/tests/unit/instance_test ## start 10,000 instances, and test libpnacl under sanitizers
+test-leaks: programs host-test-inputs $(BUILD)/tests/pepper/probe.image $(BUILD)/tests/unit/instance_test ## start 10,000 instances, and test libpnacl under sanitizers
 	$(MAKE) BUILD=$(LEAK_BUILD) TESTED_BUILD=$(BUILD) $(RUNTIME_TESTS:%=$(LEAK_BUILD)/%) \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	@set -e; for test in $(BUILD)/tests/unit/instance_test $(RUNTIME_TESTS:%=$(LEAK_BUILD)/%); do \

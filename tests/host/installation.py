@@ -49,7 +49,8 @@ def test_compile_run_and_embed(install):
 
 def test_the_runtime_package_runs_pexes_with_no_llvm():
     package = next(PACKAGES.glob("pnacl-runtime*.deb"))
-    assert "llvm" not in execute("dpkg-deb", "--field", package, "Depends").expect_success().text
+    depends = execute("dpkg-deb", "--field", package, "Depends").expect_success().text
+    assert not any(name in depends for name in ["llvm", "sdl", "egl"])
     prefix = unpacked("pnacl-runtime*")
     assert not (prefix / "libexec/pnacl/pnacl-loader").exists()
     for words in (["--image", PROBE], [PROBE_PEXE], ["--mode=aot", PROBE_PEXE]):

@@ -309,18 +309,29 @@ def test_documented_interfaces_exist(module):
     assert replies(module("interfaces", stdin=lines_of(*names))) == [True] * len(names)
 
 
-def test_missing_interfaces(module):
-    result = module("interfaces", options=["--report", "report.json"],
-                    stdin=lines_of("PPB_VideoDecoder;1.1", "PPB_Var;9", "PPB_VideoDecoder;1.1", "a b\x1b"))
-    assert replies(result) == [False] * 4
-    assert report()["missing_interfaces"] == ["PPB_VideoDecoder;1.1", "PPB_Var;9", "a?b?"]
-    assert result.stderr.endswith(": PPB_VideoDecoder;1.1, PPB_Var;9, a?b?\n")
+EVERY_SOCKET = ["PPB_WebSocket;1.0", "PPB_HostResolver;1.0", "PPB_TCPSocket;1.1", "PPB_UDPSocket;1.0"]
+
+
+@pytest.mark.parametrize("names, told", [
+    (["PPB_Var;9", "PPB_Var;8", "PPB_Var;9"], "PPB_Var;9"),
+    (["PPB_VideoDecoder;1.1", "PPB_VideoDecoder(Dev);0.16", *EVERY_SOCKET, "PPB_AudioInput(Dev);0.4"],
+     "video decoding (PPB_VideoDecoder;1.1), capture (PPB_AudioInput(Dev);0.4)"),
+    (EVERY_SOCKET[1:3], "sockets (PPB_HostResolver;1.0)"),
+    ([*EVERY_SOCKET, "PPB_Memory(Dev);0.1"], None),
+    (["a b\x1b", *"cdef"], "a?b?, c, d and 2 more, which --report lists"),
+])
+def test_missing_interfaces(module, names, told):
+    result = module("interfaces", options=["--report", "report.json"], stdin=lines_of(*names))
+    assert replies(result) == [False] * len(names)
+    listed = [re.sub("[ \x1b]", "?", name) for name in dict.fromkeys(names)]
+    assert report()["missing_interfaces"] == listed
+    assert result.stderr.endswith(f"interfaces: {told}\n") if told else result.stderr == ""
 
 
 def test_failure_names_what_was_missing(module):
-    result = module("PPB_Graphics3D;1.0")
+    result = module("PPB_Font(Dev);0.6")
     assert result.status == 126
-    assert re.fullmatch(".*DidCreate.*PPB_Graphics3D;1.0\n", result.stderr)
+    assert re.fullmatch(r".*DidCreate.*PPB_Font\(Dev\);0.6\n", result.stderr)
 
 
 @pytest.mark.parametrize("options", [

@@ -56,9 +56,18 @@ static const struct prototypes {
     {"PPB_URLRequestInfo;1.0", "1=Q Q Qnv Qpn QRnnd"},
     {"PPB_URLLoader;1.0", "1=L L LQc Lc Lpp Lpp L=P Lpnc Lc L"},
     {"PPB_URLResponseInfo;1.0", "P rPn P=R"},
-    {"PPB_InputEvent;1.0", "1n 1n 1n A A"},
-    {"PPB_TouchInputEvent;1.4", "1ndn Anp A An pAnn pAnn pAnn"},
-    {"PPB_IMEInputEvent;1.0", "1 A rA A An A App"},
+    {"PPB_InputEvent;1.0", "1n 1n 1n E E E E"},
+    {"PPB_MouseInputEvent;1.1", "1ndnnq=E E E pE E pE"},
+    {"PPB_WheelInputEvent;1.0", "1dnqqn=E E pE pE E"},
+    {"PPB_KeyboardInputEvent;1.2", "1ndnnv=E E E rE rE"},
+    {"PPB_TouchInputEvent;1.4", "1ndn=E Enq E En pEnn pEnn pEnn"},
+    {"PPB_IMEInputEvent;1.0", "1ndvnq=E E rE E En E Epp"},
+    {"PPB_Fullscreen;1.0", "1 1n 1p"},
+    {"PPB_MouseLock;1.0", "1c 1"},
+    {"PPB_MouseCursor;1.0", "1nIz"},
+    {"PPB_Gamepad;1.0", "1p"},
+    {"PPB_AudioConfig;1.1", "1nn=C 1nn C C C 1"},
+    {"PPB_Audio;1.1", "1Cxn=U U U=C U U"},
 };
 
 // Calls that give every guest one of each thing to work on. The choices are arguments.c's.
