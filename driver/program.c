@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "driver/symbols.h"
+#include "simplify/ir/attributes.h"
 
 #include <err.h>
 #include <string.h>
@@ -42,6 +43,8 @@ void define_main_caller(LLVMModuleRef program)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, caller, ""));
     LLVMValueRef status = LLVMBuildCall2(builder, type, main_function, arguments, count, "");
+    // Inlined, main would go by this function's name in profiles, and gdb could not find it.
+    ir_add_attribute(status, FUNCTION_ATTRIBUTES, "noinline", 0);
     LLVMBuildRet(builder, or_zero(status, LLVMGetReturnType(caller_type)));
     LLVMDisposeBuilder(builder);
 }

@@ -26,6 +26,7 @@ $(FUZZ_RUNS): fuzz-%: fuzz-programs
 # The other targets read their input as a list of choices, and start from nothing.
 fuzz-reader: $(patsubst tests/pexe/%.ll,$(FUZZ)/reader.seeds/%.pexe,$(wildcard tests/pexe/*.ll))
 fuzz-old_bitcode: $(FUZZ)/old_bitcode.seeds/program.bc
+fuzz-debug: $(FUZZ)/debug.seeds/traps.pexe
 fuzz-baseline: $(FUZZ)/baseline.seeds/random1.pexe
 fuzz-image: $(FUZZ)/image.seeds/everything.image $(FUZZ)/image.seeds/everything.code \
             $(FUZZ)/image.seeds/growing.code
@@ -37,6 +38,10 @@ fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
 $(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
 	@mkdir -p $(@D)
 	$(BUILD)/bin/pnacl-finalize --keep-names $< -o $@
+
+$(FUZZ)/debug.seeds/traps.pexe: tests/debug/traps.c | sdk-c
+	@mkdir -p $(@D)
+	$(BUILD)/bin/pnacl-cc -g $< -o $@
 
 $(FUZZ)/old_bitcode.seeds/program.bc: tests/pexe/old_bitcode.py
 	@mkdir -p $(@D)
@@ -77,6 +82,7 @@ $(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call f
 	$(link)
 
 $(BUILD)/reader $(BUILD)/old_bitcode: $(call objects,pexe)
+$(BUILD)/debug: $(HOST_SIDE) $(patsubst %,$(BUILD)/objects/%.o,loader/source_frames pexe/debug_tail)
 $(BUILD)/baseline: $(call objects,pexe translator translator/baseline translator/baseline/*)
 $(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,forked_sandbox)
 $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit

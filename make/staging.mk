@@ -4,7 +4,7 @@ PARTS := runtime translator media development sdk
 .PHONY: install uninstall $(PARTS:%=install-%) dist deb container test-packages test-container
 
 ROOT = $(DESTDIR)$(PREFIX)
-TRANSLATOR_TOOLS := $(addprefix pnacl-,translate abicheck dis finalize opt)
+TRANSLATOR_TOOLS := $(addprefix pnacl-,translate gdb abicheck dis finalize opt)
 SDK_TOOLS := pnacl-cc pnacl-c++
 
 # $(call put,MODE,FOLDER,FILES)
@@ -32,10 +32,11 @@ install-runtime: $(BUILD)/man/pnacl-run.1 $(SANDBOX) $(BASELINE) $(BUILD)/lib/$(
 	    install -D -m 644 /dev/stdin '$(ROOT)/lib/binfmt.d/pnacl.conf'
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
-install-translator: $(TRANSLATOR_TOOLS:%=$(BUILD)/man/%.1) $(LOADER)
+install-translator: $(TRANSLATOR_TOOLS:%=$(BUILD)/man/%.1) $(LOADER) $(GDB_FRAMES)
 	$(call announce,Installing the translator in $(ROOT))
 	$(call put_programs,$(TRANSLATOR_TOOLS))
 	$(call put,755,libexec/pnacl,$(LOADER))
+	$(call put,644,libexec/pnacl,$(GDB_FRAMES))
 
 install-media: $(BUILD)/bin/pnacl-window $(RENDERER)
 	$(call announce,Installing the window and the renderer in $(ROOT))

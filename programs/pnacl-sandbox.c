@@ -4,6 +4,7 @@
 #include "irt/interface.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/debugger.h"
 #include "sandbox/memory.h"
 #include "sandbox/threads.h"
 #include "sandbox/timers.h"
@@ -17,6 +18,7 @@ static void confine_and_run(void)
 {
     if (!filter_install(&sandbox_filter, note_forbidden_call))
         end_with_errno("install a seccomp filter");
+    debugger_meet();
     irt_start_guest();
 }
 

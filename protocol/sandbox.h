@@ -9,6 +9,7 @@
 
 #include "protocol/broker.h"
 #include "protocol/debug.h"
+#include "protocol/image.h"
 #include "protocol/pepper.h"
 
 #include <stdint.h>
@@ -36,7 +37,11 @@ enum {
 #define SANDBOX_STRINGS_LIMIT (4U << 20)
 
 // Under gdb the image is always here, so that breakpoints can be set before the guest runs.
+#ifdef __i386__
+#define SANDBOX_DEBUGGED_CODE_ADDRESS ((uintptr_t)IMAGE_X86_32_ADDRESS)
+#else
 #define SANDBOX_DEBUGGED_CODE_ADDRESS ((uintptr_t)(sizeof(void *) == 8 ? 32 * GIB : 0x41000000))
+#endif
 
 struct sandbox_settings {
     uint32_t version;
@@ -48,6 +53,7 @@ struct sandbox_settings {
     uint64_t time_limit, cpu_time_limit;
     uint32_t argument_count, environment_count, attribute_count;
     uint32_t strings_size;
+    uint64_t is_debugged; // then it starts with SIGTRAP blocked: see sandbox/debugger.c
     struct broker_owner owner;
     struct pepper_settings pepper;
 };

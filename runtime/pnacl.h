@@ -206,6 +206,9 @@ typedef enum pnacl_extra {
     // A web page, as pnacl-serve gives a Pepper module. Standard input and output then carry the
     // binary packets that pnacl-serve's script speaks, which may change from release to release.
     PNACL_PAGE = 4,
+    // Only for pnacl-gdb's use of pnacl-run. The process, which gdb is starting, turns into the
+    // sandbox, and pnacl_instance_start returns in a child that it has forked.
+    PNACL_UNDER_GDB = 8,
 } pnacl_extra;
 
 typedef struct pnacl_player pnacl_player; // see "Pictures, sound and input"

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/file.h"
+#include "base/status.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -39,16 +40,23 @@ static int arrange_descriptors(posix_spawn_file_actions_t *actions, const int *d
 }
 
 // The terminal sends its signals to the whole process group. What they mean is up to the host.
-static void arrange_signals(posix_spawnattr_t *attributes)
+static sigset_t signals_to_block(void)
 {
     sigset_t signals;
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(attributes, &signals);
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGQUIT);
     sigaddset(&signals, SIGHUP);
     sigaddset(&signals, SIGXFSZ); // a guest cannot catch it, but can cope with EFBIG
+    return signals;
+}
+
+static void arrange_signals(posix_spawnattr_t *attributes)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    signals = signals_to_block();
     posix_spawnattr_setsigmask(attributes, &signals);
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 }
@@ -137,6 +145,44 @@ bool process_start(struct process *process, const char *folder, const char *name
     int cause = spawn(&process->id, path, descriptors, count);
     errno = cause ? cause : watch(process);
     return errno == 0 || FAIL_ERRNO(error, "cannot start %s", path);
+}
+
+// gdb learns of Ctrl-C through the SIGINT that its program gets.
+static _Noreturn void become_helper(char *path, const int *descriptors, int count)
+{
+    int copies[PROCESS_DESCRIPTOR_LIMIT], placeholder = open_placeholder();
+    for (int target = 0; target < count; target++)
+        copies[target] =
+            fcntl(descriptors[target] < 0 ? placeholder : descriptors[target], F_DUPFD, count);
+    for (int target = 0; target < count; target++)
+        if (dup2(copies[target], target) < 0)
+            _exit(STATUS_FAILED);
+    closefrom(count);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t signals = signals_to_block();
+    sigdelset(&signals, SIGINT);
+    sigaddset(&signals, SIGTRAP);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    execve(path, (char *[]){path, NULL}, (char *[]){NULL});
+    _exit(STATUS_FAILED);
+}
+
+bool process_start_in_place(struct process *process, const char *folder, const char *name,
+                            const int *descriptors, int count, struct error *error)
+{
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    *process = (struct process){.id = getpid(), .is_pidfd = true};
+    process->descriptor = pidfd_open(process->id, 0);
+    pid_t child = process->descriptor < 0 ? -1 : fork();
+    if (child < 0) {
+        close_descriptor(&process->descriptor);
+        return FAIL_ERRNO(error, "cannot start %s", path);
+    }
+    if (child > 0)
+        become_helper(path, descriptors, count);
+    return true;
 }
 
 void process_kill(const struct process *process)

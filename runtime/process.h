@@ -31,6 +31,11 @@ bool find_helpers(const char *chosen, char folder[static PATH_MAX], struct error
 bool process_start(struct process *process, const char *folder, const char *name,
                    const int *descriptors, int count, struct error *error);
 
+// The same for a process that gdb is starting, which must have no other thread. It becomes the
+// helper itself, with SIGTRAP blocked. This returns in its child, which cannot learn how it ends.
+bool process_start_in_place(struct process *process, const char *folder, const char *name,
+                            const int *descriptors, int count, struct error *error);
+
 // Safe in a signal handler, and after the end.
 void process_kill(const struct process *process);
 

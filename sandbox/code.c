@@ -43,7 +43,9 @@ static void make_code_executable(int file)
     size_t size = image.bytes.size - offset;
     void *place = (uint8_t *)image.bytes.data + offset;
     require(offset % (uint32_t)getpagesize() == 0, "has its code in the middle of a page");
-    void *code = map_or_end(NULL, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, offset);
+    // gdb can write its breakpoints only into a private copy.
+    int sharing = control_settings()->is_debugged ? MAP_PRIVATE : MAP_SHARED;
+    void *code = map_or_end(NULL, size, PROT_READ | PROT_EXEC, sharing, file, offset);
     map_or_end(place, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (mremap(code, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED)
         end_with_errno("map the code");
@@ -55,9 +57,10 @@ static void map_image(void)
     off_t size = lseek(file, 0, SEEK_END);
     require(size > 0, "is cut short");
     require(size <= IMAGE_SIZE_LIMIT, "is too large");
-    int flags = IMAGE_ADDRESS ? MAP_SHARED | MAP_FIXED_NOREPLACE : MAP_SHARED;
-    const uint8_t *start =
-        map_or_end((void *)IMAGE_ADDRESS, (size_t)size, PROT_READ, flags, file, 0);
+    uintptr_t address =
+        control_settings()->is_debugged ? SANDBOX_DEBUGGED_CODE_ADDRESS : IMAGE_ADDRESS;
+    int flags = address ? MAP_SHARED | MAP_FIXED_NOREPLACE : MAP_SHARED;
+    const uint8_t *start = map_or_end((void *)address, (size_t)size, PROT_READ, flags, file, 0);
     struct error error;
     if (!image_open(&image, (struct bytes){start, (size_t)size}, &error))
         end_with_message(SANDBOX_BAD_IMAGE, "%s", error.message);

@@ -265,6 +265,8 @@ void finish_ending(void)
         snprintf(status->message, sizeof status->message, "cannot write the guest's output: %s",
                  strerrordesc_np(error));
     }
+    if (status->ending == SANDBOX_TRAPPED) // gdb shows this status
+        _exit(STATUS_TRAPPED);
     _exit(status->ending == SANDBOX_EXITED ? status->exit_status : STATUS_FAILED);
 }
 

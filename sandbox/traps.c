@@ -3,6 +3,7 @@
 #include "image/places.h"
 #include "sandbox/code.h"
 #include "sandbox/control.h"
+#include "sandbox/debugger.h"
 #include "sandbox/file_tail.h"
 #include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
@@ -13,6 +14,8 @@
 #include <unwind.h>
 
 #define FRAMES_TO_SEARCH 256
+
+static _Thread_local bool has_faulted; // so gdb has stopped at this trap already
 
 struct walk {
     struct sandbox_status *status;
@@ -50,6 +53,8 @@ static _Noreturn void finish_with_backtrace(struct sandbox_status *status)
 
 void trap_with_detail(enum trap_kind kind, const char *format, ...)
 {
+    if (!has_faulted)
+        debugger_show_trap(kind);
     struct sandbox_status *status = begin_ending(SANDBOX_TRAPPED);
     status->trap = kind;
     va_list arguments;
@@ -74,6 +79,7 @@ static void handle_fault(int signal, siginfo_t *information, void *context)
     uintptr_t address = (uintptr_t)information->si_addr;
     if (signal == SIGBUS && information->si_code == BUS_ADRERR && file_tail_fill(address))
         return;
+    has_faulted = true;
     processor_note_fault(context);
     if (signal == SIGILL)
         trap_with_detail(TRAP_UNREACHABLE, "illegal instruction");

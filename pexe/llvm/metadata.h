@@ -5,8 +5,9 @@
 
 // Operands, as llvm/IR/DebugInfoMetadata.h numbers them.
 enum {
-    METADATA_PARENT_SCOPE = 1, // of a DILexicalBlock or a DILexicalBlockFile
-    METADATA_NAME = 2,         // this and the next two, of a DISubprogram
+    METADATA_PARENT_SCOPE = 1,  // of a DILexicalBlock or a DILexicalBlockFile
+    METADATA_VARIABLE_NAME = 1, // of a DIGlobalVariable
+    METADATA_NAME = 2,          // this and the next two, of a DISubprogram
     METADATA_LINKAGE_NAME = 3,
     METADATA_COMPILE_UNIT = 5,
 };

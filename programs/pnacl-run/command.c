@@ -93,6 +93,7 @@ enum {
     OPTION_VIRTUAL_TIME,
     OPTION_INVOKE,
     OPTION_REPORT,
+    OPTION_UNDER_GDB,
     OPTION_VERSION,
 };
 
@@ -126,6 +127,7 @@ static const struct option options[] = {
     {"virtual-time", no_argument, NULL, OPTION_VIRTUAL_TIME},
     {"invoke", required_argument, NULL, OPTION_INVOKE},
     {"report", required_argument, NULL, OPTION_REPORT},
+    {"under-gdb", required_argument, NULL, OPTION_UNDER_GDB}, // for pnacl-gdb
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
     {0},
@@ -244,6 +246,7 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
     case OPTION_IMAGE: command->module.is_image = true; return NULL;
     case OPTION_INVOKE: command->function = value; return NULL;
+    case OPTION_UNDER_GDB: command->gdb_image = value; return NULL;
     case OPTION_REPORT: command->report_path = value; return NULL;
     default: return apply_pepper_option(command, option, value);
     }
@@ -255,6 +258,17 @@ static const char *name_of(int option)
     while (found->val != option)
         found++;
     return found->name;
+}
+
+// gdb puts the path of the program that it takes itself to be running before the guest's arguments.
+static void adapt_to_gdb(struct command *command, char **file)
+{
+    command->module.is_image = true;
+    command->instance.extras |= PNACL_UNDER_GDB;
+    if (!file[1])
+        return;
+    file[1] = file[0];
+    command->instance.arguments++;
 }
 
 int parse_command(int count, char **words, struct command *command)
@@ -284,6 +298,8 @@ int parse_command(int count, char **words, struct command *command)
         return usage_error("--tier is for the JIT, so it cannot go with --mode aot or --image");
     command->path = words[optind];
     command->instance.arguments = (const char *const *)&words[optind];
+    if (command->gdb_image)
+        adapt_to_gdb(command, &words[optind]);
     command->instance.extras |= PNACL_TERMINAL_CONTROL;
     command->instance.no_calls = !command->function;
     ARRAY_PUSH(command->environment, NULL);

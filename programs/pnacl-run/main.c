@@ -66,7 +66,8 @@ static pnacl_outcome execute(struct run *run)
     struct command *command = &run->command;
     command->module.progress = progress_show;
     command->module.progress_context = &run->progress;
-    const char *path = manifest_resolve(command->path, &run->error);
+    const char *path =
+        command->gdb_image ? command->gdb_image : manifest_resolve(command->path, &run->error);
     if (path)
         run->module = pnacl_module_load_file(path, &command->module, &run->error);
     progress_clear(&run->progress);
@@ -76,6 +77,8 @@ static pnacl_outcome execute(struct run *run)
     signals_hold();
     if (can_start)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);
+    if (command->gdb_image)
+        signal(SIGINT, SIG_IGN); // Ctrl-C is for gdb
     signals_direct_to(run->instance);
     if (!run->instance)
         return outcome_of_error(&run->error);
@@ -181,7 +184,8 @@ static int finish(struct run *run, pnacl_outcome outcome)
     bool passes_signal = outcome.ending == PNACL_KILLED && is_expected;
     int status = report_outcome(run, &outcome);
     signals_finish();
-    if (!passes_signal && needs_explaining(&outcome))
+    bool gdb_knows = run->command.gdb_image && outcome.ending == PNACL_KILLED;
+    if (!passes_signal && !gdb_knows && needs_explaining(&outcome))
         print_explanation(run->command.path, &outcome);
 
     // This is when the JIT's code is cached.

@@ -1,5 +1,5 @@
 // The symbol file is the very object that LLVM wrote, since gdb can relocate an object's DWARF. It
-// needs three changes: the addresses of its code, the names that the pexe has for its functions,
+// needs three changes: the addresses of its code and data, the program's own names for its symbols,
 // and the size of a guest's pointers.
 #include "translator/llvm/for_gdb.h"
 
@@ -59,7 +59,8 @@ static void replace_section(struct contents *object, const char *name, section_c
     section->sh_offset = object->size;
     section->sh_size = contents.count;
     object->data = reallocate(object->data, object->size + contents.count, 1);
-    memcpy(object->data + object->size, contents.items, contents.count);
+    if (contents.items)
+        memcpy(object->data + object->size, contents.items, contents.count);
     object->size += contents.count;
     free(contents.items);
 }
@@ -100,13 +101,29 @@ static void give_pointers_their_size(struct contents *object)
     replace_section(object, ".debug_abbrev", copy);
 }
 
-// The body of a function that calls setjmp has the function's own name, as it has its lines.
-static char *name_routine(const struct program *program, uint32_t routine)
+// Of a function that calls setjmp, it is the body that has the lines, and so the name.
+static char *name_routine(const struct program *program, uint32_t routine, bool is_wrapper)
 {
-    if (routine >= program->function_count)
+    if (routine >= program->function_count || is_wrapper)
         return allocate_text("<glue>");
     const char *name = program->module->functions.items[routine].name;
     return name ? allocate_text("%s", name) : allocate_text("function_%u", routine);
+}
+
+// Defines the symbol that stands for a global, and returns its real name.
+static char *define_global(struct contents object, const struct program *program,
+                           elf_symbol *symbol, const char *name)
+{
+    size_t global = strtoul(name + strlen(SOURCE_GLOBAL_PREFIX), NULL, 10);
+    uint32_t address = program->global_addresses[global];
+    const elf_section *section = find_section(object, ".bss");
+    if (address < section->sh_addr)
+        section = find_section(object, ".data");
+    symbol->st_shndx = (uint16_t)(section - sections_of(object));
+    symbol->st_value = address - section->sh_addr;
+    symbol->st_size = program->module->globals.items[global].size;
+    symbol->st_info = ELF32_ST_INFO(STB_GLOBAL, STT_OBJECT);
+    return allocate_text("%s", strchr(name, ' ') + 1);
 }
 
 static void rename_symbols(struct contents *object, const struct program *program)
@@ -117,31 +134,30 @@ static void rename_symbols(struct contents *object, const struct program *progra
     section_contents names = {0};
     append(&names, text, old_names->sh_size);
     elf_symbol *symbols = (void *)(object->data + table->sh_offset);
-    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        elf_symbol *symbol = &symbols[i];
+    AUTO_FREE bool *has_body = allocate(program->routine_count, sizeof *has_body);
+    for (elf_symbol *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols;
+         symbol++) {
         const char *old_name = text + symbol->st_name;
+        AUTO_FREE char *name = NULL;
         uint32_t routine;
         if (strncmp(old_name, SOURCE_GLOBAL_PREFIX, strlen(SOURCE_GLOBAL_PREFIX)) == 0) {
-            size_t global = strtoul(old_name + strlen(SOURCE_GLOBAL_PREFIX), NULL, 10);
-            symbol->st_shndx = SHN_ABS;
-            symbol->st_value = program->global_addresses[global];
+            name = define_global(*object, program, symbol, old_name);
         } else if (program_parse_routine_symbol(program, old_name, &routine)) {
-            AUTO_FREE char *name = name_routine(program, routine);
-            symbol->st_name = (uint32_t)names.count;
-            append(&names, name, strlen(name) + 1);
+            name = name_routine(program, routine, has_body[routine]);
+            has_body[routine] = true; // a body is local, so its symbol comes before its wrapper's
+        } else {
+            name = allocate_text("%s", "");
         }
+        symbol->st_name = (uint32_t)names.count;
+        append(&names, name, strlen(name) + 1);
     }
     replace_section(object, ".strtab", names);
 }
 
-// gdb needs to find only the code and its unwind table.
-static void place_sections(struct contents object, struct contents code, const char *unwind_name)
+static void place_code(struct contents object, const struct image *image, const char *unwind_name)
 {
-    struct image image;
     struct checked_unit unit = {0};
-    if (!image_open(&image, (struct bytes){code.data, code.size}, &(struct error){0}))
-        abort(); // this process has just built it
-    while (unit.symbol_count == 0 && image_next_unit(&image, &unit))
+    while (unit.symbol_count == 0 && image_next_unit(image, &unit))
         continue;
     uint32_t text_offset = UINT32_MAX;
     for (uint32_t i = 0; i < unit.symbol_count; i++)
@@ -153,28 +169,58 @@ static void place_sections(struct contents object, struct contents code, const c
     assert(text && unwind);
     text->sh_addr = start + text_offset;
     unwind->sh_addr = start + unit.header.unwind_table.offset;
+}
+
+// With these, gdb can show the globals before the program runs.
+static void place_data(struct contents *object, const struct image *image)
+{
+    if (!find_section(*object, ".data"))
+        return;
+    const struct image_header *header = &image->header;
+    const struct image_segment *segments = image_bytes_at(image, header->segments);
+    section_contents data = {0};
+    for (size_t i = 0; i < header->segments.size / sizeof *segments; i++) {
+        while (header->data_start + data.count < segments[i].address)
+            ARRAY_PUSH(data, 0);
+        append(&data, image_bytes_at(image, segments[i].bytes), segments[i].bytes.size);
+    }
+    elf_section *zeros = find_section(*object, ".bss");
+    zeros->sh_addr = header->data_start + data.count;
+    zeros->sh_size = header->data_end - zeros->sh_addr;
+    find_section(*object, ".data")->sh_addr = header->data_start;
+    replace_section(object, ".data", data);
+}
+
+// gdb is not to think that any other section lies at address zero.
+static void place_sections(struct contents *object, struct contents code, const char *unwind_name)
+{
+    struct image image;
+    if (!image_open(&image, (struct bytes){code.data, code.size}, &(struct error){0}))
+        abort(); // this process has just built it
+    place_code(*object, &image, unwind_name);
+    place_data(object, &image);
+    for (size_t i = 0; i < header_of(*object)->e_shnum; i++)
+        if (sections_of(*object)[i].sh_addr == 0)
+            sections_of(*object)[i].sh_flags &= ~(uint32_t)SHF_ALLOC;
+}
+
+// Hides each section that has this in its name.
+static void hide_sections(struct contents object, const char *name)
+{
+    elf_section *sections = sections_of(object);
+    const char *names = (char *)object.data + sections[header_of(object)->e_shstrndx].sh_offset;
     for (size_t i = 0; i < header_of(object)->e_shnum; i++)
-        if (sections_of(object)[i].sh_addr == 0)
-            sections_of(object)[i].sh_flags &= ~(uint32_t)SHF_ALLOC;
+        if (strstr(names + sections[i].sh_name, name))
+            sections[i] = (elf_section){0};
 }
 
 // The linker would take the DWARF for a table of places, and look for the globals' symbols.
-static struct contents copy_without_dwarf(struct contents object)
-{
-    struct contents copy = {memcpy(allocate(object.size, 1), object.data, object.size),
-                            object.size};
-    elf_section *sections = sections_of(copy);
-    const char *names = (char *)copy.data + sections[header_of(copy)->e_shstrndx].sh_offset;
-    for (size_t i = 0; i < header_of(copy)->e_shnum; i++)
-        if (strstr(names + sections[i].sh_name, ".debug_"))
-            sections[i] = (elf_section){0};
-    return copy;
-}
-
 static bool link_image(const struct compiler *compiler, struct contents object,
                        struct contents *image, struct error *error)
 {
-    struct contents unit = copy_without_dwarf(object);
+    struct contents unit = {memcpy(allocate(object.size, 1), object.data, object.size),
+                            object.size};
+    hide_sections(unit, ".debug_");
     struct linker linker;
     bool is_linked = linker_open(&linker, compiler->program, compiler->machine, error) &&
                      linker_make_unit(&linker, &unit, IMAGE_OPTIMISED, 0, error) &&
@@ -191,8 +237,9 @@ bool translate_for_gdb(struct compiler *compiler, struct contents *image, struct
     if (!compile_unit(compiler, &unit, COMPILE_OBJECT, symbols, error) ||
         !link_image(compiler, *symbols, image, error))
         return false;
-    place_sections(*symbols, *image, compiler->machine->target->unwind_section);
+    place_sections(symbols, *image, compiler->machine->target->unwind_section);
     rename_symbols(symbols, compiler->program);
     give_pointers_their_size(symbols);
+    hide_sections(*symbols, ".debug_names"); // gdb would see only the few files that this index has
     return true;
 }

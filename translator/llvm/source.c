@@ -41,6 +41,7 @@ static void read_metadata(struct source *source, LLVMModuleRef module)
 static void describe_globals(const struct source *source, LLVMModuleRef module)
 {
     unsigned kind = LLVMGetMDKindIDInContext(source->context, "dbg", strlen("dbg"));
+    LLVMTypeRef byte = LLVMInt8TypeInContext(source->context);
     for (uint32_t i = 0; i < debug_count(source->tail, DEBUG_GLOBALS); i++) {
         struct debug_global global = debug_global_at(source->tail, i);
         LLVMMetadataRef node =
@@ -48,10 +49,14 @@ static void describe_globals(const struct source *source, LLVMModuleRef module)
                     LLVMDIGlobalVariableExpressionMetadataKind);
         if (!node || global.global >= source->program->module->globals.count)
             continue;
-        AUTO_FREE char *name = allocate_text(SOURCE_GLOBAL_PREFIX "%u.%u", global.global, i);
-        LLVMGlobalSetMetadata(LLVMAddGlobal(module, LLVMInt8TypeInContext(source->context), name),
-                              kind, node);
+        LLVMMetadataRef variable = LLVMDIGlobalVariableExpressionGetVariable(node);
+        AUTO_FREE char *name =
+            allocate_text(SOURCE_GLOBAL_PREFIX "%u.%u %s", global.global, i,
+                          metadata_text(source->context, variable, METADATA_VARIABLE_NAME));
+        LLVMGlobalSetMetadata(LLVMAddGlobal(module, byte, name), kind, node);
     }
+    LLVMSetInitializer(LLVMAddGlobal(module, byte, "data"), LLVMConstAllOnes(byte));
+    LLVMSetInitializer(LLVMAddGlobal(module, byte, "zeros"), LLVMConstNull(byte));
 }
 
 struct source *source_open(const struct program *program, LLVMModuleRef module,

@@ -5,7 +5,8 @@
 #include "translator/llvm/places.h"
 #include "translator/program.h"
 
-// A global's address is that of the undefined symbol with this prefix and the global's index.
+// A global's address is that of an undefined symbol, "global.INDEX.NUMBER NAME". The number only
+// keeps the symbols apart. The object also has a .data and a .bss, for them to be put in.
 #define SOURCE_GLOBAL_PREFIX "global."
 
 // Also describes the globals. Metadata that cannot be read counts as none.

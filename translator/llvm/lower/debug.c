@@ -10,8 +10,7 @@
 #include <string.h>
 
 enum {
-    DW_OP_DEREF = 0x06,
-    DW_OP_DEREF_SIZE = 0x94,
+    DW_OP_DEREF_SIZE = 0x94
 };
 
 struct describer {
@@ -60,6 +59,9 @@ void describe_function(struct lowering *lowering)
                           : stand_in_source_add_function(&describer->stand_in, "", first_place);
     if (subprogram)
         LLVMSetSubprogram(lowering->function, subprogram);
+    // `step` stops before the parameters are stored, unless gdb knows the function's first bytes.
+    if (subprogram && describer->source)
+        LLVMAddTargetDependentFunctionAttr(lowering->function, "frame-pointer", "all");
 }
 
 void describe_instruction(struct lowering *lowering, const struct pexe_instruction *instruction)
@@ -95,7 +97,8 @@ static void store_parameters_before_stack_check(struct lowering *lowering)
 }
 
 // Null unless it is an i32 that the code computes.
-static LLVMValueRef address_of(const struct lowering *lowering, struct debug_variable variable)
+static const struct lowered_value *address_of(const struct lowering *lowering,
+                                              struct debug_variable variable)
 {
     const struct pexe_body *body = &lowering->body;
     uint32_t index = variable.address;
@@ -108,34 +111,41 @@ static LLVMValueRef address_of(const struct lowering *lowering, struct debug_var
     }
     LLVMValueRef value = lowering->values[index].value;
     bool is_usable = value && LLVMTypeOf(value) == lowering->emit->i32 && !LLVMIsAPHINode(value);
-    return is_usable ? value : NULL;
+    return is_usable ? &lowering->values[index] : NULL;
+}
+
+// Returns a native alloca that gets the value as soon as that is known.
+static LLVMValueRef keep_in_native_frame(struct lowering *lowering, LLVMValueRef value)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMPositionBuilderBefore(builder,
+                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMValueRef alloca = LLVMBuildAlloca(builder, LLVMTypeOf(value), "");
+    if (LLVMIsAInstruction(value)) {
+        LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(value));
+        LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(value));
+    }
+    LLVMBuildStore(builder, value, alloca);
+    return alloca;
 }
 
 // The variable is in guest memory, and its address is kept where gdb can always find it.
 static void describe_variable(struct lowering *lowering, struct debug_variable variable)
 {
-    const struct emitter *emit = lowering->emit;
-    LLVMValueRef address = address_of(lowering, variable);
+    const struct describer *describer = lowering->emit->describer;
+    const struct lowered_value *address = address_of(lowering, variable);
     LLVMMetadataRef node, location;
-    if (!address || !source_variable(emit->describer->source, variable, &node, &location))
+    if (!address || !source_variable(describer->source, variable, &node, &location))
         return;
-    LLVMBuilderRef builder = lowering->builder;
-    LLVMPositionBuilderBefore(builder,
-                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
-    LLVMSetCurrentDebugLocation2(builder, NULL);
-    LLVMValueRef slot = LLVMBuildAlloca(builder, emit->address, "");
-    if (LLVMIsAInstruction(address)) {
-        LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(address));
-        LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(address));
-    }
-    LLVMValueRef store =
-        LLVMBuildStore(builder, LLVMBuildZExtOrBitCast(builder, address, emit->address, ""), slot);
-
-    uint64_t operations[] = {DW_OP_DEREF, DW_OP_DEREF_SIZE, sizeof(uint32_t)};
-    LLVMDIBuilderRef debug_builder = emit->describer->stand_in.builder;
-    LLVMMetadataRef expression = LLVMDIBuilderCreateExpression(
-        debug_builder, operations, variable.is_indirect ? COUNT_OF(operations) : 1);
-    LLVMDIBuilderInsertDeclareRecordBefore(debug_builder, slot, node, expression, location, store);
+    LLVMValueRef home =
+        address->home ? address->home : keep_in_native_frame(lowering, address->value);
+    uint64_t reads[] = {DW_OP_DEREF_SIZE, sizeof(uint32_t), DW_OP_DEREF_SIZE, sizeof(uint32_t)};
+    LLVMDIBuilderRef builder = describer->stand_in.builder;
+    LLVMMetadataRef expression =
+        LLVMDIBuilderCreateExpression(builder, reads, variable.is_indirect ? 4 : 2);
+    LLVMDIBuilderInsertDeclareRecordBefore(builder, home, node, expression, location,
+                                           LLVMGetNextInstruction(home));
 }
 
 void finish_describing_function(struct lowering *lowering)
