@@ -34,7 +34,8 @@ definer define_binary, define_shift, define_cast, define_compare, define_select,
 definer define_signed_saturating, define_unsigned_saturating, define_count_ones, define_average,
     define_narrow, define_multiply_high, define_multiply_fractions, define_dot_words,
     define_dot_bytes, define_sum_differences, define_apply_sign, define_look_up, define_crc32c,
-    define_wide_sum, define_wide_product;
+    define_multiply_doubled, define_shift_all, define_reduction, define_wide_sum,
+    define_wide_product;
 
 // A 128-bit integer in each lane.
 struct wide {

@@ -104,6 +104,21 @@ term define_multiply_fractions(struct formula *formula, const struct request *re
     return request->variant ? saturate(formula, SIGNED, product) : halve_width(formula, product);
 }
 
+// The same, but rounded down, and always saturated. It is made of both halves of the product, since
+// x86 has an instruction for each.
+term define_multiply_doubled(struct formula *formula, const struct request *request)
+{
+    term product = compute_widely(formula, PEXE_MUL, SIGNED, request);
+    term high = halve_width(formula, formula_binary_constant(formula, PEXE_LSHR, product, 16));
+    term low = formula_binary(formula, PEXE_MUL, request->operands[0], request->operands[1]);
+    term result =
+        formula_binary(formula, PEXE_OR, formula_binary_constant(formula, PEXE_SHL, high, 1),
+                       formula_binary_constant(formula, PEXE_LSHR, low, 15));
+    term overflows = formula_compare_constant(formula, PEXE_EQ, high, 1 << 14);
+    return formula_binary(formula, PEXE_XOR, result,
+                          formula_cast(formula, PEXE_SEXT, overflows, PEXE_I16));
+}
+
 term define_dot_words(struct formula *formula, const struct request *request)
 {
     return add_neighbours(formula, compute_widely(formula, PEXE_MUL, SIGNED, request));
@@ -138,6 +153,41 @@ term define_apply_sign(struct formula *formula, const struct request *request)
     term sign = formula_limit(formula, PEXE_SLT, request->operands[1], 1);
     sign = formula_limit(formula, PEXE_SGT, sign, -1);
     return formula_binary(formula, PEXE_MUL, request->operands[0], sign);
+}
+
+// Shifts every lane by the low 64 bits of the second operand, which may move all bits out. The
+// variant is the shift.
+term define_shift_all(struct formula *formula, const struct request *request)
+{
+    struct shape shape = request->operation->from;
+    term counts = formula_cast(formula, PEXE_BITCAST, request->operands[1], PEXE_I64);
+    term count = formula_slice(formula, counts, 0, 0, 1);
+    term limited = formula_limit(formula, PEXE_ULT, count, shape_lane_bits(shape) - 1);
+    limited = formula_cast(formula, PEXE_TRUNC, limited, shape.element);
+    term result =
+        formula_binary(formula, (enum pexe_binary_operation)request->variant, request->operands[0],
+                       formula_slice(formula, limited, 0, 0, shape.lanes));
+    if (request->variant == PEXE_ASHR)
+        return result;
+    term fits = formula_compare_constant(formula, PEXE_ULT, count, shape_lane_bits(shape));
+    return formula_select(formula, formula_slice(formula, fits, 0, 0, shape.lanes), result,
+                          formula_constant(formula, shape, 0));
+}
+
+// The variant is PEXE_ADD, or the predicate that picks the winner. A narrow result is
+// zero-extended.
+term define_reduction(struct formula *formula, const struct request *request)
+{
+    term vector = request->operands[0], result = formula_extract(formula, vector, 0);
+    for (unsigned index = 1; index < request->operation->from.lanes; index++) {
+        term lane = formula_extract(formula, vector, index);
+        result =
+            request->variant == PEXE_ADD
+                ? formula_binary(formula, PEXE_ADD, result, lane)
+                : formula_extreme(formula, (enum pexe_predicate)request->variant, result, lane);
+    }
+    bool is_narrow = shape_lane_bits(request->operation->from) < 32;
+    return is_narrow ? formula_cast(formula, PEXE_ZEXT, result, PEXE_I32) : result;
 }
 
 // Each byte of the second operand picks a byte of the first by its low four bits. The variant has

@@ -76,12 +76,23 @@ static const struct row {
     {"mul_high_unsigned", "xx", VECTOR_128, I16,            define_multiply_high, UNSIGNED, false},
     {"mul_q15",           "xx", VECTOR_128, I16,            define_multiply_fractions, false, false},
     {"mul_q15_saturated", "xx", VECTOR_128, I16,            define_multiply_fractions, true, false},
+    {"mul_q15_truncated", "xx", VECTOR_128, I16,            define_multiply_doubled, 0, false},
     {"dot_words",         "xx", VECTOR_128, I16,            define_dot_words, 0, false},
     {"dot_bytes",         "xx", VECTOR_128, I8,             define_dot_bytes, 0, false},
     {"sum_differences",   "xx", VECTOR_128, I8,             define_sum_differences, 0, false},
     {"apply_sign",        "xx", VECTOR_128, I8 | I16 | I32, define_apply_sign, 0, false},
     {"look_up",           "xx", VECTOR_128, I8,             define_look_up, 0xf0, true},
     {"look_up_wrapping",  "xx", VECTOR_128, I8,             define_look_up, 0x80, true},
+
+    {"shl_all",  "xx", VECTOR_128, I16 | I32 | I64, define_shift_all, PEXE_SHL, false},
+    {"lshr_all", "xx", VECTOR_128, I16 | I32 | I64, define_shift_all, PEXE_LSHR, false},
+    {"ashr_all", "xx", VECTOR_128, I16 | I32 | I64, define_shift_all, PEXE_ASHR, false},
+
+    {"reduce_add",  "x", VECTOR, INTEGERS, define_reduction, PEXE_ADD, false},
+    {"reduce_smax", "x", VECTOR, INTEGERS, define_reduction, PEXE_SGT, false},
+    {"reduce_smin", "x", VECTOR, INTEGERS, define_reduction, PEXE_SLT, false},
+    {"reduce_umax", "x", VECTOR, INTEGERS, define_reduction, PEXE_UGT, false},
+    {"reduce_umin", "x", VECTOR, INTEGERS, define_reduction, PEXE_ULT, false},
 
     {"convert_nearest",   "x",   VECTOR_128,       FLOATS, define_checked_conversion, TO_EVEN, false},
     {"convert_truncated", "x",   VECTOR_128,       FLOATS, define_checked_conversion, TOWARD_ZERO, false},

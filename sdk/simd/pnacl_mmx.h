@@ -17,11 +17,9 @@
                                                                        __PNACL_X86_ZERO(wide))))
 #define __PNACL_MMX_SHIFT(name, type, wide) \
     __PNACL_X86_MIXED(name, __ps64x1, type, __ps64x1, \
-        __PNACL_MMX_LOW(__builtin_ia32_##name##_by(__PNACL_MMX_JOIN(wide, __a, __a), (unsigned long long)__b[0]))) \
+        __PNACL_MMX_LOW(__builtin_ia32_##name##128(__PNACL_MMX_JOIN(wide, __a, __a), __PNACL_MMX_JOIN(wide, __b, __b)))) \
     __PNACL_X86_MIXED(name##i, __ps64x1, type, int, \
         __PNACL_MMX_LOW(__builtin_ia32_##name##i128(__PNACL_MMX_JOIN(wide, __a, __a), __b)))
-#define __PNACL_MMX_ZIP(lane, count) ((lane) / 2 + (lane) % 2 * (count))
-#define __PNACL_MMX_ZIP_HIGH(lane, count) (__PNACL_MMX_ZIP(lane, count) + (count) / 2)
 
 #define __PNACL_MMX_LANES(letter, pair, bits, count, type, wide) \
     __PNACL_MMX(padd##letter, type, (__pu##bits##x##count)__a + (__pu##bits##x##count)__b) \
@@ -32,8 +30,8 @@
     __PNACL_MMX(psubus##letter, type, __builtin_elementwise_sub_sat((__pu##bits##x##count)__a, (__pu##bits##x##count)__b)) \
     __PNACL_MMX(pcmpeq##letter, type, __a == __b) \
     __PNACL_MMX(pcmpgt##letter, type, (__ps##bits##x##count)__a > (__ps##bits##x##count)__b) \
-    __PNACL_MMX(punpckl##pair, type, __PNACL_SHUFFLE(__a, __b, count, __PNACL_MMX_ZIP, count)) \
-    __PNACL_MMX(punpckh##pair, type, __PNACL_SHUFFLE(__a, __b, count, __PNACL_MMX_ZIP_HIGH, count)) \
+    __PNACL_MMX(punpckl##pair, type, __PNACL_SHUFFLE(__a, __b, count, __PNACL_ZIP, count)) \
+    __PNACL_MMX(punpckh##pair, type, __PNACL_SHUFFLE(__a, __b, count, __PNACL_ZIP_HIGH, count)) \
     __PNACL_X86_1(pabs##letter, __ps64x1, type, __builtin_elementwise_abs((__ps##bits##x##count)__a)) \
     __PNACL_MMX_EACH(psign##letter, type, wide)
 __PNACL_MMX_LANES(b, bw, 8, 8, __pc8x8, __pc8x16)

@@ -191,14 +191,19 @@ __PNACL_X86_MIXED(vec_ext_v4sf, float, __pf32x4, int, __a[__b & 3])
 
 /* Integers. A shift by the width or more moves all bits out. */
 
-#define __PNACL_X86_SHIFT(name, type, value) \
-    __PNACL_X86_MIXED(name##_by, type, type, unsigned long long, value) \
-    __PNACL_X86_MIXED(name##i128, type, type, int, __builtin_ia32_##name##_by(__a, (unsigned)__b)) \
-    __PNACL_X86_2(name##128, type, __builtin_ia32_##name##_by(__a, ((__pu64x2)__b)[0]))
+#define __PNACL_X86_SHIFT(name, operation, type, value) \
+    __PNACL_OPERATION(type, operation, name, type, type) \
+    __PNACL_X86_2(name##128, type, __pnacl_##operation##_##name(__a, __b)) \
+    __PNACL_INLINE type __builtin_ia32_##name##i128(type __a, int __count) \
+    { \
+        const unsigned __b = (unsigned)__count; \
+        const __pu32x4 __counts = {__b}; \
+        return __builtin_constant_p(__b) ? (type)(value) : __builtin_ia32_##name##128(__a, (type)__counts); \
+    }
 #define __PNACL_X86_SHIFTS(letter, bits, type, natural) \
-    __PNACL_X86_SHIFT(psll##letter, type, __b < bits ? (natural)__a << (int)__b : __PNACL_X86_ZERO(natural)) \
-    __PNACL_X86_SHIFT(psrl##letter, type, __b < bits ? (natural)__a >> (int)__b : __PNACL_X86_ZERO(natural)) \
-    __PNACL_X86_SHIFT(psra##letter, type, __a >> (int)(__b < bits ? __b : bits - 1))
+    __PNACL_X86_SHIFT(psll##letter, shl_all, type, __b < bits ? (natural)__a << (int)__b : __PNACL_X86_ZERO(natural)) \
+    __PNACL_X86_SHIFT(psrl##letter, lshr_all, type, __b < bits ? (natural)__a >> (int)__b : __PNACL_X86_ZERO(natural)) \
+    __PNACL_X86_SHIFT(psra##letter, ashr_all, type, __a >> (int)(__b < bits ? __b : bits - 1))
 __PNACL_X86_SHIFTS(w, 16, __ps16x8, __pu16x8)
 __PNACL_X86_SHIFTS(d, 32, __ps32x4, __pu32x4)
 __PNACL_X86_SHIFTS(q, 64, __ps64x2, __pu64x2)

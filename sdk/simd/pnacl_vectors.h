@@ -65,8 +65,6 @@ __PNACL_OPERATION(__ps32x4, fptosi, f32, __pf32x4)
 __PNACL_OPERATION(__pu32x4, fptoui, f32, __pf32x4)
 __PNACL_OPERATION(__ps32x2, fptosi, f64_s32, __pf64x2)
 __PNACL_OPERATION(__pu32x2, fptoui, f64_u32, __pf64x2)
-__PNACL_OPERATION(__ps64x2, fptosi, f64, __pf64x2)
-__PNACL_OPERATION(__pu64x2, fptoui, f64, __pf64x2)
 
 #define __PNACL_CONVERSIONS(name, suffix, type) \
     __PNACL_OPERATION(__ps32x4, name, suffix, type) \
@@ -91,6 +89,8 @@ __PNACL_CONVERSIONS(convert_truncated, f64, __pf64x2)
 #define __PNACL_SHUFFLE(a, b, count, f, x) __builtin_shufflevector(a, b, __PNACL_LANES_##count(f, x))
 #define __PNACL_FROM(lane, start) ((start) + (lane))
 #define __PNACL_EVERY_OTHER(lane, start) ((start) + 2 * (lane))
+#define __PNACL_ZIP(lane, count) ((lane) / 2 + (lane) % 2 * (count))
+#define __PNACL_ZIP_HIGH(lane, count) (__PNACL_ZIP(lane, count) + (count) / 2)
 #define __PNACL_EVENS(a, b, count) __PNACL_SHUFFLE(a, b, count, __PNACL_EVERY_OTHER, 0)
 #define __PNACL_ODDS(a, b, count) __PNACL_SHUFFLE(a, b, count, __PNACL_EVERY_OTHER, 1)
 /* clang-format on */

@@ -171,6 +171,11 @@ static LLVMValueRef expand_as_operation(struct rewriter *rewriter,
         {"llvm.fma", "fma"},
         {"llvm.fptosi.sat", "fptosi"},
         {"llvm.fptoui.sat", "fptoui"},
+        {"llvm.vector.reduce.add", "reduce_add"},
+        {"llvm.vector.reduce.smax", "reduce_smax"},
+        {"llvm.vector.reduce.smin", "reduce_smin"},
+        {"llvm.vector.reduce.umax", "reduce_umax"},
+        {"llvm.vector.reduce.umin", "reduce_umin"},
     };
     if (intrinsic->expand == expand_rounding)
         return expand_rounding(rewriter, call);
@@ -180,7 +185,11 @@ static LLVMValueRef expand_as_operation(struct rewriter *rewriter,
         if (strcmp(intrinsic->name, operations[i].intrinsic) == 0) {
             struct operation_call operation = {.name = operations[i].operation, .type = call->type};
             memcpy(operation.operands, call->arguments, sizeof call->arguments);
-            return call_operation(rewriter, &operation);
+            if (is_integer(call->type) && ir_lane_bits(call->type) < 32)
+                operation.type = rewriter->i32; // no function returns less
+            LLVMValueRef result = call_operation(rewriter, &operation);
+            return result ? LLVMBuildTruncOrBitCast(rewriter->builder, result, call->type, "")
+                          : NULL;
         }
     }
     return NULL;

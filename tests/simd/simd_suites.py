@@ -54,7 +54,7 @@ class Suite:
 
 
 def parameter_types(text):
-    words = [re.sub(r"\bconst\b|\w+$", "", word.strip()).strip() for word in text.split(",")]
+    words = [re.sub(r"\b(__)?const\b|\w+$", "", word.strip()).strip() for word in text.split(",")]
     return [word for word in words if word]
 
 
@@ -127,6 +127,38 @@ def wasm_suite():
                          ("i16x8", "7,8,1,9,2,15,3,0"), ("i32x4", "5,0,3,6")]:
         checks.append(Check("v128_t", ["v128_t"] * 2, f"wasm_{shape}_shuffle(a, b, {lanes})"))
     return Suite("#include <wasm_simd128.h>", checks, ["-msimd128"])
+
+
+def neon_constants(name, types):
+    """Yields ways to fill in the lanes and the counts of shifts."""
+    places = [i for i, type_ in enumerate(types) if type_ == "int"]
+    if "lane" in name or name.startswith("vext"):
+        def last_lane(type_):
+            return int(re.search(r"x(\d+)", type_)[1]) - 1
+        yield {place: last_lane(types[place - 1]) for place in places}
+    elif places:
+        bits = min(map(int, re.findall(r"_[supf](\d+)", name)))
+        bits //= 2 if re.search("n[hsd]?(_high)?_n", name) else 1
+        yield {places[0]: bits - 1 if re.search("sh?l[^l]", name) else bits}
+        if "q_n" in name or "n_n" in name:
+            yield {places[0]: 3}
+    else:
+        yield {}
+
+
+def neon_suite(header):
+    """From the text of GCC's <arm_neon.h>, in which every intrinsic is a function."""
+    text = re.sub(r'#pragma GCC target \("(?!\+nothing\+simd").*?#pragma GCC pop_options', "",
+                  header, flags=re.S)
+    pattern = r"extern __inline\s+(\w+)\s+__attribute__\s*\(\(.*?\)\)\s*(v\w+)\s*\(([^)]*)\)"
+    absent = "f16|p64|p128|cmla|cadd|mulx|cvtx|recpx|vpm..(nm)?(s|qd)"
+    # The estimates differ from the processor's, and all reinterpretations are alike.
+    checks = []
+    for result, name, parameters in re.findall(pattern, text):
+        types = parameter_types(parameters)
+        if not re.search(f"{absent}|recpe|rsqrte|reinterpretq?_(?!u8)", name):
+            checks += [call(result, name, types, constants) for constants in neon_constants(name, types)]
+    return Suite("#include <arm_neon.h>", checks, ["-ffp-contract=off"])
 
 
 LANE_TYPES = {"u8": "unsigned char", "s8": "signed char", "u16": "unsigned short", "s16": "short",

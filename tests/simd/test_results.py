@@ -14,6 +14,7 @@ import simd_suites
 from harness import CLANG, compile_c, execute, tool
 
 IS_X86 = platform.machine() == "x86_64"
+ARM_GCC = "aarch64-linux-gnu-gcc"
 
 
 def need(is_there, what):
@@ -37,9 +38,22 @@ def run_in_node(source, suite):
         for (let i = 0; i < {len(suite.checks)}; i++) console.log(hash_of(i) >>> 0);""")
 
 
+def neon_suite():
+    need(shutil.which("qemu-aarch64") and shutil.which(ARM_GCC), "the packages of `make test-arm`")
+    header = Path(execute(ARM_GCC, "-print-file-name=include/arm_neon.h").text.strip())
+    return simd_suites.neon_suite(header.read_text())
+
+
+def run_on_arm(source, suite):
+    execute(CLANG, "--target=aarch64-linux-gnu", "-static", "-w", *suite.flags, source,
+            "-o", "arm").expect_success()
+    return execute("qemu-aarch64", "./arm")
+
+
 SUITES = {
     "sse": (simd_suites.sse_suite, run_natively),
     "wasm": (simd_suites.wasm_suite, run_in_node),
+    "neon": (neon_suite, run_on_arm),
     "plain": (simd_suites.plain_c_suite, run_natively),
 }
 

@@ -34,6 +34,11 @@ static LLVMValueRef conversion(struct use *use)
     return emit_intrinsic(use->emit, use->intrinsic, types, 2, use->operands, 1);
 }
 
+static LLVMValueRef reduction(struct use *use)
+{
+    return LLVMBuildZExtOrBitCast(use->emit->builder, overloaded(use), use->type, "");
+}
+
 // pshufb gives zero only for an index with its top bit set, which this sum gives to those over 15.
 static LLVMValueRef look_up_by_pshufb(struct use *use)
 {
@@ -58,6 +63,20 @@ static LLVMValueRef saturate_pmulhrsw(struct use *use)
     LLVMValueRef overflows =
         LLVMBuildICmp(builder, LLVMIntEQ, product, constant_splat(use->type, 0x8000), "");
     return LLVMBuildXor(builder, product, LLVMBuildSExt(builder, overflows, use->type, ""), "");
+}
+
+// NEON narrows one operand at a time.
+static LLVMValueRef narrow_each(struct use *use)
+{
+    struct shape half = {use->operation->to.element, use->operation->from.lanes};
+    LLVMTypeRef type = shape_to_type(use->emit->context, half);
+    LLVMValueRef choices[MOST_LANES];
+    for (unsigned lane = 0; lane < 2 * half.lanes; lane++)
+        choices[lane] = constant_i32(use->emit, lane);
+    LLVMValueRef low = emit_intrinsic(use->emit, use->intrinsic, &type, 1, &use->operands[0], 1);
+    LLVMValueRef high = emit_intrinsic(use->emit, use->intrinsic, &type, 1, &use->operands[1], 1);
+    return LLVMBuildShuffleVector(use->emit->builder, low, high,
+                                  LLVMConstVector(choices, 2 * half.lanes), "");
 }
 
 static LLVMValueRef checksum_byte(struct use *use)
@@ -126,6 +145,11 @@ static const struct instruction {
     {"add_saturated_unsigned.", "", overloaded, "llvm.uadd.sat"},
     {"sub_saturated_unsigned.", "", overloaded, "llvm.usub.sat"},
     {"count_ones.",             "", overloaded, "llvm.ctpop"},
+    {"reduce_add.",             "", reduction, "llvm.vector.reduce.add"},
+    {"reduce_smax.",            "", reduction, "llvm.vector.reduce.smax"},
+    {"reduce_smin.",            "", reduction, "llvm.vector.reduce.smin"},
+    {"reduce_umax.",            "", reduction, "llvm.vector.reduce.umax"},
+    {"reduce_umin.",            "", reduction, "llvm.vector.reduce.umin"},
     {"wide_add.",               "", wide_sum, NULL},
     {"wide_sub.",               "", wide_sum, NULL},
     {"wide_mul_",               "", wide_product, NULL},
@@ -139,6 +163,14 @@ static const struct instruction {
     {"mul_high_unsigned.",             "+sse2", plain, "llvm.x86.sse2.pmulhu.w"},
     {"dot_words.",                     "+sse2", plain, "llvm.x86.sse2.pmadd.wd"},
     {"sum_differences.",               "+sse2", plain, "llvm.x86.sse2.psad.bw"},
+    {"shl_all.v8i16.",                 "+sse2", plain, "llvm.x86.sse2.psll.w"},
+    {"shl_all.v4i32.",                 "+sse2", plain, "llvm.x86.sse2.psll.d"},
+    {"shl_all.v2i64.",                 "+sse2", plain, "llvm.x86.sse2.psll.q"},
+    {"lshr_all.v8i16.",                "+sse2", plain, "llvm.x86.sse2.psrl.w"},
+    {"lshr_all.v4i32.",                "+sse2", plain, "llvm.x86.sse2.psrl.d"},
+    {"lshr_all.v2i64.",                "+sse2", plain, "llvm.x86.sse2.psrl.q"},
+    {"ashr_all.v8i16.",                "+sse2", plain, "llvm.x86.sse2.psra.w"},
+    {"ashr_all.v4i32.",                "+sse2", plain, "llvm.x86.sse2.psra.d"},
     {"convert_nearest.v4f32.v4i32.",   "+sse2", plain, "llvm.x86.sse2.cvtps2dq"},
     {"convert_nearest.v4f32.i32.",     "+sse2", plain, "llvm.x86.sse.cvtss2si"},
     {"convert_nearest.v4f32.i64.",     "+sse2", plain, "llvm.x86.sse.cvtss2si64"},
@@ -172,11 +204,13 @@ static const struct instruction {
     {"fma.",                   "+fma", overloaded, "llvm.fma"},
 
     {"average.",            "+neon", overloaded, "llvm.aarch64.neon.urhadd"},
+    {"narrow_unsigned.",    "+neon", narrow_each, "llvm.aarch64.neon.sqxtun"},
     {"mul_q15_saturated.",  "+neon", overloaded, "llvm.aarch64.neon.sqrdmulh"},
+    {"mul_q15_truncated.",  "+neon", overloaded, "llvm.aarch64.neon.sqdmulh"},
     {"look_up.",            "+neon", overloaded, "llvm.aarch64.neon.tbl1"},
     {"look_up_wrapping.",   "+neon", look_up_wrapping_by_tbl, "llvm.aarch64.neon.tbl1"},
-    {"fptosi.v4f32.v4i32.", "+neon", conversion, "llvm.fptosi.sat"},
-    {"fptoui.v4f32.v4i32.", "+neon", conversion, "llvm.fptoui.sat"},
+    {"fptosi.",             "+neon", conversion, "llvm.fptosi.sat"},
+    {"fptoui.",             "+neon", conversion, "llvm.fptoui.sat"},
     {"minimum.",            "+neon", overloaded, "llvm.minimum"},
     {"maximum.",            "+neon", overloaded, "llvm.maximum"},
     {"round_nearest.",      "+neon", overloaded, "llvm.roundeven"},
