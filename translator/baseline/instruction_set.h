@@ -64,6 +64,14 @@ struct register_facts {
     uint8_t result_scratch, address_scratch, float_scratch, second_float_scratch;
 };
 
+// An instruction that computes a reserved operation on two whole vectors. The row for "shuffle."
+// gives the bytes of the left one that the right one names, or zero for the index 0x80.
+struct operation_encoding {
+    const char *start; // of the function's name, after the prefix; null ends a list
+    uint32_t opcode;
+    uint32_t extensions; // that it needs
+};
+
 struct instruction_set {
     struct register_facts registers;
     const char *const *extension_names; // as in protocol/cpu.h; the list ends with null
@@ -112,12 +120,18 @@ struct instruction_set {
     void (*convert)(struct assembler *, enum pexe_cast cast, enum pexe_type type, unsigned result,
                     struct operand source);
 
-    // These two fail, with no code, where the processor has no such instruction. The type is not
+    // These three fail, with no code, where the processor has no such instruction. The type is not
     // one of booleans, and `element` does not use `vector`.
     bool (*vector_binary)(struct assembler *, unsigned operation, enum pexe_type type,
                           unsigned result, struct operand left, struct operand right);
     bool (*replace_lane)(struct assembler *, enum pexe_type type, unsigned vector, unsigned lane,
                          struct operand element);
+    // The count is above zero, and below the width.
+    bool (*shift_lanes)(struct assembler *, enum pexe_binary_operation operation,
+                        unsigned lane_bits, unsigned result, struct operand source, unsigned count);
+    const struct operation_encoding *operations;
+    void (*vector_instruction)(struct assembler *, uint32_t opcode, unsigned result,
+                               struct operand left, struct operand right);
 
     // `address` holds an aligned guest address, and no other operand is guest memory or a scratch
     // register. The result is the old value.

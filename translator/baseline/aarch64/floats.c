@@ -103,3 +103,51 @@ bool aarch64_replace_lane(struct assembler *assembler, enum pexe_type type, unsi
     aarch64_encode(assembler, 0x4e001c00, vector, OWN_LEFT, (2 * lane + 1) * size);
     return true;
 }
+
+// shl, ushr or sshr. One field holds the width plus a count to the left, or twice the width less a
+// count to the right.
+bool aarch64_shift_lanes(struct assembler *assembler, enum pexe_binary_operation operation,
+                         unsigned lane_bits, unsigned result, struct operand source, unsigned count)
+{
+    static const uint32_t opcodes[] = {
+        [PEXE_SHL] = 0x4f005400, [PEXE_LSHR] = 0x6f000400, [PEXE_ASHR] = 0x4f000400};
+    uint32_t field = operation == PEXE_SHL ? lane_bits + count : 2 * lane_bits - count;
+    aarch64_encode(assembler, opcodes[operation] | field << 16, result,
+                   aarch64_in_register(assembler, 16, OWN_FLOAT, source), 0);
+    return true;
+}
+
+// clang-format off
+const struct operation_encoding aarch64_operations[] = {
+    {"add.v2i64.",                    0x4ee08400, 0}, // add
+    {"sub.v2i64.",                    0x6ee08400, 0}, // sub
+    {"and.v2i64.",                    0x4e201c00, 0}, // and
+    {"or.v2i64.",                     0x4ea01c00, 0}, // orr
+    {"xor.v2i64.",                    0x6e201c00, 0}, // eor
+    {"add.v2f64.",                    0x4e60d400, 0}, // fadd
+    {"sub.v2f64.",                    0x4ee0d400, 0}, // fsub
+    {"mul.v2f64.",                    0x6e60dc00, 0}, // fmul
+    {"fdiv.v2f64.",                   0x6e60fc00, 0}, // fdiv
+    {"add_saturated_signed.v16i8.",   0x4e200c00, 0}, // sqadd
+    {"add_saturated_signed.v8i16.",   0x4e600c00, 0}, // sqadd
+    {"sub_saturated_signed.v16i8.",   0x4e202c00, 0}, // sqsub
+    {"sub_saturated_signed.v8i16.",   0x4e602c00, 0}, // sqsub
+    {"add_saturated_unsigned.v16i8.", 0x6e200c00, 0}, // uqadd
+    {"add_saturated_unsigned.v8i16.", 0x6e600c00, 0}, // uqadd
+    {"sub_saturated_unsigned.v16i8.", 0x6e202c00, 0}, // uqsub
+    {"sub_saturated_unsigned.v8i16.", 0x6e602c00, 0}, // uqsub
+    {"average.v16i8.",                0x6e201400, 0}, // urhadd
+    {"average.v8i16.",                0x6e601400, 0}, // urhadd
+    {"mul_q15_saturated.",            0x6e60b400, 0}, // sqrdmulh
+    {"mul_q15_truncated.",            0x4e60b400, 0}, // sqdmulh
+    {"shuffle.",                      0x4e000000, 0}, // tbl
+    {"look_up.",                      0x4e000000, 0}, // tbl
+    {0},
+};
+// clang-format on
+
+void aarch64_vector_instruction(struct assembler *assembler, uint32_t opcode, unsigned result,
+                                struct operand left, struct operand right)
+{
+    put_binary(assembler, opcode, PEXE_V16I8, result, left, right);
+}

@@ -41,6 +41,11 @@ static void put_binary(struct function_writer *writer, const struct pexe_instruc
         put_sum(writer, result, sum_of_instruction(writer->plan, binary));
         return;
     }
+    if (pexe_is_vector(binary->type) &&
+        put_constant_shift(writer, binary->detail, pexe_types[binary->type].element_bits, result,
+                           pexe_operand(writer->body, binary, 0),
+                           pexe_operand(writer->body, binary, 1)))
+        return;
     const struct pexe_instruction *rotation = find_rotation(writer, binary);
     struct operand left = read_operand(writer, rotation ? rotation : binary, 0);
     struct operand right = read_operand(writer, rotation ? rotation : binary, 1);
@@ -188,6 +193,22 @@ static void put_with_result(struct function_writer *writer,
                 register_operand(scratch));
 }
 
+// Fails, with no code, unless it is a reserved operation that needs no call.
+static bool put_in_place_of_call(struct function_writer *writer,
+                                 const struct pexe_instruction *call)
+{
+    if (!pexe_called_operation(writer->plan->program->module, writer->body, call))
+        return false;
+    const struct planned_value *value = plan_value(writer->plan, call->result);
+    unsigned result = value->home_register != NO_REGISTER
+                          ? value->home_register
+                          : scratch_for(writer->generator, value->type);
+    if (!put_reserved_operation(writer, call, result))
+        return false;
+    write_value(writer, call->result - writer->body->first_value_id, register_operand(result));
+    return true;
+}
+
 static void put_keeping_registers(struct function_writer *writer,
                                   const struct pexe_instruction *instruction)
 {
@@ -246,6 +267,8 @@ bool put_instruction(struct function_writer *writer, const struct pexe_instructi
     if (instruction->type != PEXE_VOID && plan_is_folded(plan, instruction->result))
         return true;
     note_place(writer, instruction);
+    if (put_in_place_of_call(writer, instruction))
+        return true;
     if (can_jump_to_callee(writer, instruction)) {
         put_guest_call(writer, instruction, TRANSFER_JUMP);
         return false;

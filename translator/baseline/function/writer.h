@@ -83,6 +83,13 @@ void put_block_operation(struct function_writer *writer, const struct pexe_instr
 void put_intrinsic(struct function_writer *writer, const struct pexe_instruction *call,
                    enum pexe_intrinsic intrinsic, unsigned result);
 
+// operations.c. Both fail, with no code, where the slow way is needed. The first takes the ids of
+// two vectors, and the second any call.
+bool put_constant_shift(struct function_writer *writer, enum pexe_binary_operation operation,
+                        unsigned lane_bits, unsigned result, uint32_t value, uint32_t counts);
+bool put_reserved_operation(struct function_writer *writer, const struct pexe_instruction *call,
+                            unsigned result);
+
 // instructions.c. It takes any instruction but a phi or a terminator, and tells whether the code
 // goes on after it.
 bool put_instruction(struct function_writer *writer, const struct pexe_instruction *instruction);

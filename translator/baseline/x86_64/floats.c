@@ -228,6 +228,12 @@ bool x86_64_vector_binary(struct assembler *assembler, unsigned operation, enum 
     };
     if (type == PEXE_V4FLOAT)
         return put_float_vector_binary(assembler, operation, result, left, right);
+    if (operation == OPERATION_AT_LEAST && type != PEXE_V4I32) { // whether psubus leaves nothing
+        x86_64_vector_instruction(assembler, ESCAPE_0F | (type == PEXE_V16I8 ? 0xd8 : 0xd9), result,
+                                  right, left);
+        return x86_64_vector_binary(assembler, OPERATION_EQUAL, type, result,
+                                    register_operand(result), constant_operand(0));
+    }
     unsigned opcode = opcodes[operation][type - PEXE_V16I8];
     bool needs_extension = opcode & ESCAPE_0F38;
     if (opcode == 0 || (needs_extension && !(assembler->extensions & HAS_SSE4_1)))
@@ -248,4 +254,61 @@ bool x86_64_replace_lane(struct assembler *assembler, enum pexe_type type, unsig
                   x86_64_load(assembler, 4, OWN_GENERAL, element));
     assembler_put(assembler, lane, 1);
     return true;
+}
+
+// There are no shifts of bytes, and no psraq.
+bool x86_64_shift_lanes(struct assembler *assembler, enum pexe_binary_operation operation,
+                        unsigned lane_bits, unsigned result, struct operand source, unsigned count)
+{
+    static const uint8_t fields[] = {[PEXE_SHL] = 6, [PEXE_LSHR] = 2, [PEXE_ASHR] = 4};
+    if (lane_bits == 8 || (lane_bits == 64 && operation == PEXE_ASHR))
+        return false;
+    x86_64_encode(assembler, PREFIX_66 | ESCAPE_0F | (0x71 + lane_bits / 32), fields[operation],
+                  x86_64_load(assembler, 16, result, source));
+    assembler_put(assembler, count, 1);
+    return true;
+}
+
+// A processor with SSE4.1 has SSSE3 too.
+// clang-format off
+const struct operation_encoding x86_64_operations[] = {
+    {"add.v2i64.",                    ESCAPE_0F | 0xd4, 0}, // paddq
+    {"sub.v2i64.",                    ESCAPE_0F | 0xfb, 0}, // psubq
+    {"and.v2i64.",                    ESCAPE_0F | 0xdb, 0}, // pand
+    {"or.v2i64.",                     ESCAPE_0F | 0xeb, 0}, // por
+    {"xor.v2i64.",                    ESCAPE_0F | 0xef, 0}, // pxor
+    {"add.v2f64.",                    ESCAPE_0F | 0x58, 0}, // addpd
+    {"sub.v2f64.",                    ESCAPE_0F | 0x5c, 0}, // subpd
+    {"mul.v2f64.",                    ESCAPE_0F | 0x59, 0}, // mulpd
+    {"fdiv.v2f64.",                   ESCAPE_0F | 0x5e, 0}, // divpd
+    {"add_saturated_signed.v16i8.",   ESCAPE_0F | 0xec, 0}, // paddsb
+    {"add_saturated_signed.v8i16.",   ESCAPE_0F | 0xed, 0}, // paddsw
+    {"sub_saturated_signed.v16i8.",   ESCAPE_0F | 0xe8, 0}, // psubsb
+    {"sub_saturated_signed.v8i16.",   ESCAPE_0F | 0xe9, 0}, // psubsw
+    {"add_saturated_unsigned.v16i8.", ESCAPE_0F | 0xdc, 0}, // paddusb
+    {"add_saturated_unsigned.v8i16.", ESCAPE_0F | 0xdd, 0}, // paddusw
+    {"sub_saturated_unsigned.v16i8.", ESCAPE_0F | 0xd8, 0}, // psubusb
+    {"sub_saturated_unsigned.v8i16.", ESCAPE_0F | 0xd9, 0}, // psubusw
+    {"average.v16i8.",                ESCAPE_0F | 0xe0, 0}, // pavgb
+    {"average.v8i16.",                ESCAPE_0F | 0xe3, 0}, // pavgw
+    {"narrow_signed.v8i16.",          ESCAPE_0F | 0x63, 0}, // packsswb
+    {"narrow_signed.v4i32.",          ESCAPE_0F | 0x6b, 0}, // packssdw
+    {"narrow_unsigned.v8i16.",        ESCAPE_0F | 0x67, 0}, // packuswb
+    {"mul_high_signed.",              ESCAPE_0F | 0xe5, 0}, // pmulhw
+    {"mul_high_unsigned.",            ESCAPE_0F | 0xe4, 0}, // pmulhuw
+    {"dot_words.",                    ESCAPE_0F | 0xf5, 0}, // pmaddwd
+    {"sum_differences.",              ESCAPE_0F | 0xf6, 0}, // psadbw
+    {"shuffle.",                      ESCAPE_0F38 | 0x00, HAS_SSE4_1}, // pshufb
+    {"look_up_wrapping.",             ESCAPE_0F38 | 0x00, HAS_SSE4_1}, // pshufb
+    {"dot_bytes.",                    ESCAPE_0F38 | 0x04, HAS_SSE4_1}, // pmaddubsw
+    {"mul_q15.",                      ESCAPE_0F38 | 0x0b, HAS_SSE4_1}, // pmulhrsw
+    {"narrow_unsigned.v4i32.",        ESCAPE_0F38 | 0x2b, HAS_SSE4_1}, // packusdw
+    {0},
+};
+// clang-format on
+
+void x86_64_vector_instruction(struct assembler *assembler, uint32_t opcode, unsigned result,
+                               struct operand left, struct operand right)
+{
+    put_binary(assembler, PREFIX_66 | opcode, false, 16, result, left, right);
 }

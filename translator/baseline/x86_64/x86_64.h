@@ -137,3 +137,8 @@ bool x86_64_vector_binary(struct assembler *assembler, unsigned operation, enum 
                           unsigned result, struct operand left, struct operand right);
 bool x86_64_replace_lane(struct assembler *assembler, enum pexe_type type, unsigned vector,
                          unsigned lane, struct operand element);
+bool x86_64_shift_lanes(struct assembler *assembler, enum pexe_binary_operation operation,
+                        unsigned lane_bits, unsigned result, struct operand source, unsigned count);
+extern const struct operation_encoding x86_64_operations[];
+void x86_64_vector_instruction(struct assembler *assembler, uint32_t opcode, unsigned result,
+                               struct operand left, struct operand right);
