@@ -39,10 +39,11 @@ static term every_other(struct formula *formula, term vector, unsigned start)
     return formula_slice(formula, vector, start, 2, shape_of(formula, vector).lanes / 2);
 }
 
-static term add_neighbours(struct formula *formula, term vector)
+static term add_neighbours_widely(struct formula *formula, enum signedness signedness, term vector)
 {
-    return formula_binary(formula, PEXE_ADD, every_other(formula, vector, 0),
-                          every_other(formula, vector, 1));
+    return formula_binary(formula, PEXE_ADD,
+                          widen(formula, signedness, every_other(formula, vector, 0)),
+                          widen(formula, signedness, every_other(formula, vector, 1)));
 }
 
 // The variant of these two is PEXE_ADD or PEXE_SUB.
@@ -121,7 +122,9 @@ term define_multiply_doubled(struct formula *formula, const struct request *requ
 
 term define_dot_words(struct formula *formula, const struct request *request)
 {
-    return add_neighbours(formula, compute_widely(formula, PEXE_MUL, SIGNED, request));
+    term products = compute_widely(formula, PEXE_MUL, SIGNED, request);
+    return formula_binary(formula, PEXE_ADD, every_other(formula, products, 0),
+                          every_other(formula, products, 1));
 }
 
 // Unsigned bytes times signed ones. The sum of two neighbouring products saturates.
@@ -130,10 +133,7 @@ term define_dot_bytes(struct formula *formula, const struct request *request)
     term products =
         formula_binary(formula, PEXE_MUL, widen(formula, UNSIGNED, request->operands[0]),
                        widen(formula, SIGNED, request->operands[1]));
-    term sums =
-        formula_binary(formula, PEXE_ADD, widen(formula, SIGNED, every_other(formula, products, 0)),
-                       widen(formula, SIGNED, every_other(formula, products, 1)));
-    return saturate(formula, SIGNED, sums);
+    return saturate(formula, SIGNED, add_neighbours_widely(formula, SIGNED, products));
 }
 
 // The absolute differences of unsigned bytes, summed in groups of eight.
@@ -143,7 +143,7 @@ term define_sum_differences(struct formula *formula, const struct request *reque
     term sums = formula_binary(formula, PEXE_SUB, formula_extreme(formula, PEXE_UGT, left, right),
                                formula_extreme(formula, PEXE_ULT, left, right));
     while (shape_of(formula, sums).lanes > 2)
-        sums = add_neighbours(formula, widen(formula, UNSIGNED, sums));
+        sums = add_neighbours_widely(formula, UNSIGNED, sums);
     return sums;
 }
 

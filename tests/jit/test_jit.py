@@ -294,3 +294,16 @@ def test_the_perf_map_names_functions(phases, mode):
 def test_wrong_usage(phases, options, complaint):
     result = tool("pnacl-run", *options, phases)
     assert result.status == 125 and complaint in result.stderr
+
+
+def test_the_heat_of_a_reserved_operation_goes_to_its_caller():
+    child = start(compile_c("""
+        #include <tmmintrin.h>
+        volatile int sink;
+        __attribute__((noinline)) __m128i mix(__m128i a) { return _mm_sign_epi8(a, a + a); }
+        int main(void) { for (;;) sink = _mm_cvtsi128_si32(mix(_mm_set1_epi32(sink))); }
+    """, "-g"))
+    wait_until(lambda: ("mix", "optimised", False) in tier_log())
+    child.terminate()
+    child.communicate()
+    assert {tier for name, tier, _ in tier_log() if name.startswith("pnacl.")} == {"baseline"}

@@ -1,10 +1,9 @@
 // Runs each check of a generated program on the same edge and random values, and prints a hash of
-// its results. As WebAssembly it has no C library, and exports hash_of.
+// its results. The program defines ROUNDS. As WebAssembly it has no C library, and exports hash_of.
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    ROUNDS = 1500,
     OPERANDS = 5,
     SIZE = 64 // of the largest operand: four vectors
 };

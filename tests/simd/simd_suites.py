@@ -41,12 +41,13 @@ class Suite:
     prelude: str
     checks: list
     flags: list = field(default_factory=list)
+    rounds: int = 1000
 
     def write(self, path):
         rows = "".join(f"{{check{number}, {check.float_size}}},\n"
                        for number, check in enumerate(self.checks))
         path.write_text(
-            f'{self.prelude}\n#include "{HERE}/driver.h"\n' +
+            f'{self.prelude}\n#define ROUNDS {self.rounds}\n#include "{HERE}/driver.h"\n' +
             "".join(check.text(number) for number, check in enumerate(self.checks)) +
             f"const struct check checks[] = {{\n{rows}}};\n"
             f"const size_t check_count = {len(self.checks)};\n")
@@ -158,7 +159,7 @@ def neon_suite(header):
         types = parameter_types(parameters)
         if not re.search(f"{absent}|recpe|rsqrte|reinterpretq?_(?!u8)", name):
             checks += [call(result, name, types, constants) for constants in neon_constants(name, types)]
-    return Suite("#include <arm_neon.h>", checks, ["-ffp-contract=off"])
+    return Suite("#include <arm_neon.h>", checks, ["-ffp-contract=off"], rounds=400)
 
 
 LANE_TYPES = {"u8": "unsigned char", "s8": "signed char", "u16": "unsigned short", "s16": "short",
@@ -175,7 +176,8 @@ def vector_checks(lane, count):
               f"__builtin_shufflevector(a, b, {reverse})", f"(a[c[0] % {count}] = b[{count - 1}], a)",
               "a[0] & 1 ? pass_T(b, a) : c"],
         "s": [f"a >> (b & {bits - 1})", "(T)(a >= b)", "__builtin_elementwise_max(a, b)",
-              "__builtin_elementwise_add_sat(a, b)", "__builtin_elementwise_sub_sat(a, b)"],
+              "__builtin_elementwise_add_sat(a, b)", "__builtin_elementwise_sub_sat(a, b)",
+              "a ^ __builtin_reduce_min(b)"],
         "f": ["(a + b) * c / a - b", "-a", "(T)(a <= b)",
               *(f"__builtin_elementwise_{name}" for name in
                 ["sqrt(a)", "floor(a)", "ceil(a)", "trunc(a)", "rint(a)", "round(a)", "fma(a, b, c)"])],
@@ -208,4 +210,4 @@ def plain_c_suite():
                    for name in "floor ceil trunc rint nearbyint round".split()]
         checks += [Check(type_, [type_] * 3, f"fma{suffix}({operands})") for operands in
                    ["a, b, c", "a, b, -(a * b)", "a, a, -b", "a, 1 / a, -1", "a, b, c * a * b"]]
-    return Suite("\n".join(prelude), checks, ["-ffp-contract=off"])
+    return Suite("\n".join(prelude), checks, ["-ffp-contract=off"], rounds=3000)

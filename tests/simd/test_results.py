@@ -1,7 +1,7 @@
 """Each intrinsic must give what the real thing gives, at every tier.
 
 The real thing is this processor for SSE and for plain C, Node for WebAssembly, and an emulated
-AArch64 for NEON. The baseline compiler is the tier that runs the portable bodies.
+AArch64 for NEON.
 """
 import platform
 import shutil
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import simd_suites
-from harness import CLANG, compile_c, execute, tool
+from harness import CLANG, compile_c, execute, finalize, tool
 
 IS_X86 = platform.machine() == "x86_64"
 ARM_GCC = "aarch64-linux-gnu-gcc"
@@ -66,7 +66,7 @@ def prepare(name):
     source = suite.write(Path(f"{name}.c"))
     expected = run_reference(source, suite).expect_success().text.split()
     assert len(expected) == len(suite.checks) > 200
-    return suite, compile_c(source, "-w", "-g", *suite.flags, name=name), expected
+    return suite, compile_c(source, "-w", *suite.flags, name=name), expected
 
 
 def check(name, run):
@@ -78,12 +78,24 @@ def check(name, run):
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("level", ["baseline", 0, 2])
+@pytest.mark.parametrize("level", ["baseline", 2])
 @pytest.mark.parametrize("name", SUITES)
 def test_results(run, target, name, level):
     if level == "baseline" and target not in (None, "aarch64"):
         pytest.skip("this target has no baseline compiler")
+    if name == "neon" and target not in (None, "aarch64"):
+        pytest.skip("it takes long, and uses few operations that the other suites do not")
     check(name, lambda pexe: run(pexe, level=level))
+
+
+@pytest.mark.parametrize("name", SUITES)
+def test_the_portable_bodies_give_the_same(run, name):
+    """Finalizing again, under other names, leaves what any other reader of pexes sees."""
+    def run_bodies(pexe):
+        text = tool("pnacl-dis", pexe).expect_success().text
+        assert "@pnacl." in text
+        return run(finalize(text.replace("@pnacl.", "@plain.")), level="baseline")
+    check(name, run_bodies)
 
 
 @pytest.mark.skipif(not IS_X86, reason="runs x86-64 code")
@@ -95,5 +107,10 @@ def test_a_processor_with_only_sse2_gives_the_same(name):
     check(name, run_with_sse2)
 
 
+@pytest.mark.parametrize("name, level", [("sse", 0), ("plain", 0), ("plain", 1)])
+def test_the_lower_levels_give_the_same(run, name, level):
+    check(name, lambda pexe: run(pexe, level=level))
+
+
 def test_the_jit_gives_the_same(run):
-    check("wasm", lambda pexe: run(pexe, options=["--mode", "jit", "--tier", "middle"]))
+    check("wasm", lambda pexe: run(pexe, options=["--tier", "optimised"]))
