@@ -79,6 +79,19 @@ static LLVMValueRef narrow_each(struct use *use)
                                   LLVMConstVector(choices, 2 * half.lanes), "");
 }
 
+// Each uaddlp adds neighbours, into lanes of twice the width.
+static LLVMValueRef sum_differences_in_pairs(struct use *use)
+{
+    LLVMValueRef sums = overloaded(use);
+    for (unsigned bits = 16; bits <= 64; bits *= 2) {
+        LLVMTypeRef types[] = {
+            LLVMVectorType(LLVMIntTypeInContext(use->emit->context, bits), 128 / bits),
+            LLVMTypeOf(sums)};
+        sums = emit_intrinsic(use->emit, "llvm.aarch64.neon.uaddlp", types, 2, &sums, 1);
+    }
+    return sums;
+}
+
 static LLVMValueRef checksum_byte(struct use *use)
 {
     use->operands[1] = LLVMBuildTrunc(use->emit->builder, use->operands[1], use->emit->i8, "");
@@ -205,6 +218,7 @@ static const struct instruction {
 
     {"average.",            "+neon", overloaded, "llvm.aarch64.neon.urhadd"},
     {"narrow_unsigned.",    "+neon", narrow_each, "llvm.aarch64.neon.sqxtun"},
+    {"sum_differences.",    "+neon", sum_differences_in_pairs, "llvm.aarch64.neon.uabd"},
     {"mul_q15_saturated.",  "+neon", overloaded, "llvm.aarch64.neon.sqrdmulh"},
     {"mul_q15_truncated.",  "+neon", overloaded, "llvm.aarch64.neon.sqdmulh"},
     {"look_up.",            "+neon", overloaded, "llvm.aarch64.neon.tbl1"},
