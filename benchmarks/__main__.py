@@ -12,7 +12,7 @@ from pathlib import Path
 from .analysis import analyse
 from .chart import draw
 from .compilers import Subject, compilers_table, measure_compilers
-from .engines import ENGINES
+from .engines import ENGINES, X86_32_ENGINES
 from .given import Given
 from .measuring import Row, Session, build, make_row, plan
 from .options import parse_options
@@ -20,6 +20,7 @@ from .products import Failure, Products
 from .scaling import generate_pexe, generate_shaped_pexe, measure_scaling, scaling_table
 from .summary import missing_engines, summarise
 from .tables import Table
+from .workloads import Group
 
 LONG_SCALE = 10
 REPETITIONS = 3
@@ -99,6 +100,11 @@ def compare_long_runs(options: Namespace, products: Products) -> None:
                                         for workload in options.programs if workload.rounds])
 
 
+def compare_on_x86_32(options: Namespace, products: Products) -> None:
+    programs = [workload for workload in options.programs if workload.group is Group.SCALAR]
+    compare(options, products, "x86-32", plan(programs, options.scale, X86_32_ENGINES))
+
+
 def compare_compilers(options: Namespace, products: Products) -> None:
     if options.build_only:
         return
@@ -126,7 +132,8 @@ def show_scaling(options: Namespace, products: Products) -> None:
 
 def main() -> None:
     options = parse_options()
-    parts = {"engines": compare_engines, "long": compare_long_runs, "compilers": compare_compilers}
+    parts = {"engines": compare_engines, "long": compare_long_runs, "compilers": compare_compilers,
+             "x86-32": compare_on_x86_32}
     commands = [parts[name] for name in options.parts]
     repetitions = options.repetitions
     try:

@@ -98,3 +98,9 @@ ENGINES = {engine.name: engine for engine in [
     Engine("debian", "debian/{}", suits=has_intrinsics),
     Engine("fused", "fused/{}", suits=lambda workload: workload.is_unfused),
 ]}
+
+X86_32_ENGINES = [
+    Engine("native-32", "native-32/{}"),
+    Engine("aot-32", "aot-32/{}.image", Launcher.PNACL, ("--image",), "x86-32/bin/pnacl-run",
+           translates_ahead=True),
+]

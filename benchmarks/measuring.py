@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .engines import ENGINES, Engine, is_start_up
+from .engines import ENGINES, X86_32_ENGINES, Engine, is_start_up
 from .products import Cost, Failure, Products
 from .workloads import Group, Workload
 
@@ -91,7 +91,8 @@ class Row:
 def make_row(workload: Workload, scale: float, engines: list[Engine], shares_core: bool) -> Row:
     return Row(workload, scale, shares_core, {
         engine.name: Cell(workload, engine, absence=engine.obstacle(workload))
-        for engine in ENGINES.values() if engine in engines and engine.suits(workload)})
+        for engine in [*ENGINES.values(), *X86_32_ENGINES]
+        if engine in engines and engine.suits(workload)})
 
 
 def rows_of(workload: Workload, scale: float, engines: list[Engine]) -> list[Row]:

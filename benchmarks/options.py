@@ -13,7 +13,8 @@ from .workloads import WORKLOADS
 
 Item = TypeVar("Item")
 
-PARTS = {name: name for name in ("engines", "long", "compilers")}
+USUAL_PARTS = ["engines", "long", "compilers"]
+PARTS = {name: name for name in [*USUAL_PARTS, "x86-32"]}
 
 
 def names_of(known: Mapping[str, Item]) -> Callable[[str], list[Item]]:
@@ -59,8 +60,8 @@ def describe() -> argparse.ArgumentParser:
     translators = {name: engine for name, engine in ENGINES.items() if engine.translates_ahead}
     add = parser.add_argument
     add("--parts", type=names_of(PARTS), metavar="LIST",
-        help="engines, long, compilers; by default all, or only the first if programs, engines or "
-        "a scale are chosen")
+        help="engines, long, compilers, x86-32; by default the first three, or only the first if "
+        "programs, engines or a scale are chosen")
     add("--programs", type=names_of(WORKLOADS), default="all", metavar="LIST",
         help=", ".join(WORKLOADS))
     add("--engines", type=names_of(ENGINES), default="all", metavar="LIST", help=", ".join(ENGINES))
@@ -120,7 +121,7 @@ def parse_options() -> argparse.Namespace:
         parser.error("each pexe of --compare needs a file name that no other program has")
     options.work = options.work or options.build / "benchmarks"
     if options.parts is None:
-        options.parts = ["engines"] if chooses_runs(parser, options) else list(PARTS)
+        options.parts = ["engines"] if chooses_runs(parser, options) else USUAL_PARTS
     if options.output and len(options.parts) > 1 and options.scaling is None:
         parser.error("--output is for one part")
     return options

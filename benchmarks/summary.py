@@ -7,6 +7,7 @@ from .workloads import Group
 
 # The most that AOT code should take, as ratios to native code.
 SCALAR_MEAN_TARGET, SCALAR_TARGET, INTRINSICS_TARGET, GIVEN_TARGET = 1.02, 1.10, 1.15, 1.20
+X86_32_MEAN_TARGET = 1.15
 
 
 def missing_engines(rows: list[Row]) -> dict[str, str]:
@@ -87,6 +88,8 @@ def put_code_speed(table: Table, rows: list[Row]) -> None:
             put_line(table, f"{row.label}: AOT / native", estimate(slowdown(row, "aot", "native")),
                      "a given pexe", GIVEN_TARGET)
     put_slowdowns(table, "scalar: baseline / AOT", scalar, ("baseline", "aot"))
+    put_slowdowns(table, "x86-32: AOT / native", scalar, ("aot-32", "native-32"),
+                  X86_32_MEAN_TARGET)
 
 
 def put_wall_clock(table: Table, rows: list[Row]) -> None:
