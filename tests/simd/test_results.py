@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import simd_suites
+from cross.x87 import expect_no_x87
 from harness import CLANG, compile_c, execute, finalize, tool
 
 IS_X86 = platform.machine() == "x86_64"
@@ -110,6 +111,15 @@ def test_a_processor_with_only_sse2_gives_the_same(name):
 @pytest.mark.parametrize("name, level", [("sse", 0), ("plain", 0), ("plain", 1)])
 def test_the_lower_levels_give_the_same(run, name, level):
     check(name, lambda pexe: run(pexe, level=level))
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("name, cpu", [("sse", "generic"), ("plain", "generic"),
+                                       ("wasm", "generic"), ("sse", "haswell")])
+def test_x86_32_needs_no_x87(target, name, cpu):
+    if target != "x86-32":
+        pytest.skip("is left to `make test-x86-32`")
+    expect_no_x87(prepare(name)[1], f"-mcpu={cpu}")
 
 
 def test_the_jit_gives_the_same(run):

@@ -1,5 +1,4 @@
 """The machine code for x86-32. These tests only read it, so they run on any machine."""
-import re
 from functools import cache
 
 import pytest
@@ -7,6 +6,7 @@ import pytest
 from abi_guest import HERE, Guest, finalize_with_names
 from abi_operations import FAMILIES
 from abi_values import PASSABLE, SLOT_SIZE, Body
+from cross.x87 import expect_no_x87
 from harness import file_check
 from image_code import disassemble, translate
 from random_module import RandomModule
@@ -61,12 +61,20 @@ def random_pexe():
     (random_pexe, "-O1"),
     (random_pexe, "-O3"),
 ])
-def test_no_x87_mmx_or_gs(pexe, flags):
-    """Assembly also has the adapters and packers. Only the x87's mnemonics begin with an f."""
-    assembly = translate(pexe(), "-arch", "x86-32", "-S", *flags.split()).decode()
-    assert "%xmm" in assembly and "%fs:" in assembly
-    assert re.findall(r"^\t(?:f|\w.*%(?:st|mm\d|gs)).*", assembly, re.M) == []
-    # Any other function of the C library might return a float on the x87's stack.
-    called = set(re.findall(r"^\t(?:calll|jmp)\t(?!f\d|support_)(\w+)", assembly, re.M))
-    assert called <= {"memcpy", "memmove", "memset",
-                      "__divdi3", "__udivdi3", "__moddi3", "__umoddi3"}
+def test_no_x87(pexe, flags):
+    expect_no_x87(pexe(), *flags.split())
+
+
+def test_nearby_accesses_share_a_mask():
+    code = disassemble(translate(finalize_with_names("""
+        define void @_start(i32 %base, i32 %word) {
+          %index = and i32 %word, 255
+          %before = add i32 %base, -8
+          %after = add i32 %base, %index
+          %first = inttoptr i32 %before to ptr
+          %second = inttoptr i32 %after to ptr
+          %value = load i8, ptr %first
+          store i8 %value, ptr %second
+          ret void
+        }""", "nearby"), "-arch", "x86-32"), "x86-32")["_start"]
+    assert sum(line.endswith(f", {2**30 - 1}") for line in code) == 1, code

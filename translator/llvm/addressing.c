@@ -6,6 +6,8 @@
 // This file rewrites such an address as `memory + zext(base) + zext(index) + 8` where the last two
 // terms are known to be small (see is_foldable_offset). It also widens each value just where it is
 // defined, which costs nothing, since a 32-bit instruction clears the upper half anyway.
+//
+// A 32-bit target has a mask in place of the zext. There, accesses with one base then share it.
 #include "translator/llvm/addressing.h"
 
 #include "base/common.h"
@@ -37,7 +39,8 @@ static bool take_term(const struct rewriter *rewriter, struct address *address, 
 {
     struct address taken = {rest, address->index, address->offset};
     if (LLVMIsAConstantInt(term))
-        taken.offset += LLVMConstIntGetSExtValue(term);
+        taken.offset +=
+            access_distance(&rewriter->accesses, (uint32_t)LLVMConstIntGetZExtValue(term));
     else if (!address->index)
         taken.index = term;
     else
@@ -127,7 +130,13 @@ static void fold_access(struct rewriter *rewriter, LLVMValueRef access)
     struct address address;
     if (!access_parse(&rewriter->accesses, access, &address))
         return;
+    LLVMValueRef old_base = address.base;
     take_small_terms(rewriter, &address);
+    if (rewriter->accesses.target->address_mask) {
+        if (address.base != old_base)
+            access_redirect(&rewriter->accesses, access, address);
+        return;
+    }
     if (address.index == address.base) // widening a phi replaces it
         return;
     address.base = widen(rewriter, address.base);

@@ -33,7 +33,8 @@ static void anchor_access(const struct accesses *accesses, struct anchors *ancho
         const struct anchor *anchor = &anchors->items[i];
         if (anchor->base == address.base)
             return;
-        int64_t offset = address.offset + (int32_t)(form.constant - anchor->form.constant);
+        int64_t offset =
+            address.offset + access_distance(accesses, form.constant - anchor->form.constant);
         if (has_same_terms(&form, &anchor->form) && is_foldable_offset(accesses->target, offset)) {
             access_redirect(accesses, access, (struct address){anchor->base, NULL, offset});
             return;

@@ -59,8 +59,7 @@ static bool optimise_fully(LLVMModuleRef module, const struct target *target,
 {
     if (!run_pipeline(module, generator, TIDY, error))
         return false;
-    if (target->address_bits == 64)
-        anchor_addresses(module, target);
+    anchor_addresses(module, target);
     if (!run_pipeline(module, generator, pipelines[level], error))
         return false;
     streamline_switches(module);
@@ -72,7 +71,9 @@ static bool fit_addresses(LLVMModuleRef module, const struct target *target,
 {
     anchor_addresses(module, target); // again, for the loops that have been unrolled
     fold_addresses(module, target);
-    return run_pipeline(module, generator, "function(adce)", error);
+    // Each access that has been changed has its own copy of a mask.
+    const char *passes = target->address_mask ? "function(early-cse,adce)" : "function(adce)";
+    return run_pipeline(module, generator, passes, error);
 }
 
 bool optimise_module(LLVMModuleRef module, const struct target *target,
@@ -83,8 +84,7 @@ bool optimise_module(LLVMModuleRef module, const struct target *target,
         reshape_for_optimiser(module);
         bool is_optimised = level == 1 ? run_pipeline(module, generator, pipelines[level], error)
                                        : optimise_fully(module, target, generator, level, error);
-        if (!is_optimised ||
-            (target->address_bits == 64 && !fit_addresses(module, target, generator, error)))
+        if (!is_optimised || !fit_addresses(module, target, generator, error))
             return false;
         reshape_for_code_generator(module);
     }

@@ -36,8 +36,9 @@ struct target {
     void (*initialize)(void);
 
     unsigned address_bits;
-    uint32_t address_mask;     // for a target whose guest has less than 4 GiB
-    bool has_fixed_address;    // so its code need not be position-independent
+    uint32_t address_mask;  // for a target whose guest has less than 4 GiB
+    uint32_t unmapped_top;  // with 32 bits, how many of the highest addresses no kernel ever maps
+    bool has_fixed_address; // so its code need not be position-independent
     bool uses_fast_convention; // between routines: see translator/convention.h
     bool converts_by_halves;   // between i64 and floating point: see lower/halves.c
     bool probes_stack;
@@ -59,7 +60,8 @@ struct target {
 static inline bool is_foldable_offset(const struct target *target, int64_t offset)
 {
     const int64_t margin = 4096;
-    int64_t lowest = target->address_bits == 64 ? margin - (int64_t)GUEST_PAGE_SIZE : 0;
+    int64_t lowest = target->address_bits == 64 ? margin - (int64_t)GUEST_PAGE_SIZE
+                                                : -(int64_t)target->unmapped_top;
     return offset >= lowest && offset <= GUEST_FUNCTION_BASE - margin;
 }
 

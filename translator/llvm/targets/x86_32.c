@@ -27,6 +27,7 @@ const struct target target_x86_32 = {
     .initialize = initialize_x86,
     .address_bits = 32,
     .address_mask = GUEST_32_BIT_MEMORY_SIZE - 1,
+    .unmapped_top = 4096,
     .has_fixed_address = true,
     // The C convention has all arguments on the stack, and returns floats on the x87's. Three
     // integer registers would be better than this one's two, but a stack probe overwrites %eax.
