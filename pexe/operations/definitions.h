@@ -28,7 +28,7 @@ enum direction {
 
 // instructions.c: LLVM's instructions, on the vectors that the ABI lacks.
 definer define_binary, define_shift, define_cast, define_compare, define_select, define_shuffle,
-    define_extract, define_insert, define_pack, define_sign_bits;
+    define_extract, define_insert, define_pack, define_sign_bits, define_prefetch;
 
 // integers.c
 definer define_signed_saturating, define_unsigned_saturating, define_count_ones, define_average,

@@ -104,3 +104,11 @@ term define_sign_bits(struct formula *formula, const struct request *request)
 {
     return pack(formula, formula_compare_constant(formula, PEXE_SLT, request->operands[0], 0));
 }
+
+// Only a hint about an address, which it gives back. The numbers are those of __builtin_prefetch.
+term define_prefetch(struct formula *formula, const struct request *request)
+{
+    (void)formula;
+    const uint8_t *numbers = request->operation->numbers;
+    return numbers[0] <= 1 && numbers[1] <= 3 ? request->operands[0] : NO_TERM;
+}

@@ -110,6 +110,8 @@ static const struct row {
     {"crc32c_32", "xx", SCALAR, I32, define_crc32c, 32, true},
     {"crc32c_64", "xx", SCALAR, I64, define_crc32c, 64, true},
 
+    {"prefetch", "x", SCALAR, I32, define_prefetch, 0, false},
+
     {"wide_add",          "xxxx", WORDS, I64, define_wide_sum, PEXE_ADD, false},
     {"wide_sub",          "xxxx", WORDS, I64, define_wide_sum, PEXE_SUB, false},
     {"wide_mul_signed",   "xx",   WORDS, I64, define_wide_product, SIGNED, false},

@@ -238,9 +238,23 @@ static LLVMValueRef expand_named_operation(struct rewriter *rewriter, LLVMValueR
     return result;
 }
 
+static LLVMValueRef expand_prefetch(struct rewriter *rewriter, LLVMValueRef instruction)
+{
+    struct operation_call call = {
+        .name = "prefetch",
+        .type = rewriter->i32,
+        .operands = {ir_to_bits(rewriter, LLVMGetOperand(instruction, 0))}};
+    for (unsigned i = 1; i <= 2; i++)
+        call.numbers[call.number_count++] =
+            (uint8_t)LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, i));
+    call_operation(rewriter, &call);
+    return instruction;
+}
+
 // An expansion calls only intrinsics that the ABI has, so one round is enough.
 void expand_intrinsics(struct rewriter *rewriter)
 {
+    ir_rewrite_intrinsic(rewriter, "llvm.prefetch", expand_prefetch);
     FOR_EACH_FUNCTION (function, rewriter->module) {
         if (strncmp(ir_name(function), NAMED_OPERATION, strlen(NAMED_OPERATION)) == 0)
             ir_rewrite_calls_to(rewriter, function, expand_named_operation);
@@ -310,8 +324,8 @@ static LLVMValueRef address_as_integer(struct rewriter *rewriter, LLVMValueRef i
 
 void rewrite_llvm_intrinsics(struct rewriter *rewriter)
 {
-    REWRITE_EACH(rewriter, ir_delete, "llvm.assume", "llvm.prefetch", "llvm.donothing",
-                 "llvm.clear_cache", "llvm.var.annotation", "llvm.fake.use", "llvm.reloc.none");
+    REWRITE_EACH(rewriter, ir_delete, "llvm.assume", "llvm.donothing", "llvm.clear_cache",
+                 "llvm.var.annotation", "llvm.fake.use", "llvm.reloc.none");
     REWRITE_EACH(rewriter, ir_first_operand, "llvm.expect", "llvm.expect.with.probability",
                  "llvm.annotation", "llvm.ptr.annotation", "llvm.launder.invariant.group",
                  "llvm.strip.invariant.group", "llvm.ssa.copy");

@@ -44,6 +44,7 @@ CASES = [
     ("int16x8_t", "vqrdmulhq_s16(a, b)", "pmulhrsw pcmpeqw pxor", "sqrdmulh"),
     ("uint16x8_t", "vmull_u8(vget_low_u8((uint8x16_t)a), vget_low_u8((uint8x16_t)b))",
      "pmovzxbw pmovzxbw pmullw", "umull"),
+    ("char *", "__builtin_prefetch(a + 64), b", "prefetcht0", "prfm"),
     ("unsigned", "_mm_crc32_u32(a, b)", "crc32", None),
     ("u64", "(__uint128_t)a * b >> 64", "mulx", "umulh"),
     ("u64", "(__int128)(long long)a * (long long)b >> 64", "imul", "smulh"),

@@ -82,6 +82,7 @@ static const struct {
     {"crc32c_16", 0x2499d37e},
     {"crc32c_32", 0xd2b3c56e},
     {"crc32c_64", 0x7711f5e0},
+    {"prefetch", 0xd6f09cef},
     {"wide_add", 0xa8675da9},
     {"wide_sub", 0xb304f4cb},
     {"wide_mul_signed", 0x0dbcb83e},

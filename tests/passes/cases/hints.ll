@@ -4,7 +4,6 @@
 ; CHECK-NEXT: ret i32 1
 define i32 @f(ptr %p, i1 %c) {
   call void @llvm.assume(i1 %c)
-  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 0, i32 1)
   call void @llvm.debugtrap()
   %mode = call i32 @llvm.get.rounding()
   ret i32 %mode

@@ -117,8 +117,12 @@ bool put_reserved_operation(struct function_writer *writer, const struct pexe_in
     const struct pexe_function *callee =
         pexe_called_operation(writer->plan->program->module, body, call);
     struct operation operation;
-    if (!callee || call->operand_count != 3 || !pexe_is_vector(call->type) ||
-        !operation_parse(callee->name, &operation) || shape_part_count(operation.to) != 1)
+    if (!callee || !operation_parse(callee->name, &operation))
+        return false;
+    if (strcmp(operation.name, "prefetch") == 0) // it is only a hint
+        return !value_has_home(plan_value(writer->plan, call->result));
+    if (call->operand_count != 3 || !pexe_is_vector(call->type) ||
+        shape_part_count(operation.to) != 1)
         return false;
     if (strcmp(operation.name, "shuffle") == 0)
         return put_shuffle(writer, call, &operation, result);

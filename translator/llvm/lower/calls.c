@@ -80,12 +80,11 @@ LLVMValueRef lower_call(struct lowering *lowering, const struct pexe_instruction
     AUTO_FREE LLVMValueRef *arguments = allocate(count, sizeof *arguments);
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = use_operand(lowering, call, i + 1);
-    uint32_t target = pexe_operand(&lowering->body, call, 0);
-    LLVMValueRef result =
-        call->opcode == PEXE_CALL ? lower_operation(emit, target, arguments) : NULL;
+    LLVMValueRef result = lower_operation(lowering, call, arguments);
     if (result)
         return result;
 
+    uint32_t target = pexe_operand(&lowering->body, call, 0);
     LLVMValueRef callee =
         call->opcode == PEXE_CALL
             ? choose_callee(lowering, target)

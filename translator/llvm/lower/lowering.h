@@ -179,8 +179,9 @@ LLVMValueRef lower_atomic(struct lowering *lowering, const struct pexe_instructi
 LLVMValueRef lower_intrinsic(struct lowering *lowering, const struct pexe_instruction *call,
                              enum pexe_intrinsic intrinsic);
 
-// operations.c. Returns null if the function is no reserved operation, or had better be called.
-LLVMValueRef lower_operation(struct emitter *emit, uint32_t function, LLVMValueRef *arguments);
+// operations.c. Returns null unless it calls a reserved operation that is better inlined.
+LLVMValueRef lower_operation(struct lowering *lowering, const struct pexe_instruction *call,
+                             LLVMValueRef *arguments);
 
 // quick_paths.c. The first returns a flag for each block, for free(). They mean nothing unless the
 // entry block's is set.

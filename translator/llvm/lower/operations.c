@@ -235,13 +235,12 @@ static const struct instruction {
 };
 // clang-format on
 
-static const struct instruction *find_instruction(const struct emitter *emit, uint32_t function,
+static const struct instruction *find_instruction(const struct emitter *emit, const char *name,
                                                   const struct operation *operation)
 {
     bool gives_i64 = shapes_are_equal(operation->to, (struct shape){PEXE_I64, 0});
     if (gives_i64 && emit->target->address_bits < 64)
         return NULL;
-    const char *name = emit->program->module->functions.items[function].name;
     name += strlen(OPERATION_PREFIX);
     for (const struct instruction *row = instructions; row < instructions + COUNT_OF(instructions);
          row++)
@@ -292,13 +291,31 @@ static bool suits_inlining(const struct emitter *emit, const struct definition *
            (emit->target->address_bits == 64 || !converts_i64(&definition->formula));
 }
 
-LLVMValueRef lower_operation(struct emitter *emit, uint32_t function, LLVMValueRef *arguments)
+static void lower_prefetch(struct lowering *lowering, const struct operation *operation,
+                           uint32_t address)
 {
-    const struct pexe_function *callee = &emit->program->module->functions.items[function];
+    enum {
+        DATA_CACHE = 1
+    };
+    struct emitter *emit = lowering->emit;
+    LLVMValueRef arguments[] = {
+        lower_address(lowering, address), constant_i32(emit, operation->numbers[0]),
+        constant_i32(emit, operation->numbers[1]), constant_i32(emit, DATA_CACHE)};
+    emit_operation(emit, "llvm.prefetch", arguments, COUNT_OF(arguments));
+}
+
+LLVMValueRef lower_operation(struct lowering *lowering, const struct pexe_instruction *call,
+                             LLVMValueRef *arguments)
+{
+    struct emitter *emit = lowering->emit;
+    const struct pexe_function *callee =
+        pexe_called_operation(emit->program->module, &lowering->body, call);
     struct operation operation;
-    if (!callee->is_operation || !operation_parse(callee->name, &operation))
+    if (!callee || !operation_parse(callee->name, &operation))
         return NULL;
-    const struct instruction *instruction = find_instruction(emit, function, &operation);
+    if (strcmp(operation.name, "prefetch") == 0)
+        lower_prefetch(lowering, &operation, pexe_operand(&lowering->body, call, 1));
+    const struct instruction *instruction = find_instruction(emit, callee->name, &operation);
     struct definition definition;
     LLVMValueRef result = NULL;
     if (operation_define(&operation, &definition) &&
