@@ -17,6 +17,11 @@ static bool starts_with(struct bytes file, const char *magic)
     return file.size >= SARMAG && memcmp(file.data, magic, SARMAG) == 0;
 }
 
+bool is_bitcode(struct bytes file)
+{
+    return file.size >= 4 && memcmp(file.data, "BC\xc0\xde", 4) == 0;
+}
+
 bool is_archive(struct bytes file)
 {
     return starts_with(file, ARMAG) || starts_with(file, THIN_MAGIC);

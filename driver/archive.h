@@ -21,6 +21,7 @@ struct archive {
     ARRAY(struct archive_symbol) index; // empty if ar could not read the members
 };
 
+bool is_bitcode(struct bytes file);
 bool is_archive(struct bytes file);
 bool archive_parse(struct bytes file, struct archive *archive, struct error *error);
 

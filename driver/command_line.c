@@ -6,7 +6,9 @@
 #include "base/common.h"
 #include "driver/instrumentation.h"
 #include "driver/optional_passes.h"
+#include "driver/parts.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -22,18 +24,20 @@ static const char clang_options_with_value[] =
 // A pexe is always static and position-independent, its return addresses are out of reach, and the
 // processor is the translator's choice.
 static const char pointless_options[] =
-    "-f[pP][iI][cCeE] -fno-[pP][iI][cCeE] -pie -no-pie -static -static-* -shared-libgcc -rdynamic "
+    "-f[pP][iI][cCeE] -fno-[pP][iI][cCeE] -pie -no-pie -static-* -shared-libgcc -rdynamic "
     "-flto* -fno-lto -f*fat-lto-objects -fuse-ld=* -f*use-linker-plugin -f*stack-protector* "
     "-f*stack-clash-protection -fcf-protection* -fno-plt -march=native -mcpu=native -mtune=* -m32 "
     "-stdlib=libc++ -gsplit-dwarf* -gz -gz=* ";
 static const char pointless_linker_options[] =
-    "-[EOgx()] -O[0-9] -B* -*static -*as-needed -*export-dynamic -*gc-sections -*start-group "
-    "-*end-group -*build-id* -*hash-style=* -*no-undefined -*new-dtags -*warn-* -*fatal-warnings "
-    "-*sort-* -*eh-frame-hdr -*relax -*icf=* -*rpath*=* -*soname=* -*version-script=* -*Map=* "
-    "-*exclude-libs=* -*dynamic-list=* -*discard-* -*shlib-undefined -z?* "
-    "-*push-state -*pop-state -*compress-debug-sections=* ";
+    "-[EOgx()] -O[0-9] -B* -*as-needed -*export-dynamic -*gc-sections -*start-group -*end-group "
+    "-*build-id* -*hash-style=* -*no-undefined -*new-dtags -*warn-* -*fatal-warnings -*sort-* "
+    "-*eh-frame-hdr -*relax -*icf=* -*rpath*=* -*version-script=* -*Map=* -*exclude-libs=* "
+    "-*dynamic-list=* -*discard-* -*shlib-undefined -*push-state -*pop-state -*pie "
+    "-*compress-debug-sections=* -*undefined-version -*default-symver -*color-diagnostics* "
+    "-*export-dynamic-symbol=* -*retain-symbols-file=* -*copy-dt-needed-entries -*keep-memory ";
 static const char pointless_linker_options_with_value[] =
-    "-[zR] -*rpath -*rpath-link -*soname -*version-script -*Map -*exclude-libs -*dynamic-list ";
+    "-R -*rpath -*rpath-link -*version-script -*Map -*exclude-libs -*dynamic-list "
+    "-*retain-symbols-file ";
 
 struct parser {
     struct command_line *line;
@@ -92,9 +96,32 @@ static bool add_input(struct parser *parser, enum input_kind kind, const char *n
     return true;
 }
 
-static bool refuse_shared(struct parser *parser)
+// Of the linker's -z keywords, the rest are about ELF files.
+static bool parse_keyword(struct parser *parser, const char *option)
 {
-    return FAIL(parser->error, "a pexe cannot be or load a shared library: build a static one");
+    const char *keyword;
+    if (!take_joined_value(parser, option, &keyword))
+        return false;
+    parser->line->allows_duplicates |= matches(keyword, "muldefs ");
+    if (!matches(keyword, "stack-size=* "))
+        return true;
+    const char *number = strchr(keyword, '=') + 1;
+    char *end;
+    unsigned long long size = strtoull(number, &end, 0);
+    if (!isdigit((unsigned char)*number) || *end || size > GIB)
+        return FAIL(parser->error, "-z %s: the size must be a number of bytes, up to 1 GiB",
+                    keyword);
+    parser->line->stack_size = (uint32_t)size;
+    return true;
+}
+
+static bool parse_soname(struct parser *parser, const char *option)
+{
+    const char *equals = strchr(option, '=');
+    if (!equals)
+        return take_value(parser, option, &parser->line->soname);
+    parser->line->soname = equals + 1;
+    return true;
 }
 
 // The options that cc and the linker have in common, and then the linker's own.
@@ -114,8 +141,10 @@ static bool parse_linker_word(struct parser *parser, const char *word)
         return take_into(parser, word, &line->exports);
     if (matches(word, "--wrap --wrap=* "))
         return take_into(parser, word, &line->wrapped_symbols);
-    if (matches(word, "-shared -Bshareable -dynamiclib "))
-        return refuse_shared(parser);
+    if (matches(word, "-z* "))
+        return parse_keyword(parser, word);
+    if (matches(word, "-h -*soname -*soname=* "))
+        return parse_soname(parser, word);
     if (matches(word, pointless_linker_options_with_value))
         return take_value(parser, word, &value);
 
@@ -129,8 +158,14 @@ static bool parse_linker_word(struct parser *parser, const char *word)
         line->product = PRODUCT_OBJECT;
     else if (matches(word, "-*allow-multiple-definition "))
         line->allows_duplicates = true;
+    else if (matches(word, "-shared --shared -Bshareable -dynamiclib "))
+        line->is_shared = true;
+    else if (matches(word, "-*static "))
+        line->prefers_archives = true;
+    else if (matches(word, "--runnable "))
+        line->is_runnable = true;
     else if (matches(word, "--version "))
-        line->action = ACTION_VERSION;
+        line->action = ACTION_LINKER_VERSION;
     else if (!matches(word, pointless_linker_options) && !matches(word, "-v "))
         return FAIL(parser->error, "the linker has no option %s", word);
     return true;
@@ -189,6 +224,10 @@ static bool parse_own_flag(struct command_line *line, const char *word)
         line->action = ACTION_VERSION;
     else if (matches(word, "-dumpmachine -print-target-triple "))
         line->action = ACTION_PRINT_TARGET;
+    else if (matches(word, "--pnacl-version=clang "))
+        line->shows_clang_version = true;
+    else if (matches(word, "-print-search-dirs --print-search-dirs "))
+        line->action = ACTION_PRINT_SEARCH_FOLDERS;
     else if (matches(word, "--print-prefix "))
         line->action = ACTION_PRINT_PREFIX;
     else if (matches(word, "--emit=bitcode "))
@@ -241,11 +280,22 @@ static bool parse_clang_option(struct parser *parser, const char *word)
     return true;
 }
 
+static bool parse_part_count(struct parser *parser, const char *option)
+{
+    char *end;
+    unsigned long count = strtoul(strchr(option, '=') + 1, &end, 10);
+    if (*end || count < 1 || count > MOST_PARTS)
+        return FAIL(parser->error, "%s: the number must be from 1 to %d", option, MOST_PARTS);
+    parser->line->part_count = (unsigned)count;
+    return true;
+}
+
 static bool parse_word(struct parser *parser, const char *word)
 {
     if (word[0] != '-' || !word[1]) {
-        if (!parser->language && matches(word, "*.[sS] *.sx *.asm "))
-            return FAIL(parser->error, "%s: assembly cannot be part of a pexe", word);
+        if (parser->language ? matches(parser->language, "assembler* ")
+                             : matches(word, "*.[sS] *.sx *.asm "))
+            return add_input(parser, INPUT_ASSEMBLY, word);
         bool is_source = parser->language || matches(word, source_files);
         return add_input(parser, is_source ? INPUT_SOURCE : INPUT_FILE, word);
     }
@@ -259,11 +309,22 @@ static bool parse_word(struct parser *parser, const char *word)
     }
     if (matches(word, "--pnacl-pass=* "))
         return request_optional_passes(parser->line, strchr(word, '=') + 1, parser->error);
+    if (matches(word, "--pnacl-parts=* "))
+        return parse_part_count(parser, word);
     if (matches(word, "-Wl,* -Xlinker "))
         return parse_linker_options(parser);
-    if (matches(word, "-[lL]* -u -[srz] -shared -dynamiclib --export --export=* "))
+    if (matches(word,
+                "-[lL]* -u -[sr] -z* -shared --shared -static -dynamiclib --export --export=* "))
         return parse_linker_word(parser, word);
     return parse_own_flag(parser->line, word) || parse_clang_option(parser, word);
+}
+
+static bool has_clang_option(const struct command_line *line, const char *patterns)
+{
+    ARRAY_FOR_EACH (option, line->clang_options)
+        if (matches(*option, patterns))
+            return true;
+    return false;
 }
 
 bool parse_command_line(int count, char **arguments, struct command_line *line, struct error *error)
@@ -277,6 +338,14 @@ bool parse_command_line(int count, char **arguments, struct command_line *line, 
         if (!parse_word(&parser, parser.words.items[parser.next++]))
             return false;
     ARRAY_PUSH(line->library_folders, allocate_text("%s/lib", line->prefix));
+    line->makes_objects = has_clang_option(line, "-c ") &&
+                          !has_clang_option(line, "-S -E -M -MM -fsyntax-only -### ");
+    if (line->is_shared)
+        line->product = PRODUCT_OBJECT;
+    if (line->action == ACTION_VERSION && line->shows_clang_version) {
+        ARRAY_PUSH(line->clang_options, "--version");
+        line->action = ACTION_RUN_CLANG;
+    }
     if (line->action == ACTION_LINK && !line->inputs.count)
         line->action = ACTION_RUN_CLANG; // it answers -v, -dumpversion and the like, or complains
     return true;

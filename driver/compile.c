@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 
+#include "driver/assembly.h"
 #include "driver/extensions.h"
 
 #include <fcntl.h>
@@ -40,26 +41,19 @@ static void add_file(word_list *command, const struct input *input)
     ARRAY_PUSH(*command, input->name);
 }
 
-bool become_clang(const struct command_line *line, const char *sysroot, struct error *error)
-{
-    word_list command = start_command(line, sysroot);
-    if (line->output)
-        add_pair(&command, "-o", line->output);
-    ARRAY_FOR_EACH (input, line->inputs)
-        if (input->kind != INPUT_LIBRARY)
-            add_file(&command, input);
-    ARRAY_PUSH(command, NULL);
-    execvp(CLANG, (char **)command.items);
-    free(command.items);
-    return FAIL_ERRNO(error, "cannot run " CLANG);
-}
-
 static bool has_option(const struct command_line *line, const char *start)
 {
     ARRAY_FOR_EACH (option, line->clang_options)
         if (strncmp(*option, start, strlen(start)) == 0)
             return true;
     return false;
+}
+
+static char *with_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return allocate_text("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path,
+                         extension);
 }
 
 // clang would name the dependency file and its target after the pipe.
@@ -69,12 +63,10 @@ static void name_dependencies(const struct command_line *line, const struct inpu
     if (!has_option(line, "-MD") && !has_option(line, "-MMD"))
         return;
     const char *path = line->output ? line->output : basename(source->name);
-    const char *dot = strrchr(basename(path), '.');
-    int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
     if (!has_option(line, "-MF"))
-        add_pair(command, "-MF", allocate_text("%.*s.d", stem, path));
+        add_pair(command, "-MF", with_extension(path, ".d"));
     if (!has_option(line, "-MT") && !has_option(line, "-MQ"))
-        add_pair(command, "-MQ", line->output ? path : allocate_text("%.*s.o", stem, path));
+        add_pair(command, "-MQ", line->output ? path : with_extension(path, ".o"));
 }
 
 static bool spawn_into_pipe(char **command, pid_t *child, int *output, struct error *error)
@@ -92,21 +84,16 @@ static bool spawn_into_pipe(char **command, pid_t *child, int *output, struct er
     return !failure || FAIL(error, "cannot run %s: %s", command[0], strerror(failure));
 }
 
-bool compile_source(const struct command_line *line, const char *sysroot,
-                    const struct input *source, struct contents *object, struct error *error)
+// Takes the command.
+static bool read_output(word_list command, struct contents *result, struct error *error)
 {
-    word_list command = start_command(line, sysroot);
-    name_dependencies(line, source, &command);
-    ARRAY_PUSH(command, "-c");
     add_pair(&command, "-o", "-");
-    add_file(&command, source);
     ARRAY_PUSH(command, NULL);
-
     pid_t child;
     AUTO_CLOSE int output = -1;
     bool has_started = spawn_into_pipe((char **)command.items, &child, &output, error);
     free(command.items);
-    if (!has_started || !read_all(output, (size_t)2047 * MIB, object, error))
+    if (!has_started || !read_all(output, (size_t)2047 * MIB, result, error))
         return false;
     int status;
     if (waitpid(child, &status, 0) < 0)
@@ -114,4 +101,57 @@ bool compile_source(const struct command_line *line, const char *sysroot,
     if (WIFSIGNALED(status))
         return FAIL(error, CLANG " ended: %s", strsignal(WTERMSIG(status)));
     return status == 0 || FAIL(error, "%s", ""); // clang has printed its own messages
+}
+
+bool compile_source(const struct command_line *line, const char *sysroot,
+                    const struct input *source, struct contents *object, struct error *error)
+{
+    word_list command = start_command(line, sysroot);
+    name_dependencies(line, source, &command);
+    if (source->kind == INPUT_SOURCE) {
+        ARRAY_PUSH(command, "-c");
+        add_file(&command, source);
+        return read_output(command, object, error);
+    }
+    add_pair(&command, "-E", "-Qunused-arguments");
+    add_file(&command, &(struct input){.name = source->name, .language = "assembler-with-cpp"});
+    struct contents text;
+    return read_output(command, &text, error) &&
+           (assemble_nothing((char *)text.data, object, error) ||
+            FAIL_WITHIN(error, "%s", source->name));
+}
+
+static bool write_object(const struct command_line *line, const char *sysroot,
+                         const struct input *source, struct error *error)
+{
+    const char *path = line->output;
+    if (!path)
+        path = with_extension(basename(source->name), ".o");
+    struct contents object;
+    return compile_source(line, sysroot, source, &object, error) &&
+           (write_file(path, (struct bytes){object.data, object.size}, 0666, error) ||
+            FAIL_WITHIN(error, "%s", path));
+}
+
+bool run_clang(const struct command_line *line, const char *sysroot, struct error *error)
+{
+    word_list command = start_command(line, sysroot);
+    if (line->output)
+        add_pair(&command, "-o", line->output);
+    size_t assembled = 0, passed_on = 0;
+    ARRAY_FOR_EACH (input, line->inputs) {
+        if (input->kind == INPUT_ASSEMBLY && line->makes_objects) {
+            if (!write_object(line, sysroot, input, error))
+                return false;
+            assembled++;
+        } else if (input->kind != INPUT_LIBRARY) {
+            add_file(&command, input);
+            passed_on++;
+        }
+    }
+    if (assembled && !passed_on)
+        return true;
+    ARRAY_PUSH(command, NULL);
+    execvp(CLANG, (char **)command.items);
+    return FAIL_ERRNO(error, "cannot run " CLANG);
 }

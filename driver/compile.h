@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "driver/command_line.h"
 
-// Replaces this process, for a command that does not link. Returns only on failure.
-bool become_clang(const struct command_line *line, const char *sysroot, struct error *error);
+// For a command that does not link. Unless it has only assembly, clang replaces this process.
+bool run_clang(const struct command_line *line, const char *sysroot, struct error *error);
 
 // Compiles one source of a command that links. If clang has said why it failed, the message is
 // empty.

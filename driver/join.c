@@ -115,20 +115,6 @@ static void mark_lists(struct joiner *joiner, LLVMModuleRef module)
     }
 }
 
-static void add_list(LLVMModuleRef program, const char *name, value_list *entries)
-{
-    if (!entries->count)
-        return;
-    LLVMValueRef array =
-        LLVMConstArray2(LLVMTypeOf(entries->items[0]), entries->items, entries->count);
-    LLVMValueRef global = LLVMAddGlobal(program, LLVMTypeOf(array), name);
-    LLVMSetInitializer(global, array);
-    LLVMSetLinkage(global, LLVMAppendingLinkage);
-    if (strstr(name, "used"))
-        LLVMSetSection(global, "llvm.metadata");
-    free(entries->items);
-}
-
 static LLVMValueRef declare_twin(LLVMModuleRef program, LLVMValueRef global)
 {
     const char *name = ir_name(global);
@@ -241,8 +227,10 @@ LLVMModuleRef join_modules(struct join *join)
             if (pointer_map_has(&joiner.twins, global))
                 pointer_map_set(&joiner.twins, global, make_twin(&joiner, global));
     }
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
-        add_list(joiner.program, lists[list], &joiner.entries[list]);
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        ir_add_list(joiner.program, lists[list], &joiner.entries[list]);
+        free(joiner.entries[list].items);
+    }
     ARRAY_FOR_EACH (module, join->modules) {
         FOR_EACH_SYMBOL (global, *module)
             redirect_uses(&joiner, global);

@@ -3,18 +3,18 @@
 // ends afterwards, so little is freed.
 #include "driver/link.h"
 
-#include "driver/archive.h"
-#include "driver/compile.h"
 #include "driver/debug.h"
 #include "driver/exports.h"
-#include "driver/linker.h"
+#include "driver/inputs.h"
 #include "driver/optimise.h"
 #include "driver/optional_passes.h"
 #include "driver/program.h"
 #include "driver/symbols.h"
 #include "simplify/passes.h"
 
+#include <err.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/ErrorHandling.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,66 +22,22 @@ struct link {
     const struct command_line *line;
     const char *sysroot, *output;
     struct linker *linker;
+    struct inputs inputs;
     LLVMModuleRef program;
 };
 
 // The linker has removed any debug information that is not wanted.
 static const struct pass_options list_options = {.keeps_debug_information = true};
 
-static bool add_file(struct link *link, const char *path, enum membership membership,
-                     struct error *error)
-{
-    struct bytes file;
-    return map_file(path, &file, error) &&
-           linker_add_file(link->linker, path, file, membership, error);
-}
+// The C library has this in the member that sets the stacks up.
+static const char stack_size_name[] = "__pnacl_stack_size";
 
-static char *find_library(const char *folder, const char *name)
+static bool add_cxx_library(struct link *link, struct error *error)
 {
-    char *path = name[0] == ':' ? allocate_text("%s/%s", folder, name + 1)
-                                : allocate_text("%s/lib%s.a", folder, name);
-    if (access(path, F_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
-}
-
-static bool add_sdk_library(struct link *link, const char *name, struct error *error)
-{
-    AUTO_FREE char *folder = allocate_text("%s/lib", link->sysroot);
-    char *path = find_library(folder, name);
-    return path ? add_file(link, path, MEMBERS_OF_SDK, error)
-                : FAIL(error, "cannot find the library -l%s", name);
-}
-
-static bool add_input(struct link *link, const struct input *input, struct error *error)
-{
-    enum membership membership = input->whole_archive ? MEMBERS_ALL : MEMBERS_AS_NEEDED;
-    if (input->kind == INPUT_FILE)
-        return add_file(link, input->name, membership, error);
-    if (input->kind == INPUT_SOURCE) {
-        struct contents object;
-        return compile_source(link->line, link->sysroot, input, &object, error) &&
-               linker_add_file(link->linker, input->name, (struct bytes){object.data, object.size},
-                               membership, error);
-    }
-    ARRAY_FOR_EACH (folder, link->line->library_folders) {
-        char *path = find_library(*folder, input->name);
-        if (path)
-            return add_file(link, path, membership, error);
-    }
-    return add_sdk_library(link, input->name, error);
-}
-
-static bool add_inputs(struct link *link, struct error *error)
-{
-    ARRAY_FOR_EACH (name, link->line->required_symbols)
-        if (!linker_require(link->linker, *name, error))
-            return false;
-    ARRAY_FOR_EACH (input, link->line->inputs)
-        if (!add_input(link, input, error))
-            return false;
-    return true;
+    const struct command_line *line = link->line;
+    if (!line->is_cxx || line->omits_libraries || line->omits_cxx_library)
+        return true;
+    return add_sdk_library(&link->inputs, "c++", error);
 }
 
 static bool add_standard_libraries(struct link *link, struct error *error)
@@ -89,13 +45,26 @@ static bool add_standard_libraries(struct link *link, struct error *error)
     const struct command_line *line = link->line;
     if (!line->omits_start && !linker_require(link->linker, "main", error))
         return false;
-    if (line->is_cxx && !line->omits_libraries && !line->omits_cxx_library &&
-        !add_sdk_library(link, "c++", error))
+    if (!add_cxx_library(link, error))
         return false;
-    if (!line->omits_libraries && !add_sdk_library(link, "c", error))
+    if (!line->omits_libraries && !add_sdk_library(&link->inputs, "c", error))
+        return false;
+    if (line->stack_size && !linker_require(link->linker, stack_size_name, error))
         return false;
     return require_exports(link->linker, &line->exports, error) &&
            linker_require(link->linker, "_start", error);
+}
+
+static bool set_stack_size(const struct link *link, struct error *error)
+{
+    if (!link->line->stack_size)
+        return true;
+    LLVMValueRef variable = LLVMGetNamedGlobal(link->program, stack_size_name);
+    if (!variable || link->line->omits_start)
+        return FAIL(error, "-z stack-size needs the C library's _start");
+    LLVMSetInitializer(
+        variable, LLVMConstInt(LLVMGlobalGetValueType(variable), link->line->stack_size, false));
+    return true;
 }
 
 static bool join_program(struct link *link, struct error *error)
@@ -108,7 +77,7 @@ static bool join_program(struct link *link, struct error *error)
     if (!define_exports(link->program, &link->line->exports, error))
         return false;
     define_main_caller(link->program);
-    return true;
+    return set_stack_size(link, error);
 }
 
 static bool lower_exceptions(struct link *link, struct error *error)
@@ -140,7 +109,7 @@ static bool transform(struct link *link, struct error *error)
            passes_run_preopt(link->program, &list_options, error) &&
            check_portable(link->program, error) &&
            run_optional_passes(&link->program, line, AFTER_PREOPT, error) &&
-           optimise_program(&link->program, optimisation_level(line), error) &&
+           optimise_program(&link->program, optimisation_level(line), line->part_count, error) &&
            run_optional_passes(&link->program, line, AFTER_OPTIMISING, error);
 }
 
@@ -162,13 +131,50 @@ static bool write_module(const struct link *link, struct error *error)
     return write_output(link, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode), error);
 }
 
+static bool write_object(struct link *link, struct error *error)
+{
+    const struct command_line *line = link->line;
+    if (!linker_join(link->linker, &link->program, error))
+        return false;
+    if (line->is_shared) {
+        if (!add_cxx_library(link, error))
+            return false;
+        warnx("warning: a pexe cannot load a shared library, so %s is an object, to be linked in",
+              link->output);
+        make_shared_library(link->program, line->soname ? line->soname : basename(link->output),
+                            &link->inputs.shared);
+    }
+    return write_module(link, error);
+}
+
+// The SDK's `run` finds the pexe after these two lines.
+static bool write_runnable(const struct link *link, struct contents pexe, struct error *error)
+{
+    if (strpbrk(link->sysroot, "'\n"))
+        return FAIL(error, "--runnable: the SDK's path has a quote or a line break in it");
+    AUTO_FREE char *script =
+        allocate_text("#!/bin/sh\nexec '%s/run' --runnable \"$0\" \"$@\"\n", link->sysroot);
+    size_t length = strlen(script);
+    script = reallocate(script, length + pexe.size, 1);
+    memcpy(script + length, pexe.data, pexe.size);
+    return write_output(link, script, length + pexe.size, error);
+}
+
 static bool write_pexe(const struct link *link, struct error *error)
 {
     struct contents pexe;
-    return passes_prefinalize(link->program, &list_options, error) &&
-           finalize_program(link->program, link->line, linker_saw_debug_information(link->linker),
-                            &pexe, error) &&
-           write_output(link, pexe.data, pexe.size, error);
+    if (!passes_prefinalize(link->program, &list_options, error) ||
+        !finalize_program(link->program, link->line, linker_saw_debug_information(link->linker),
+                          &pexe, error))
+        return false;
+    return link->line->is_runnable ? write_runnable(link, pexe, error)
+                                   : write_output(link, pexe.data, pexe.size, error);
+}
+
+// LLVM has no other way to report damage in a function's bitcode, which is read late.
+static void end_at_fatal_error(const char *reason)
+{
+    errx(EXIT_FAILURE, "error: %s", reason);
 }
 
 static bool check_output_is_no_input(const struct link *link, struct error *error)
@@ -191,10 +197,12 @@ bool link_program(const struct command_line *line, const char *sysroot, struct e
         .output = line->output ? line->output : "a.out",
         .linker = linker_create(LLVMContextCreate(), line),
     };
-    if (!check_output_is_no_input(&link, error) || !add_inputs(&link, error))
+    link.inputs = (struct inputs){line, sysroot, .linker = link.linker};
+    LLVMInstallFatalErrorHandler(end_at_fatal_error);
+    if (!check_output_is_no_input(&link, error) || !add_inputs(&link.inputs, error))
         return false;
     if (line->product == PRODUCT_OBJECT)
-        return linker_join(link.linker, &link.program, error) && write_module(&link, error);
+        return write_object(&link, error);
 
     if (!add_standard_libraries(&link, error) || !join_program(&link, error) ||
         !transform(&link, error))

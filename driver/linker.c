@@ -140,7 +140,7 @@ static bool parse(struct linker *linker, struct object *object, struct error *er
         return true;
     if (object->path && !map_file(object->path, &object->bytes, error))
         return false;
-    if (object->bytes.size < 4 || memcmp(object->bytes.data, "BC\xc0\xde", 4) != 0)
+    if (!is_bitcode(object->bytes))
         return FAIL(error, "%s: is not an object or archive made with pnacl-cc", object->name);
     if (pexe_is_old_bitcode(object->bytes)) {
         if (!pexe_parse_bitcode(linker->context, object->bytes, &object->module, error))
@@ -326,7 +326,8 @@ bool linker_add_file(struct linker *linker, const char *path, struct bytes file,
     if (is_archive(file))
         return add_archive(linker, path, file, membership, error);
     struct object *object = allocate(1, sizeof *object);
-    *object = (struct object){.name = path, .bytes = file};
+    *object =
+        (struct object){.name = path, .bytes = file, .gives_way = membership == SHARED_LIBRARY};
     take(linker, object);
     return scan_taken(linker, error);
 }

@@ -15,6 +15,7 @@ enum membership {
     MEMBERS_AS_NEEDED,
     MEMBERS_ALL,
     MEMBERS_OF_SDK, // as needed, and giving way to the program's own definitions of their symbols
+    SHARED_LIBRARY, // no archive, but an object that gives way likewise
 };
 
 struct linker *linker_create(LLVMContextRef context, const struct command_line *line);

@@ -122,11 +122,12 @@ static bool reunite(const struct work *work, LLVMModuleRef *program, struct erro
     return true;
 }
 
-bool optimise_program(LLVMModuleRef *program, unsigned level, struct error *error)
+bool optimise_program(LLVMModuleRef *program, unsigned level, unsigned part_count,
+                      struct error *error)
 {
     struct work work = {.level = level};
     if (level > 0)
-        work.division = divide_program(*program);
+        work.division = divide_program(*program, part_count);
     if (!work.division.count)
         return passes_optimize(*program, level, error);
 

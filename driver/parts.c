@@ -14,8 +14,7 @@ enum {
     LARGEST_COPY = 80, // LLVM seldom inlines more than 50
     WORTH_LEAVING_OUT = 10000,
     WORTH_DIVIDING = 300000,
-    PART_SIZE = 100000,
-    MOST_PARTS = 30
+    PART_SIZE = 100000
 };
 
 struct node {
@@ -137,15 +136,19 @@ static void settle(const struct divider *divider, struct node *node)
     placement->is_shared = (users & ~placement->owner) || placement->copiers;
 }
 
-static unsigned count_parts(size_t size, size_t size_left_out)
+static unsigned count_parts(unsigned wanted, size_t size, size_t size_left_out)
 {
+    if (wanted == 1 || !size)
+        return 0;
+    if (wanted)
+        return wanted;
     if (size < WORTH_DIVIDING)
         return size_left_out >= WORTH_LEAVING_OUT ? 1 : 0;
     size_t count = (size / PART_SIZE + 1) / 2 * 2; // cores come in pairs
     return count < MOST_PARTS ? (unsigned)count : MOST_PARTS;
 }
 
-struct division divide_program(LLVMModuleRef program)
+struct division divide_program(LLVMModuleRef program, unsigned wanted)
 {
     struct divider divider = {0};
     struct pointer_map remote = {0};
@@ -163,7 +166,7 @@ struct division divide_program(LLVMModuleRef program)
         ARRAY_PUSH(divider.nodes, node);
     }
 
-    struct division division = {.count = size ? count_parts(size, size_left_out) : 0};
+    struct division division = {.count = count_parts(wanted, size, size_left_out)};
     if (division.count) {
         ARRAY_FOR_EACH (node, divider.nodes)
             pointer_map_set(&divider.node_of, node->global, node);

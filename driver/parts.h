@@ -7,6 +7,10 @@
 #include <llvm-c/Types.h>
 #include <stdint.h>
 
+enum {
+    MOST_PARTS = 30
+};
+
 // A set of parts has one bit for each. The highest stands for the rest of the program, which is not
 // optimised.
 typedef uint32_t part_set;
@@ -23,4 +27,5 @@ struct division {
     ARRAY(struct placement) placements; // in the order of FOR_EACH_SYMBOL
 };
 
-struct division divide_program(LLVMModuleRef program);
+// `wanted` is a number of parts, with 1 for the whole program, or 0 to go by its size.
+struct division divide_program(LLVMModuleRef program, unsigned wanted);

@@ -28,6 +28,12 @@ static IRT_FUNCTION(int, set_priority)
     return 0;
 }
 
+static IRT_FUNCTION(int, set_native_stack_size, uint32_t size)
+{
+    threads_set_native_stack_size(size);
+    return 0;
+}
+
 static IRT_FUNCTION(int, set_thread_pointer, guest_address thread_pointer)
 {
     current_thread->state.thread_pointer = thread_pointer;
@@ -66,5 +72,6 @@ const struct irt_interface irt_thread[] = {
     {"nacl-irt-thread-0.2", (irt_function *const[]){create_with_id, exit_thread, set_priority}, 3},
     {"nacl-irt-tls-0.1", (irt_function *const[]){set_thread_pointer, get_thread_pointer}, 2},
     {"nacl-irt-futex-0.1", (irt_function *const[]){wait_for_word, wake}, 2},
+    {"pnacl-irt-stack-0.1", (irt_function *const[]){set_native_stack_size}, 1},
     {0},
 };

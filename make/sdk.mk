@@ -6,7 +6,7 @@ GUEST_FLAGS := $(shell sed '/^\#/d' sdk/clang.cfg)
 # What a rule that runs pnacl-cc depends on.
 SDK_HEADERS := $(patsubst sdk/%,$(SYSROOT)/%,$(wildcard sdk/include/*.h sdk/include/*/*.h))
 SDK_C := $(BUILD)/bin/pnacl-cc $(SYSROOT)/clang.cfg $(SDK_HEADERS) \
-         $(addprefix $(SYSROOT)/,pnacl.cmake config.site pkg-config) \
+         $(addprefix $(SYSROOT)/,pnacl.cmake pnacl.meson config.site pkg-config run) \
          $(SYSROOT)/simd/immintrin.h $(SYSROOT)/lib/libc.a \
          $(patsubst %,$(SYSROOT)/lib/lib%.a,m pthread dl rt util crypt resolv atomic)
 
@@ -47,6 +47,14 @@ $(SYSROOT)/%: sdk/% $(MUSL)/prepared
 $(SYSROOT)/pnacl.cmake $(SYSROOT)/config.site: $(SYSROOT)/%: sdk/% $(MUSL)/prepared
 	@sed 's|@LLVM_PREFIX@|$(LLVM)|' $< >$@
 
+# $(call cross_file,PREFIX) prints Meson's file. Before 1.3, Meson cannot take paths relative to it.
+cross_file = sed -e 's|@LLVM_PREFIX@|$(LLVM)|' -e 's|@PREFIX@|$1|' sdk/pnacl.meson
+ifeq ($(findstring '$(abspath $(BUILD))/bin',$(file <$(SYSROOT)/pnacl.meson)),)
+.PHONY: $(SYSROOT)/pnacl.meson # the build folder has moved
+endif
+$(SYSROOT)/pnacl.meson: sdk/pnacl.meson $(MUSL)/prepared
+	@$(call cross_file,$(abspath $(BUILD))) >$@
+
 $(BUILD)/tidy/sdk/libc/%: TIDY_FLAGS = $(LIBC_FLAGS) $(PORT_FLAGS)
 $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard sdk/libc/*.c sdk/libc/*/*.c)): $(MUSL)/prepared
 
@@ -80,6 +88,6 @@ test-real-programs: test-inputs ## build and run Lua, SQLite, bzip2 and GoogleTe
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/sdk/test_lua.py tests/sdk/real_programs.py
 
 GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(addprefix examples/,echo.c hello.c sandbox.c) \
-                  $(wildcard tests/sdk/libc/*.c tests/posix/guests/*.c))
+                  $(wildcard tests/sdk/*.c tests/sdk/libc/*.c tests/posix/guests/*.c))
 $(GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -D_GNU_SOURCE
 $(GUEST_STAMPS): $(GUEST_HEADERS)

@@ -58,6 +58,7 @@ install-sdk: sdk $(SDK_TOOLS:%=$(BUILD)/man/%.1)
 	$(call put_programs,$(SDK_TOOLS))
 	install -d '$(ROOT)/lib/pnacl'
 	cp -RT $(SYSROOT) '$(ROOT)/lib/pnacl'
+	$(call cross_file,$(PREFIX)) >'$(ROOT)/lib/pnacl/pnacl.meson'
 	chmod -R u=rwX,go=rX '$(ROOT)/lib/pnacl'
 
 uninstall: ## remove what `make install` put there

@@ -23,7 +23,9 @@ static const char help[] =
     "                     report undefined behaviour as the program runs\n"
     "  -L FOLDER, -lNAME  link what is needed from FOLDER/libNAME.a\n"
     "  -r                 join objects into one object\n"
-    "  -Wl,OPTION         --whole-archive, --wrap=SYMBOL, --undefined=SYMBOL, ...\n"
+    "  -shared            the same, for -lNAME to find as libNAME.so\n"
+    "  -Wl,OPTION         --whole-archive, --wrap=SYMBOL, -z stack-size=BYTES, ...\n"
+    "  -Wl,--runnable     put the pexe inside a script that runs it, for a project's tests\n"
     "  --export=NAME[:SIGNATURE]\n"
     "                     let an application that embeds the pexe call this function\n"
     "  --emit=bitcode     write the program as LLVM bitcode, not yet simplified\n"
@@ -33,9 +35,12 @@ static const char help[] =
     "  --pnacl-pass=NAME[,NAME]...\n"
     "                     also run ExpandI64, ExpandInsertExtractElement, LowerEmAsyncify,\n"
     "                     LowerEmExceptions, LowerEmSetjmp or NoExitRuntime in the link\n"
+    "  --pnacl-parts=N    optimise the program in N parts, side by side; 1 keeps it whole\n"
     "  @FILE              read more options from FILE\n"
     "  --print-prefix     print where to install libraries for pexes: $PNACL_PREFIX, or\n"
     "                     else ~/.local/pnacl\n"
+    "  --pnacl-version=clang\n"
+    "                     let --version describe clang, as Meson needs\n"
     "      --help         print this help\n"
     "      --version      print the version\n";
 
@@ -82,9 +87,16 @@ int main(int count, char **arguments)
     if (line.action == ACTION_PRINT_PREFIX)
         return puts(line.prefix) < 0;
 
+    // Build systems look for "GNU" here, to learn which options the linker takes.
+    if (line.action == ACTION_LINKER_VERSION)
+        return puts("pnacl-cc " PNACL_VERSION " (compatible with GNU linkers)") < 0;
+
     AUTO_FREE char *sysroot = NULL;
-    bool has_worked = find_sysroot(&sysroot, &error) &&
-                      (line.action == ACTION_LINK ? link_program(&line, sysroot, &error)
-                                                  : become_clang(&line, sysroot, &error));
+    if (!find_sysroot(&sysroot, &error))
+        return report(&error);
+    if (line.action == ACTION_PRINT_SEARCH_FOLDERS)
+        return printf("programs: =\nlibraries: =%s/lib:%s/lib\n", line.prefix, sysroot) < 0;
+    bool has_worked = line.action == ACTION_LINK ? link_program(&line, sysroot, &error)
+                                                 : run_clang(&line, sysroot, &error);
     return has_worked ? EXIT_SUCCESS : report(&error);
 }

@@ -15,6 +15,7 @@
 
 #define MAIN_GUEST_STACK_SIZE (16 * MIB)
 #define SMALLEST_STACK_SIZE ((size_t)256 * KIB)
+#define LARGEST_NATIVE_STACK_SIZE (8 * MAIN_NATIVE_STACK_SIZE)
 #define SIGNAL_STACK_SIZE ((size_t)64 * KIB)
 
 // How long a creator at a limit waits for a thread that has been joined, but has not quite ended.
@@ -22,12 +23,12 @@
 
 struct created_thread {
     struct guest_thread thread;
-    uint32_t function;
+    uint32_t function, native_stack_size;
     jmp_buf end;
     char signal_stack[SIGNAL_STACK_SIZE];
 };
 
-static _Atomic uint32_t ended_threads;
+static _Atomic uint32_t ended_threads, wanted_native_stack_size;
 
 // Stacks count in full against the memory limit, so a low limit makes them smaller.
 static uint32_t stack_size(uint32_t usual, uint32_t share_of_limit)
@@ -38,14 +39,21 @@ static uint32_t stack_size(uint32_t usual, uint32_t share_of_limit)
     return size < usual ? (uint32_t)size / GUEST_PAGE_SIZE * GUEST_PAGE_SIZE : usual;
 }
 
-static uint32_t thread_stack_size(void)
+void threads_set_native_stack_size(uint32_t size)
 {
-    return stack_size(THREAD_NATIVE_STACK_SIZE, 128);
+    wanted_native_stack_size = size < LARGEST_NATIVE_STACK_SIZE ? size : LARGEST_NATIVE_STACK_SIZE;
 }
 
-static uint64_t thread_cost(void)
+static uint32_t thread_stack_size(void)
 {
-    return thread_stack_size() + sizeof(struct created_thread);
+    uint32_t usual = stack_size(THREAD_NATIVE_STACK_SIZE, 128);
+    uint32_t wanted = stack_size(wanted_native_stack_size / GUEST_PAGE_SIZE * GUEST_PAGE_SIZE, 8);
+    return wanted > usual ? wanted : usual;
+}
+
+static uint64_t thread_cost(const struct created_thread *created)
+{
+    return created->native_stack_size + sizeof *created;
 }
 
 static void become_guest_thread(struct guest_thread *thread, void *signal_stack)
@@ -108,7 +116,7 @@ static void *run_created_thread(void *argument)
 {
     struct created_thread *created = argument;
     created->thread.native_limit =
-        (uintptr_t)__builtin_frame_address(0) + THREAD_OVERHEAD - thread_stack_size();
+        (uintptr_t)__builtin_frame_address(0) + THREAD_OVERHEAD - created->native_stack_size;
     become_guest_thread(&created->thread, created->signal_stack);
     timers_make_way();
     if (_setjmp(created->end) == 0) {
@@ -144,10 +152,14 @@ static bool launch(const struct guest_thread *thread, uint32_t function)
         return false;
     created->thread = *thread;
     created->function = function;
-    waits_count_running();
-    if (thread_start_native(run_created_thread, created, thread_stack_size()))
-        return true;
-    waits_count_stopped();
+    created->native_stack_size = thread_stack_size();
+    if (charge_memory(thread_cost(created))) {
+        waits_count_running();
+        if (thread_start_native(run_created_thread, created, created->native_stack_size))
+            return true;
+        waits_count_stopped();
+        refund_memory(thread_cost(created));
+    }
     free(created);
     return false;
 }
@@ -165,11 +177,8 @@ int thread_create(uint32_t function, uint32_t stack_top, uint32_t thread_pointer
 
     if (!charge_thread_patiently())
         return EAGAIN;
-    if (charge_memory(thread_cost())) {
-        if (launch(&thread, function))
-            return 0;
-        refund_memory(thread_cost());
-    }
+    if (launch(&thread, function))
+        return 0;
     refund_thread();
     return EAGAIN;
 }
@@ -181,7 +190,7 @@ void thread_exit(uint32_t flag)
         trap_at_address(flag);
     bool is_first = current_thread->id == 0;
     if (!is_first)
-        refund_memory(thread_cost());
+        refund_memory(thread_cost((struct created_thread *)current_thread));
     if (refund_thread() == 0)
         end_with_exit(0);
     if (word)

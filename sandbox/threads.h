@@ -13,5 +13,8 @@ _Noreturn void threads_start(void (*body)(void));
 int thread_create(uint32_t function, uint32_t stack_top, uint32_t thread_pointer,
                   uint32_t id_address);
 
+// Asks for larger native stacks than usual, for the threads that are started from now on.
+void threads_set_native_stack_size(uint32_t size);
+
 // Ends this thread, or the run if it is the last. Clears the guest word at `flag` unless that is 0.
 _Noreturn void thread_exit(uint32_t flag);

@@ -9,10 +9,48 @@ get_filename_component(PNACL_BIN "${CMAKE_CURRENT_LIST_DIR}/../../bin" ABSOLUTE)
 set(CMAKE_C_COMPILER "${PNACL_BIN}/pnacl-cc")
 set(CMAKE_CXX_COMPILER "${PNACL_BIN}/pnacl-c++")
 set(CMAKE_CROSSCOMPILING_EMULATOR "${PNACL_BIN}/pnacl-run" CACHE STRING "Runs a pexe")
+set(PKG_CONFIG_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/pkg-config" CACHE FILEPATH "pkg-config")
+find_program(CMAKE_STRIP true)
 find_program(CMAKE_AR llvm-ar PATHS @LLVM_PREFIX@/bin NO_DEFAULT_PATH)
 find_program(CMAKE_RANLIB llvm-ranlib PATHS @LLVM_PREFIX@/bin NO_DEFAULT_PATH)
 
-list(APPEND CMAKE_FIND_ROOT_PATH "${CMAKE_CURRENT_LIST_DIR}")
+execute_process(COMMAND "${CMAKE_C_COMPILER}" --print-prefix OUTPUT_VARIABLE PNACL_PREFIX
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(CMAKE_INSTALL_PREFIX "${PNACL_PREFIX}" CACHE PATH "Where to install")
+
+# Libraries, headers and packages are sought only under these roots, and so never among the host's.
+# Each prefix that the user names becomes a root, unless it is the host's own.
+macro(pnacl_add_roots)
+  set(PNACL_ROOTS "")
+  foreach(pnacl_root ${ARGN})
+    get_filename_component(pnacl_root "${pnacl_root}" ABSOLUTE)
+    if(NOT pnacl_root MATCHES "^/(usr|usr/local|(usr/)?(lib|share|include)(/.*)?)?$")
+      list(APPEND PNACL_ROOTS "${pnacl_root}")
+    endif()
+  endforeach()
+  list(PREPEND CMAKE_FIND_ROOT_PATH ${PNACL_ROOTS})
+  list(REMOVE_DUPLICATES CMAKE_FIND_ROOT_PATH)
+endmacro()
+
+list(APPEND CMAKE_FIND_ROOT_PATH "${PNACL_PREFIX}" "${CMAKE_CURRENT_LIST_DIR}")
+string(REPLACE ":" ";" PNACL_PREFIXES "$ENV{CMAKE_PREFIX_PATH}")
+pnacl_add_roots(${CMAKE_PREFIX_PATH} ${PNACL_PREFIXES} ${CMAKE_INSTALL_PREFIX})
+get_cmake_property(PNACL_SETTINGS CACHE_VARIABLES)
+list(FILTER PNACL_SETTINGS INCLUDE REGEX "_ROOT$") # such as ZLIB_ROOT
+list(FILTER PNACL_SETTINGS EXCLUDE REGEX "^CMAKE_")
+foreach(pnacl_setting ${PNACL_SETTINGS})
+  pnacl_add_roots(${${pnacl_setting}})
+endforeach()
+
+# A project may add to CMAKE_PREFIX_PATH after this file has been read.
+function(pnacl_watch_prefixes variable access value)
+  if(access STREQUAL "MODIFIED_ACCESS")
+    pnacl_add_roots(${value})
+    set(CMAKE_FIND_ROOT_PATH "${CMAKE_FIND_ROOT_PATH}" PARENT_SCOPE)
+  endif()
+endfunction()
+variable_watch(CMAKE_PREFIX_PATH pnacl_watch_prefixes)
+
 list(APPEND CMAKE_SYSTEM_PREFIX_PATH /)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

@@ -14,6 +14,7 @@ static const char *const preopt[] = {
     "LowerInvoke",
     "RewritePNaClLibraryCalls", // while the library's names are still external
     "KeepLibraryFunctions",
+    "ExpandSections",
     "Internalize",
     "InternalizeUsedGlobals",
     "ResolveAliases", // it ends with GlobalDCE, so the passes below need not work on what is dead
@@ -242,6 +243,9 @@ static const struct pass passes[] = {
      .is_local = true},
     {{"expand-intrinsics", "ExpandIntrinsics",
       "compute the intrinsics that the ABI lacks"}, .function = expand_intrinsics},
+    {{"expand-sections", "ExpandSections",
+      "gather the variables of named sections, and the entries of .init_array"},
+     .function = expand_sections},
     {{"hold-vectors", "HoldVectors",
       "turn shuffles, and the vectors that the ABI lacks, into reserved operations"},
      .function = hold_vectors, .skips_plain_functions = true},

@@ -18,6 +18,7 @@ static const char help[] =
     "  --ro-dir HOST[:GUEST]    grant a folder for reading only\n"
     "  --tmp                    give it a private /tmp, which is removed afterwards\n"
     "  --cwd GUEST              start in this guest folder\n"
+    "  --argv0 NAME             tell the guest this name, in place of the file's\n"
     "  -E, --env NAME[=VALUE]   set a variable, or pass on its present value\n"
     "\n"
     "Limits (a SIZE may end in K, M or G):\n"
@@ -69,6 +70,7 @@ enum {
     OPTION_RO_DIR,
     OPTION_TMP,
     OPTION_CWD,
+    OPTION_ARGV0,
     OPTION_TIMEOUT,
     OPTION_CPU_TIME,
     OPTION_MAX_WRITE,
@@ -102,6 +104,7 @@ static const struct option options[] = {
     {"ro-dir", required_argument, NULL, OPTION_RO_DIR},
     {"tmp", no_argument, NULL, OPTION_TMP},
     {"cwd", required_argument, NULL, OPTION_CWD},
+    {"argv0", required_argument, NULL, OPTION_ARGV0},
     {"env", required_argument, NULL, 'E'},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"cpu-time", required_argument, NULL, OPTION_CPU_TIME},
@@ -243,6 +246,7 @@ static const char *apply_option(struct command *command, int option, const char 
         return parse_duration(value, &command->module.translation_timeout) ? NULL : seconds;
     case OPTION_TMP: instance->extras |= PNACL_PRIVATE_TMP; return NULL;
     case OPTION_CWD: instance->working_folder = value; return NULL;
+    case OPTION_ARGV0: command->guest_name = value; return NULL;
     case OPTION_NO_CACHE: command->module.no_cache = true; return NULL;
     case OPTION_IMAGE: command->module.is_image = true; return NULL;
     case OPTION_INVOKE: command->function = value; return NULL;
@@ -297,6 +301,8 @@ int parse_command(int count, char **words, struct command *command)
         (command->module.mode == PNACL_MODE_AOT || command->module.is_image))
         return usage_error("--tier is for the JIT, so it cannot go with --mode aot or --image");
     command->path = words[optind];
+    if (command->guest_name)
+        words[optind] = (char *)command->guest_name;
     command->instance.arguments = (const char *const *)&words[optind];
     if (command->gdb_image)
         adapt_to_gdb(command, &words[optind]);

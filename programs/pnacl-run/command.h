@@ -7,9 +7,10 @@
 #define GO_ON (-1) // in place of an exit status
 
 struct command {
-    const char *path;      // of the pexe, its manifest or the image
-    const char *function;  // to invoke, or null
-    const char *gdb_image; // to run in place of the file, or null
+    const char *path;       // of the pexe, its manifest or the image
+    const char *function;   // to invoke, or null
+    const char *guest_name; // its argv[0], or null for the path
+    const char *gdb_image;  // to run in place of the file, or null
     const char *report_path;
     const char *tier_log_path;
     const char *audio_path, *events_path;

@@ -31,9 +31,9 @@ MUSL_OBJECTS := $(patsubst %,$(OBJECTS)/musl/%.o,$(sort $(filter-out $(LEFT_OUT)
 PORT_OBJECTS := $(patsubst sdk/libc/%.c,$(OBJECTS)/port/%.o,$(wildcard sdk/libc/*.c sdk/libc/*/*.c))
 
 # A linker takes the first member that defines a symbol. So the port comes before musl, but the real
-# signals and cancellation after their weak stand-ins.
-SIGNALS := $(filter-out %/absent.o,$(filter $(OBJECTS)/port/signals/%,$(PORT_OBJECTS)))
-$(ARCHIVE): $(filter-out $(SIGNALS),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(SIGNALS) sdk/libc/libc.mk
+# signals, cancellation and choice of stacks after their weak stand-ins.
+LAST := $(filter-out %/absent.o,$(filter $(OBJECTS)/port/signals/% %/stack.o,$(PORT_OBJECTS)))
+$(ARCHIVE): $(filter-out $(LAST),$(PORT_OBJECTS)) $(MUSL_OBJECTS) $(LAST) sdk/libc/libc.mk
 	@rm -f $@
 	$(LLVM)/bin/llvm-ar qcs $@ $(filter %.o,$^)
 

@@ -1,15 +1,12 @@
 // From the entry point to main, and the thread-local storage of every thread.
 #include "outermost.h"
+#include "stack.h"
 #include "system/interfaces.h"
 
 #include <elf.h>
 #include <pthread_impl.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    MAIN_STACK_SIZE = 16 << 20
-};
 
 // The linker defines these.
 extern const char __tls_template_start[], __tls_template_tdata_end[], __tls_template_end[];
@@ -18,6 +15,7 @@ extern void (*const __init_array_start[])(void), (*const __init_array_end[])(voi
 int __call_main(int count, char **arguments, char **environment);
 
 void *__dso_handle;
+size_t __main_stack_size = 16 << 20;
 
 struct start_information {
     void (*finalizer)(void);
@@ -67,7 +65,7 @@ static void set_up_main_thread(void *stack_top)
     thread->locale = &libc.global_locale;
     thread->robust_list.head = &thread->robust_list.head;
     thread->stack = stack_top;
-    thread->stack_size = MAIN_STACK_SIZE;
+    thread->stack_size = __main_stack_size;
     if (IRT(tls.init, thread))
         a_crash();
     libc.can_do_threads = (char)(__irt.thread.create && __irt.futex.wake);
@@ -109,6 +107,18 @@ __attribute__((noinline)) static void start_program(struct start_information *in
     __call_outermost(run_program, information);
 }
 
+static void run_main_thread(void *information)
+{
+    char stack_top;
+    set_up_main_thread(&stack_top);
+    start_program(information);
+}
+
+weak void __start_main_thread(main_thread_body *body, void *argument)
+{
+    body(argument);
+}
+
 void _start(struct start_information *information)
 {
     int count = information->argument_count;
@@ -117,6 +127,5 @@ void _start(struct start_information *information)
     libc.page_size = PAGE_SIZE;
     set_program_name(count ? information->arguments[0] : "");
     __find_interfaces(find_query(libc.auxv));
-    set_up_main_thread(&count);
-    start_program(information);
+    __start_main_thread(run_main_thread, information);
 }

@@ -6,8 +6,8 @@
 // constants.c
 pass_function expand_constant_expr, expand_tls_constant_expr, expand_constant_vectors,
     globalize_constant_vectors, remove_freeze, remove_poison;
-// flatten_globals.c and tls.c
-pass_function flatten_globals, expand_tls;
+// flatten_globals.c, sections.c and tls.c
+pass_function flatten_globals, expand_sections, expand_tls;
 // symbols.c
 pass_function cleanup_used_globals_metadata, expand_ctors, global_cleanup, internalize_used_globals,
     resolve_aliases;
@@ -20,3 +20,7 @@ void provide_symbol(struct rewriter *rewriter, const char *name, LLVMValueRef ad
 
 // Adds to llvm.used, so that the optimiser neither deletes nor retypes these.
 void keep_symbols_alive(struct rewriter *rewriter, const value_list *globals);
+void stop_keeping_alive(struct rewriter *rewriter, const value_list *globals);
+
+// Adds to the start of one of LLVM's arrays, such as llvm.global_ctors.
+void prepend_to_list(struct rewriter *rewriter, const char *name, const value_list *entries);

@@ -46,21 +46,42 @@ static void delete_list(struct rewriter *rewriter, const char *name)
         ir_replace_global(global, LLVMConstNull(rewriter->pointer));
 }
 
+void prepend_to_list(struct rewriter *rewriter, const char *name, const value_list *entries)
+{
+    if (!entries->count)
+        return;
+    value_list all = {0};
+    ARRAY_FOR_EACH (entry, *entries)
+        ARRAY_PUSH(all, *entry);
+    read_list(rewriter, name, &all);
+    delete_list(rewriter, name);
+    ir_add_list(rewriter->module, name, &all);
+    free(all.items);
+}
+
 void keep_symbols_alive(struct rewriter *rewriter, const value_list *globals)
 {
-    if (!globals->count)
-        return;
-    value_list members = {0};
-    read_list(rewriter, "llvm.used", &members);
-    delete_list(rewriter, "llvm.used");
+    prepend_to_list(rewriter, "llvm.used", globals);
+}
+
+void stop_keeping_alive(struct rewriter *rewriter, const value_list *globals)
+{
+    static const char *const names[] = {"llvm.used", "llvm.compiler.used"};
+    struct pointer_map dropped = {0};
     ARRAY_FOR_EACH (global, *globals)
-        ARRAY_PUSH(members, *global);
-    LLVMValueRef array = LLVMConstArray2(rewriter->pointer, members.items, members.count);
-    LLVMValueRef used = LLVMAddGlobal(rewriter->module, LLVMTypeOf(array), "llvm.used");
-    LLVMSetInitializer(used, array);
-    LLVMSetLinkage(used, LLVMAppendingLinkage);
-    LLVMSetSection(used, "llvm.metadata");
-    free(members.items);
+        pointer_map_add(&dropped, *global);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        value_list members = {0}, kept = {0};
+        read_list(rewriter, names[i], &members);
+        delete_list(rewriter, names[i]);
+        ARRAY_FOR_EACH (member, members)
+            if (!pointer_map_has(&dropped, *member))
+                ARRAY_PUSH(kept, *member);
+        ir_add_list(rewriter->module, names[i], &kept);
+        free(members.items);
+        free(kept.items);
+    }
+    free(dropped.entries);
 }
 
 static void internalize(LLVMValueRef global)

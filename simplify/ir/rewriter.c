@@ -193,6 +193,19 @@ void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from)
     LLVMDisposeValueMetadataEntries(metadata);
 }
 
+void ir_add_list(LLVMModuleRef module, const char *name, const value_list *entries)
+{
+    if (!entries->count)
+        return;
+    LLVMValueRef array =
+        LLVMConstArray2(LLVMTypeOf(entries->items[0]), entries->items, entries->count);
+    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(array), name);
+    LLVMSetInitializer(global, array);
+    LLVMSetLinkage(global, LLVMAppendingLinkage);
+    if (strstr(name, "used"))
+        LLVMSetSection(global, "llvm.metadata");
+}
+
 void ir_move_blocks(LLVMValueRef to, LLVMValueRef from)
 {
     FOR_EACH_BLOCK (block, from) {

@@ -65,6 +65,9 @@ void ir_copy_metadata(LLVMValueRef to, LLVMValueRef from); // of globals or func
 void ir_move_blocks(LLVMValueRef to, LLVMValueRef from);   // both are functions
 void ir_rename_static(LLVMValueRef global); // to free its name for an external symbol
 
+// Adds one of the arrays that LLVM knows by name, such as llvm.used, unless it would be empty.
+void ir_add_list(LLVMModuleRef module, const char *name, const value_list *entries);
+
 // Places the builder where the value of an operand must be ready: for a phi, in the predecessor.
 void ir_position_for_operand(struct rewriter *rewriter, LLVMValueRef user, unsigned index);
 // A phi must have one value for all its edges from one block, so this sets them all.

@@ -1,5 +1,6 @@
 // Memory, and what a process may know of itself and its machine.
 #include "../memory_limit.h"
+#include "../stack.h"
 #include "interfaces.h"
 
 #include <string.h>
@@ -102,7 +103,7 @@ long __nacl_prlimit(int resource, const struct rlimit *wanted, struct rlimit *cu
 {
     rlim_t limit = RLIM_INFINITY;
     switch (resource) {
-    case RLIMIT_STACK: limit = 16 << 20; break;
+    case RLIMIT_STACK: limit = __main_stack_size; break;
     case RLIMIT_NOFILE: limit = 1024; break;
     case RLIMIT_CORE:
     case RLIMIT_MEMLOCK: limit = 0; break;

@@ -31,6 +31,7 @@ static const struct prototypes {
     {"nacl-irt-thread-0.2", "xknp"},
     {"nacl-irt-tls-0.1", "n -"},
     {"nacl-irt-futex-0.1", "qnt qnp"},
+    {"pnacl-irt-stack-0.1", "n"},
     {"pnacl-irt-calls-0.1", "syx synp"},
     {"pnacl-irt-posix-0.1", "isunp isnp isp isnn isnn isnt isj sis ispnp isn isnis isis s n p "
                             "hpnnp hpnnp hnnp hpnp hnp hp hu hnnn ann hnnq hn "

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stddef.h>
+
+extern size_t __main_stack_size;
+
+// Calls `body` on the stack that main is to have. No thread pointer has been set yet.
+typedef void main_thread_body(void *argument);
+void __start_main_thread(main_thread_body *body, void *argument);
