@@ -24,7 +24,9 @@
     X("avx512dq", AVX512DQ)                                                                        \
     X("avx512bw", AVX512BW)                                                                        \
     X("avx512vl", AVX512VL)
-#define AARCH64_FEATURES(X) X("lse", HWCAP_ATOMICS)
+#define AARCH64_FEATURES(X)                                                                        \
+    X("lse", HWCAP_ATOMICS)                                                                        \
+    X("crc", HWCAP_CRC32)
 #define ARMV7_FEATURES(X) X("hwdiv-arm", HWCAP_ARM_IDIVA)
 
 #define NAME(name, flag) name,

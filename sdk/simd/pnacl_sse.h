@@ -299,6 +299,7 @@ __PNACL_INLINE void _mm_lfence(void) { __sync_synchronize(); }
 __PNACL_INLINE void _mm_mfence(void) { __sync_synchronize(); }
 
 /* A program cannot tell whether these two were done, except by timing. */
+#define __builtin_ia32_pause _mm_pause
 __PNACL_INLINE void _mm_pause(void) {}
 __PNACL_INLINE void _mm_clflush(const void *__address) { (void)__address; }
 

@@ -45,11 +45,12 @@ CASES = [
     ("uint16x8_t", "vmull_u8(vget_low_u8((uint8x16_t)a), vget_low_u8((uint8x16_t)b))",
      "pmovzxbw pmovzxbw pmullw", "umull"),
     ("char *", "__builtin_prefetch(a + 64), b", "prefetcht0", "prfm"),
-    ("unsigned", "_mm_crc32_u32(a, b)", "crc32", None),
+    ("unsigned", "_mm_crc32_u32(a, b)", "crc32", "crc32cw"),
+    ("u64", "_mm_crc32_u64(a, b)", "crc32", "crc32cx"),
     ("u64", "(__uint128_t)a * b >> 64", "mulx", "umulh"),
     ("u64", "(__int128)(long long)a * (long long)b >> 64", "imul", "smulh"),
     ("u64", "((__uint128_t)a * b + ((__uint128_t)b << 64 | a)) >> 51", "mulx add adc shld",
-     "mul umulh adds adc extr"),
+     "(mul umulh|umulh mul) adds adc extr"),
     ("double", "floor(a)", "roundsd", "frintm"),
     ("double", "ceil(a)", "roundsd", "frintp"),
     ("float", "truncf(a)", "roundss", "frintz"),
@@ -67,7 +68,7 @@ def pexe():
         f"int main(void) {{ return {'+'.join(f'!keep{n}' for n in range(len(CASES)))}; }}", "-g")
 
 
-@pytest.mark.parametrize("arch, options", [("x86-64", ["-mcpu=haswell"]), ("aarch64", [])])
+@pytest.mark.parametrize("arch, options", [("x86-64", ["-mcpu=haswell"]), ("aarch64", ["-mcpu=neoverse-n1"])])
 def test_instructions(arch, options):
     code = disassemble(translate(pexe(), "-arch", arch, *options), arch)
     wrong = []

@@ -1,9 +1,10 @@
 // Reserved operations (pexe/operations/operation.h), and shifts of vectors by a constant.
 //
 // The plan takes every reserved operation for a call, and the function that it calls is always
-// right. But that goes lane by lane, so the commonest ones on a single vector are written in place.
+// right. But that goes lane by lane, so the commonest ones are written in place.
 #include "pexe/operations/operation.h"
 #include "translator/baseline/function/writer.h"
+#include "translator/baseline/generate/scalars.h"
 #include "translator/baseline/generate/vectors.h"
 
 // A constant vector is a chain of insertions, one for each lane. For lanes of 64 bits, which are
@@ -108,6 +109,29 @@ static bool put_shuffle(struct function_writer *writer, const struct pexe_instru
     return true;
 }
 
+// The low word of a wide sum or product is the ordinary one.
+static bool put_low_word(struct function_writer *writer, const struct pexe_instruction *call,
+                         const char *name, unsigned result)
+{
+    static const struct {
+        const char *name;
+        enum pexe_binary_operation operation;
+        uint32_t right; // which operand of the call
+    } words[] = {{"wide_add", PEXE_ADD, 3},
+                 {"wide_sub", PEXE_SUB, 3},
+                 {"wide_mul_signed", PEXE_MUL, 2},
+                 {"wide_mul_unsigned", PEXE_MUL, 2}};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcmp(name, words[i].name) == 0) {
+            put_scalar_binary(writer->generator, words[i].operation, PEXE_I64, result,
+                              read_operand(writer, call, 1),
+                              read_operand(writer, call, words[i].right));
+            return true;
+        }
+    }
+    return false;
+}
+
 bool put_reserved_operation(struct function_writer *writer, const struct pexe_instruction *call,
                             unsigned result)
 {
@@ -121,6 +145,8 @@ bool put_reserved_operation(struct function_writer *writer, const struct pexe_in
         return false;
     if (strcmp(operation.name, "prefetch") == 0) // it is only a hint
         return !value_has_home(plan_value(writer->plan, call->result));
+    if (operation.part == 0 && put_low_word(writer, call, operation.name, result))
+        return true;
     if (call->operand_count != 3 || !pexe_is_vector(call->type) ||
         shape_part_count(operation.to) != 1)
         return false;

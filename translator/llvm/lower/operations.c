@@ -92,17 +92,16 @@ static LLVMValueRef sum_differences_in_pairs(struct use *use)
     return sums;
 }
 
-static LLVMValueRef checksum_byte(struct use *use)
+// The instructions for checksums take and give integers of their own widths.
+static LLVMValueRef resized(struct use *use)
 {
-    use->operands[1] = LLVMBuildTrunc(use->emit->builder, use->operands[1], use->emit->i8, "");
-    return plain(use);
-}
-
-static LLVMValueRef checksum_half(struct use *use)
-{
-    use->operands[1] =
-        LLVMBuildTrunc(use->emit->builder, use->operands[1], use->emit->types[PEXE_I16], "");
-    return plain(use);
+    struct emitter *emit = use->emit;
+    unsigned id = LLVMLookupIntrinsicID(use->intrinsic, strlen(use->intrinsic));
+    LLVMTypeRef types[MOST_OPERANDS];
+    LLVMGetParamTypes(LLVMIntrinsicGetType(emit->context, id, NULL, 0), types);
+    for (unsigned i = 0; i < use->operand_count; i++)
+        use->operands[i] = LLVMBuildTruncOrBitCast(emit->builder, use->operands[i], types[i], "");
+    return LLVMBuildZExtOrBitCast(emit->builder, plain(use), use->type, "");
 }
 
 static LLVMValueRef widen_operand(const struct use *use, LLVMOpcode extension, unsigned index)
@@ -145,7 +144,7 @@ static LLVMValueRef wide_product(struct use *use)
     return compute_word(use, LLVMMul, left, right);
 }
 
-// ARMv7 does without NEON, so "+neon" means AArch64.
+// The first row that fits is used. ARMv7 does without NEON, so "+neon" means AArch64.
 // clang-format off
 static const struct instruction {
     const char *start;   // of the function's name, after the prefix
@@ -210,10 +209,10 @@ static const struct instruction {
     {"round_down.",            "+sse4.1", overloaded, "llvm.floor"},
     {"round_up.",              "+sse4.1", overloaded, "llvm.ceil"},
     {"round_truncated.",       "+sse4.1", overloaded, "llvm.trunc"},
-    {"crc32c_8.",              "+crc32", checksum_byte, "llvm.x86.sse42.crc32.32.8"},
-    {"crc32c_16.",             "+crc32", checksum_half, "llvm.x86.sse42.crc32.32.16"},
-    {"crc32c_32.",             "+crc32", plain, "llvm.x86.sse42.crc32.32.32"},
-    {"crc32c_64.",             "+crc32", plain, "llvm.x86.sse42.crc32.64.64"},
+    {"crc32c_8.",              "+crc32", resized, "llvm.x86.sse42.crc32.32.8"},
+    {"crc32c_16.",             "+crc32", resized, "llvm.x86.sse42.crc32.32.16"},
+    {"crc32c_32.",             "+crc32", resized, "llvm.x86.sse42.crc32.32.32"},
+    {"crc32c_64.",             "+crc32", resized, "llvm.x86.sse42.crc32.64.64"},
     {"fma.",                   "+fma", overloaded, "llvm.fma"},
 
     {"average.",            "+neon", overloaded, "llvm.aarch64.neon.urhadd"},
@@ -232,6 +231,10 @@ static const struct instruction {
     {"round_up.",           "+neon", overloaded, "llvm.ceil"},
     {"round_truncated.",    "+neon", overloaded, "llvm.trunc"},
     {"fma.",                "+neon", overloaded, "llvm.fma"},
+    {"crc32c_8.",           "+crc", resized, "llvm.aarch64.crc32cb"},
+    {"crc32c_16.",          "+crc", resized, "llvm.aarch64.crc32ch"},
+    {"crc32c_32.",          "+crc", resized, "llvm.aarch64.crc32cw"},
+    {"crc32c_64.",          "+crc", resized, "llvm.aarch64.crc32cx"},
 };
 // clang-format on
 
