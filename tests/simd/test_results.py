@@ -12,6 +12,7 @@ import pytest
 
 import simd_suites
 from cross.x87 import expect_no_x87
+from cross.x87 import expect_no_x87
 from harness import CLANG, compile_c, execute, finalize, tool
 
 IS_X86 = platform.machine() == "x86_64"
@@ -124,3 +125,7 @@ def test_x86_32_needs_no_x87(target, name, cpu):
 
 def test_the_jit_gives_the_same(run):
     check("wasm", lambda pexe: run(pexe, options=["--tier", "optimised"]))
+
+
+def test_x86_32_stays_off_the_x87():
+    expect_no_x87(prepare("plain")[1])
