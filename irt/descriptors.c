@@ -20,7 +20,7 @@ static struct open_file streams[] = {
     STREAM(STDERR_FILENO, O_RDWR),
 };
 
-static struct open_file *table[GUEST_DESCRIPTOR_LIMIT] = {&streams[0], &streams[1], &streams[2]};
+static struct open_file *_Atomic table[GUEST_DESCRIPTOR_LIMIT] = {&streams[0], &streams[1], &streams[2]};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool has_record_locks;
 
@@ -46,6 +46,7 @@ struct open_file *file_create(const struct open_file *model)
     }
     *file = *model;
     file->references = 1;
+    pthread_mutex_init(&file->position_lock, NULL);
     return file;
 }
 
@@ -58,18 +59,6 @@ void file_release(struct open_file **file)
         free(*file);
 }
 
-struct open_file *descriptors_hold(uint32_t number)
-{
-    if (number >= GUEST_DESCRIPTOR_LIMIT)
-        return NULL;
-    pthread_mutex_lock(&lock);
-    struct open_file *file = table[number];
-    if (file)
-        file->references++;
-    pthread_mutex_unlock(&lock);
-    return file;
-}
-
 struct open_file *descriptors_hold_stream(int stream)
 {
     struct open_file *file = &streams[stream];
@@ -77,6 +66,22 @@ struct open_file *descriptors_hold_stream(int stream)
         if (atomic_compare_exchange_weak(&file->references, &count, count + 1))
             return file;
     return NULL;
+}
+
+struct open_file *descriptors_hold(uint32_t number)
+{
+    if (number >= GUEST_DESCRIPTOR_LIMIT)
+        return NULL;
+    // A stream is never freed, so holding one needs no lock.
+    for (int stream = 0; stream < (int)COUNT_OF(streams); stream++)
+        if (table[number] == &streams[stream] && descriptors_hold_stream(stream))
+            return &streams[stream];
+    pthread_mutex_lock(&lock);
+    struct open_file *file = table[number];
+    if (file)
+        file->references++;
+    pthread_mutex_unlock(&lock);
+    return file;
 }
 
 uint32_t descriptors_stream_number(const struct open_file *file)

@@ -4,6 +4,7 @@
 
 #include "protocol/broker.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,6 +31,11 @@ struct open_file {
     uint32_t handle;        // or BROKER_NO_HANDLE
     _Atomic uint32_t flags; // BROKER_OPEN_*: the access mode and the status flags
     _Atomic uint32_t references;
+
+    // For a regular file: see position.c.
+    pthread_mutex_t position_lock;
+    bool has_position; // or else the kernel has it
+    int64_t position;
 
     uint32_t socket_type;
     bool has_anchors;                // a folder with names that only the broker can list

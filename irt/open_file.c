@@ -3,6 +3,7 @@
 #include "irt/disk.h"
 #include "irt/interface.h"
 #include "irt/interruptions.h"
+#include "irt/position.h"
 #include "sandbox/broker.h"
 #include "sandbox/control.h"
 #include "sandbox/file_tail.h"
@@ -116,7 +117,7 @@ int file_read(struct open_file *file, void *buffer, size_t size, int64_t offset,
         return result_of(TEMP_FAILURE_RETRY(pread(file->descriptor, buffer, size, offset)), done);
     if (file->kind == FILE_STREAM)
         return read_stream(file, buffer, size, done);
-    return result_of(TEMP_FAILURE_RETRY(read(file->descriptor, buffer, size)), done);
+    return position_read(file, buffer, size, done);
 }
 
 int file_send(struct open_file *file, struct bytes bytes, int flags, size_t *done)
@@ -176,7 +177,7 @@ static int reserve_for_write(struct open_file *file, int64_t offset, size_t size
     if ((file->flags & BROKER_OPEN_APPEND) && stat_descriptor(file->descriptor, &stat) == 0)
         offset = stat.size;
     else if (offset == AT_FILE_POSITION)
-        offset = lseek(file->descriptor, 0, SEEK_CUR);
+        position_seek(file, 0, SEEK_CUR, &offset);
     return reserve_up_to(file, (uint64_t)offset + size);
 }
 
@@ -200,7 +201,9 @@ int file_write(struct open_file *file, struct bytes bytes, int64_t offset, size_
             return output_write_batched(file->descriptor, bytes, done);
     }
     int error = reserve_for_write(file, offset, bytes.size);
-    if (!error)
+    if (!error && file->kind == FILE_REGULAR && offset == AT_FILE_POSITION)
+        error = position_write(file, bytes, done);
+    else if (!error)
         error = output_write(file->descriptor, bytes, offset, done);
     file_tails_reconnect();
     return error;
@@ -233,6 +236,8 @@ int file_seek(struct open_file *file, int64_t offset, int whence, int64_t *posit
     *position = 0;
     if (file->kind == FILE_DEVICE)
         return 0;
+    if (file->kind == FILE_REGULAR)
+        return position_seek(file, offset, whence, position);
     if (file->has_anchors)
         return seek_among_anchors(file, offset, whence, position);
     *position = lseek(file->descriptor, offset, whence);

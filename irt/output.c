@@ -17,10 +17,14 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define LONGEST_DELAY (NANOSECONDS_PER_SECOND / 1000)
+// A batch that is not full is sent after the first delay. While batches fill by themselves, waking
+// so often would only take time from the guest, so the delay doubles up to the second.
+#define FIRST_DELAY (NANOSECONDS_PER_SECOND / 1000)
+#define LONGEST_DELAY (16 * FIRST_DELAY)
+
 #define SHORT_WRITE 512
 
-// Batching starts when this many short writes come within the longest delay, and stops when fewer
+// Batching starts when this many short writes come within the first delay, and stops when fewer
 // do.
 #define RAPID_COUNT 64
 
@@ -30,6 +34,7 @@ static struct {
     _Atomic uint32_t timer_is_set;
     _Atomic size_t size;
     unsigned writes; // since the period began
+    bool was_full;   // likewise
     int64_t period_start;
     int error; // of a batch, for the next write to report
     bool has_timer;
@@ -135,14 +140,19 @@ static int flush_for_good(void)
 
 static void *run_timer(void *unused)
 {
-    for (;;) {
+    for (long delay = FIRST_DELAY;;) {
         while (!batch.timer_is_set)
             wait_on(&batch.timer_is_set, false, CLOCK_MONOTONIC, NO_DEADLINE);
-        ppoll(NULL, 0, &(struct timespec){.tv_nsec = LONGEST_DELAY}, NULL);
+        ppoll(NULL, 0, &(struct timespec){.tv_nsec = delay}, NULL);
         pthread_mutex_lock(&batch.lock);
         send_batch();
-        batch.is_on = batch.is_on && batch.writes >= RAPID_COUNT;
+        batch.is_on = batch.is_on && batch.writes >= RAPID_COUNT * (delay / FIRST_DELAY);
+        if (!batch.is_on || !batch.was_full)
+            delay = FIRST_DELAY;
+        else if (delay < LONGEST_DELAY)
+            delay *= 2;
         batch.writes = 0;
+        batch.was_full = false;
         batch.timer_is_set = false;
         pthread_mutex_unlock(&batch.lock);
     }
@@ -154,7 +164,7 @@ static void consider_batching(void)
     if (++batch.writes < RAPID_COUNT)
         return;
     int64_t now = clock_now(CLOCK_MONOTONIC);
-    if (now - batch.period_start < LONGEST_DELAY) {
+    if (now - batch.period_start < FIRST_DELAY) {
         control_flush_at_ending(flush_for_good);
         batch.has_timer = batch.has_timer || thread_start_helper(run_timer, NULL);
         batch.is_on = batch.has_timer;
@@ -168,8 +178,10 @@ static bool add_to_batch(struct bytes bytes, int *error)
 {
     bool is_added = false, sets_timer = false;
     pthread_mutex_lock(&batch.lock);
-    if (batch.size + bytes.size > sizeof batch.bytes)
+    if (batch.size + bytes.size > sizeof batch.bytes) {
         send_batch();
+        batch.was_full = true;
+    }
     *error = batch.error;
     batch.error = 0;
     if (!batch.is_on) {

@@ -80,8 +80,9 @@ static union guest_slot call_closure(const struct closure *closure,
     union guest_slot padded[IRT_ARGUMENT_LIMIT];
     if ((uintptr_t)padded < current_thread->native_limit + IRT_STACK_SIZE)
         trap(TRAP_STACK_OVERFLOW);
-    for (uint32_t index = 0; index < IRT_ARGUMENT_LIMIT; index++)
-        padded[index] = index < count ? arguments[index] : slot_i32(0);
+#pragma GCC unroll 16
+    for (uint32_t index = 0; index < IRT_ARGUMENT_LIMIT; index++) // the IRT takes no vectors
+        padded[index] = slot_i64(index < count ? arguments[index].i64 : 0);
     uint32_t mark = guest_stack_mark();
     union guest_slot result = closure->function(padded, closure->context);
     guest_stack_release(mark);

@@ -4,6 +4,7 @@
 
 #include "irt/interruptions.h"
 #include "irt/open_file.h"
+#include "irt/position.h"
 #include "irt/paths.h"
 
 #include <fcntl.h>
@@ -150,6 +151,8 @@ IRT_FUNCTION(int, posix_lock_range, uint32_t number, uint32_t command, bool is_b
         return EFAULT;
     if (command > LOCK_WAIT)
         return EINVAL;
+    if (given.whence == SEEK_CUR && file->kind == FILE_REGULAR)
+        position_tell_kernel(file);
     struct flock lock = {.l_type = given.type,
                          .l_whence = given.whence,
                          .l_start = given.start,

@@ -44,17 +44,18 @@ $(addprefix $(OBJECTS)/,port/start.o port/plugin.o port/sort.o port/signals/deli
 # Nearly every program has these, so their size is part of each link and each cold start.
 $(addprefix $(OBJECTS)/,port/start.o port/system/interfaces.o port/malloc/pages.o \
     musl/stdio/vfprintf.o port/stdio/exit.o musl/thread/__lock.o): LIBC_FLAGS += -Os
-$(OBJECTS)/musl/stdio/vfprintf.o: sdk/libc/cold_printf.h
-$(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/cold_printf.h
+$(OBJECTS)/musl/stdio/vfprintf.o: sdk/libc/tuned_printf.h
+$(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/tuned_printf.h
 
 # The port has a word in these.
 $(OBJECTS)/musl/stdio/__stdio_read.o: LIBC_FLAGS += -D__stdio_read=__read_stream
+$(OBJECTS)/musl/stdlib/strtod.o: LIBC_FLAGS += -Dstrtod=__read_any_double
 $(OBJECTS)/musl/misc/mntent.o: LIBC_FLAGS += -Dfopen=__open_mount_table
 $(OBJECTS)/musl/conf/sysconf.o: LIBC_FLAGS += -Dsysconf=__linux_sysconf
 $(OBJECTS)/musl/thread/__timedwait.o: LIBC_FLAGS += -D__pthread_setcancelstate=__set_cancel_state_for_wait
 $(OBJECTS)/musl/thread/pthread_attr_get.o: LIBC_FLAGS += -Dpthread_attr_getstack=__unused_getstack
 $(addprefix $(OBJECTS)/musl/,misc/mntent.o conf/sysconf.o thread/__timedwait.o \
-                             thread/pthread_attr_get.o): sdk/libc/libc.mk
+                             stdlib/strtod.o thread/pthread_attr_get.o): sdk/libc/libc.mk
 $(OBJECTS)/musl/passwd/getpw%.o $(OBJECTS)/musl/passwd/getgr%.o: LIBC_FLAGS += -Dfopen=__open_user_table
 
 $(OBJECTS)/musl/%.o: $(MUSL)/src/%.c $(MUSL)/prepared $(wildcard sdk/libc/arch/*.h) sdk/clang.cfg

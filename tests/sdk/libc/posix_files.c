@@ -142,6 +142,18 @@ CASE(locks_of_two_descriptions_conflict)
     CHECK(close(first) == 0 && fcntl(second, F_OFD_SETLK, &lock) == 0);
 }
 
+CASE(a_lock_starts_where_the_last_seek_and_read_ended)
+{
+    int first = touch("/data/file"), second = touch("/data/file");
+    char pair[2];
+    CHECK(write(first, "abcdefgh", 8) == 8 && lseek(first, 3, SEEK_SET) == 3);
+    CHECK(read(first, pair, 2) == 2 && pair[0] == 'd');
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_CUR, .l_len = 1};
+    struct flock found = {.l_type = F_RDLCK};
+    CHECK(fcntl(first, F_SETLK, &lock) == 0 && fcntl(second, F_OFD_GETLK, &found) == 0);
+    CHECK(found.l_start == 5 && lseek(first, 0, SEEK_CUR) == 5);
+}
+
 static void *read_and_ask(void *file)
 {
     for (unsigned turn = 0, value; turn < 1000; turn++) {

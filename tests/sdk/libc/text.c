@@ -101,6 +101,30 @@ CASE(numbers_print_and_parse)
     CHECK(strtoull("18446744073709551615", NULL, 10) == UINT64_MAX);
 }
 
+// strtod has a short way of its own, and strtold, which gives the same type, does not.
+CASE(short_numbers_parse_as_long_ones_do)
+{
+    static const char letters[] = "00112233445566778899999..e-+x E";
+    unsigned seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        char text[24] = "", *end, *long_end;
+        for (int i = rand_r(&seed) % 23; i-- > 0;)
+            text[i] = letters[(size_t)rand_r(&seed) % (sizeof letters - 1)];
+        double value = strtod(text, &end), expected = (double)strtold(text, &long_end);
+        CHECK(value == expected && signbit(value) == signbit(expected) && end == long_end);
+    }
+}
+
+CASE(pieces_of_each_short_length_print_whole)
+{
+    for (int length = 0; length <= 10; length++) {
+        char text[16];
+        CHECK(snprintf(text, sizeof text, "%.*s|", length, "abcdefghij") == length + 1);
+        CHECK(strncmp(text, "abcdefghij", (size_t)length) == 0);
+        CHECK_TEXT(text + length, "|");
+    }
+}
+
 struct triple {
     double first;
     char second;

@@ -5,7 +5,10 @@ static void fill_slot(const struct emitter *emit, LLVMValueRef slot, enum pexe_t
                       LLVMValueRef value)
 {
     emit_slot_clear(emit, slot);
-    if (type != PEXE_VOID)
+    // A wide load of a narrow store would have to wait for it to reach the cache.
+    if (type == PEXE_I32)
+        emit_slot_store(emit, slot, PEXE_I64, LLVMBuildZExt(emit->builder, value, emit->i64, ""));
+    else if (type != PEXE_VOID)
         emit_slot_store(emit, slot, type, value);
 }
 
