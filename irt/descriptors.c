@@ -20,7 +20,8 @@ static struct open_file streams[] = {
     STREAM(STDERR_FILENO, O_RDWR),
 };
 
-static struct open_file *_Atomic table[GUEST_DESCRIPTOR_LIMIT] = {&streams[0], &streams[1], &streams[2]};
+static struct open_file *_Atomic table[GUEST_DESCRIPTOR_LIMIT] = {&streams[0], &streams[1],
+                                                                  &streams[2]};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool has_record_locks;
 

@@ -13,9 +13,9 @@ int position_read(struct open_file *file, void *buffer, size_t size, size_t *don
 {
     assert(file->kind == FILE_REGULAR);
     pthread_mutex_lock(&file->position_lock);
-    ssize_t count =
-        TEMP_FAILURE_RETRY(file->has_position ? pread(file->descriptor, buffer, size, file->position)
-                                              : read(file->descriptor, buffer, size));
+    ssize_t count = TEMP_FAILURE_RETRY(file->has_position
+                                           ? pread(file->descriptor, buffer, size, file->position)
+                                           : read(file->descriptor, buffer, size));
     int error = count < 0 ? errno : 0;
     *done = count < 0 ? 0 : (size_t)count;
     file->position += (int64_t)*done;

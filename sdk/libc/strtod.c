@@ -1,5 +1,6 @@
-// Most numbers in text are short. If a number's digits and its power of ten are both exact as doubles,
-// one division or multiplication rounds it correctly (Clinger, 1990). musl reads all others.
+// Most numbers in text are short. If a number's digits and its power of ten are both exact as
+// doubles, one division or multiplication rounds it correctly (Clinger, 1990). musl reads all
+// others.
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,9 +13,9 @@ enum {
 
 double __read_any_double(const char *restrict text, char **restrict end);
 
-static const double powers[LARGEST_POWER + 1] = {
-    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const double powers[LARGEST_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 // Appends digits to a number, and returns how many. With over 19 in all, it may have wrapped.
 static size_t read_digits(const char **next, uint64_t *number)

@@ -114,6 +114,9 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
     options[count++] = "-x86-experimental-pref-innermost-loop-alignment=5";
     // A loop of four 8-lane vectors would otherwise leave up to 31 rounds to scalar code.
     options[count++] = "-epilogue-vectorization-minimum-VF=8";
+    // Copying a switch's jump into its predecessors gives every case phis, and each round then
+    // makes the copies for all of them.
+    options[count++] = "-tail-dup-indirect-size=2";
     if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";
     // Otherwise a block that begins with no place gets a row, which says only that.

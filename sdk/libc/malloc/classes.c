@@ -1,14 +1,27 @@
+// A span has a bit for each block, which is set while the block is free. So blocks go out in the
+// order of their addresses, however they came back, and what a program allocates together lies
+// together.
 #include "classes.h"
 
 #include "pages.h"
 
 #include <lock.h>
 
+enum {
+    WORD_BITS = 32
+};
+
 static struct class_state {
     _Alignas(64) volatile int lock[1];
     page_number open_spans; // those that have a block to give
     uint16_t span_length, blocks_per_span;
+    uint32_t reciprocal; // of the size, times 2^32 and rounded up
 } classes[CLASS_COUNT];
+
+static size_t bitmap_size(size_t block_count)
+{
+    return (block_count + WORD_BITS - 1) / WORD_BITS * sizeof(uint32_t);
+}
 
 // Takes the fewest pages that waste at most an eighth.
 static void choose_span_length(struct class_state *state, size_t size)
@@ -16,8 +29,21 @@ static void choose_span_length(struct class_state *state, size_t size)
     size_t bytes = PAGE_BYTES;
     while (bytes % size > bytes / 8)
         bytes += PAGE_BYTES;
+    size_t count = bytes / size;
+    while (count > WORD_BITS && count * size + bitmap_size(count) > bytes)
+        count--;
     state->span_length = (uint16_t)(bytes >> PAGE_SHIFT);
-    state->blocks_per_span = (uint16_t)(bytes / size);
+    state->blocks_per_span = (uint16_t)count;
+    state->reciprocal = UINT32_MAX / size + 1;
+}
+
+// The bits of many blocks are at the end of their span.
+static uint32_t *free_bits(const struct class_state *state, page_number page)
+{
+    if (state->blocks_per_span <= WORD_BITS)
+        return &__spans[page].free_bits;
+    char *end = page_address(page) + ((size_t)state->span_length << PAGE_SHIFT);
+    return (uint32_t *)(end - bitmap_size(state->blocks_per_span));
 }
 
 static void set_use(page_number page, unsigned use)
@@ -37,30 +63,29 @@ static bool open_new_span(unsigned size_class)
     if (!page)
         return false;
     set_use(page, size_class);
-    __spans[page].used = __spans[page].carved = 0;
-    __spans[page].unused = NULL;
+    __spans[page].used = 0;
+    __builtin_memset(free_bits(state, page), 0xff, bitmap_size(state->blocks_per_span));
     span_list_add(&state->open_spans, page);
     return true;
 }
 
-// All of them at once, because counting some off would wait for memory at each.
-static unsigned take_returned_blocks(struct span *span, struct block **list)
+// Returns the new end of the list. The span must have that many free blocks, so the spare bits of
+// its last word are never reached.
+static struct block **take_lowest(unsigned size_class, page_number page, unsigned count,
+                                  struct block **list)
 {
-    *list = span->unused;
-    span->unused = NULL;
-    return span->carved - span->used;
-}
-
-static unsigned carve_blocks(page_number page, size_t size, unsigned count, struct block **list)
-{
-    char *next = page_address(page) + __spans[page].carved * size;
-    for (unsigned i = 0; i < count; i++, next += size) {
-        *list = (struct block *)next;
-        list = &(*list)->next;
+    size_t size = class_size(size_class);
+    char *first = page_address(page);
+    for (uint32_t *word = free_bits(&classes[size_class], page); count > 0; word++) {
+        uint32_t bits = *word;
+        for (; bits && count > 0; bits &= bits - 1, count--) {
+            *list = (struct block *)(first + (size_t)__builtin_ctz(bits) * size);
+            list = &(*list)->next;
+        }
+        *word = bits;
+        first += WORD_BITS * size;
     }
-    *list = NULL;
-    __spans[page].carved += (uint16_t)count;
-    return count;
+    return list;
 }
 
 unsigned __take_blocks(unsigned size_class, unsigned wanted, struct block **list)
@@ -68,18 +93,19 @@ unsigned __take_blocks(unsigned size_class, unsigned wanted, struct block **list
     struct class_state *state = &classes[size_class];
     unsigned taken = 0;
     LOCK(state->lock);
-    if (state->open_spans || open_new_span(size_class)) {
+    while (taken < wanted && (state->open_spans || (!taken && open_new_span(size_class)))) {
         page_number page = state->open_spans;
-        struct span *span = &__spans[page];
-        unsigned fresh = state->blocks_per_span - span->carved;
-        taken = span->unused ? take_returned_blocks(span, list)
-                             : carve_blocks(page, class_size(size_class),
-                                            wanted < fresh ? wanted : fresh, list);
-        span->used += (uint16_t)taken;
-        if (span->used == state->blocks_per_span)
+        unsigned count = state->blocks_per_span - __spans[page].used;
+        if (count > wanted - taken)
+            count = wanted - taken;
+        else
             span_list_remove(&state->open_spans, page);
+        list = take_lowest(size_class, page, count, list);
+        __spans[page].used += (uint16_t)count;
+        taken += count;
     }
     UNLOCK(state->lock);
+    *list = NULL;
     return taken;
 }
 
@@ -87,8 +113,9 @@ static void return_block(struct class_state *state, struct block *block)
 {
     page_number page = __spans[page_of(block)].first;
     struct span *span = &__spans[page];
-    block->next = span->unused;
-    span->unused = block;
+    uint32_t offset = (uint32_t)((char *)block - page_address(page));
+    uint32_t index = (uint32_t)((uint64_t)offset * state->reciprocal >> 32);
+    free_bits(state, page)[index / WORD_BITS] |= 1U << index % WORD_BITS;
     if (span->used-- == state->blocks_per_span)
         span_list_add(&state->open_spans, page);
     if (!span->used) {

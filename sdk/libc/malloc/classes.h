@@ -35,8 +35,7 @@ static inline size_t class_size(unsigned size_class)
     return (size_t)(5 + step % 4) << (6 + step / 4);
 }
 
-// Makes a list of about `wanted` blocks, all from one span, and returns how many. None means that
-// there is no memory.
+// Makes a list of up to `wanted` blocks, and returns how many. None means that there is no memory.
 unsigned __take_blocks(unsigned size_class, unsigned wanted, struct block **list);
 
 // Takes back up to `count` blocks from the start of a list, and returns the rest.

@@ -16,7 +16,7 @@ enum {
     LARGEST_BATCH = 128
 };
 
-// A cache gives a batch back when it has more than two. A refill may bring a whole span.
+// A cache holds up to two batches, and trades one at a time.
 static _Thread_local struct cache {
     struct block *blocks;
     int room; // how many more it may hold; starts at zero, so that the first free sets it
@@ -73,7 +73,7 @@ OUT_OF_LINE static void *refill_and_allocate(unsigned size_class)
     if (!count)
         return out_of_memory();
     caches[size_class] =
-        (struct cache){blocks->next, (int)(2 * batch_size(size_class)) - (int)count + 1};
+        (struct cache){blocks->next, (int)(2 * batch_size(size_class) - count + 1)};
     return blocks;
 }
 

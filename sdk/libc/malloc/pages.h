@@ -24,9 +24,8 @@ struct span {
     page_number next, previous;
     union {
         struct {
-            uint16_t used;        // blocks that are out
-            uint16_t carved;      // blocks that have ever been out
-            struct block *unused; // those that came back
+            uint16_t used;      // blocks that are out
+            uint32_t free_bits; // one for each of the others, if they are few: see classes.c
         };
         bool is_zero; // of a free span, and of one just allocated
     };
