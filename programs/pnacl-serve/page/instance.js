@@ -253,7 +253,9 @@ class Instance {
     this.disconnect();
     this.readyState = READY.done;
     this.exitStatus = status;
-    this.lastError = `NaCl module ${hadLoaded ? 'crashed' : 'load failed'}: ${reason}`;
+    // The reason may quote the pexe, and many a page puts lastError into its HTML.
+    const harmless = reason.replace(/[<>&"]/g, '?');
+    this.lastError = `NaCl module ${hadLoaded ? 'crashed' : 'load failed'}: ${harmless}`;
     if (!hadLoaded || status !== 0) {
       const text = `The module ${hadLoaded ? 'has ended' : 'cannot start'}: ${explain(ending)}`;
       console.error(text);
