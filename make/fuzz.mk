@@ -34,6 +34,7 @@ fuzz-channels fuzz-irt fuzz-vars: FUZZ_OPTIONS = -max_len=2048 -len_control=0
 fuzz-events: FUZZ_OPTIONS = -seed_inputs=tests/fuzz/events.jsonl
 fuzz-player: FUZZ_OPTIONS = -max_len=256
 fuzz-vars: FUZZ_OPTIONS += -dict=tests/fuzz/vars.dictionary
+fuzz-serve: FUZZ_OPTIONS = -max_len=1024 -dict=tests/fuzz/serve.dictionary
 
 $(FUZZ)/reader.seeds/%.pexe: tests/pexe/%.ll $(BUILD)/bin/pnacl-finalize
 	@mkdir -p $(@D)
@@ -97,4 +98,6 @@ $(BUILD)/events: SANDBOX_LIBRARIES += -ljansson
 $(BUILD)/vars: $(SANDBOX_SIDE) $(BUILD)/objects/runtime/memory_file.o
 $(BUILD)/vars: REPLACED = _exit
 $(BUILD)/vars: SANDBOX_LIBRARIES += -ljansson
+$(BUILD)/serve: $(patsubst %,$(BUILD)/objects/programs/pnacl-serve/%.o,commands headers html outbox screen)
+$(BUILD)/serve: SANDBOX_LIBRARIES += $(SERVE_LIBRARIES)
 endif

@@ -12,9 +12,28 @@ $(SERVE): $(call objects,programs/pnacl-serve) $(CLIENT_PARTS)
 
 $(BUILD)/objects/programs/pnacl-serve/assets.o: $(wildcard $(PAGE)/*.js $(PAGE)/*.html)
 
+SERVE_MODULE := $(BUILD)/tests/serve/module.pexe
+test-inputs: $(SERVE_MODULE)
+$(SERVE_MODULE): $(wildcard tests/pepper/guest/*.[ch]) tests/serve/guest/page.c \
+                 $(BUILD)/bin/pnacl-cc | sdk-c
+	@mkdir -p $(@D)
+	$(BUILD)/bin/pnacl-cc -O2 -pthread $(filter %.c,$^) -o $@
+
+$(BUILD)/tidy/tests/serve/guest/page.c.stamp: TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
+$(BUILD)/tidy/tests/serve/guest/page.c.stamp: | sdk-c
+
+BARE_ECHO := $(BUILD)/benchmarks/serve/echo
+$(BARE_ECHO): LIBRARIES = -lcivetweb
+$(BARE_ECHO): $(BUILD)/objects/benchmarks/serve/echo.o
+	$(link)
+
+.PHONY: benchmark-serve
+benchmark-serve: programs $(SERVE_MODULE) $(BARE_ECHO) ## measure messages and frames through pnacl-serve, in Chromium
+	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m benchmarks.pages
+
 # Debian's eslint finds its own modules only there, if Node is not Debian's.
 .PHONY: lint-javascript
 lint: lint-javascript
 lint-javascript: $(BUILD)/linters.stamp
-	NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE)
-	tsc --checkJs --project $(PAGE)
+	NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE) benchmarks/serve
+	tsc --checkJs --project tsconfig.json

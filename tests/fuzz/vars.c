@@ -5,6 +5,7 @@
 #include "irt/pepper/heap.h"
 #include "irt/pepper/interfaces.h"
 #include "irt/pepper/json.h"
+#include "irt/pepper/packets.h"
 #include "runtime/memory_file.h"
 
 #include <jansson.h>
@@ -245,6 +246,15 @@ static void receive_message(struct bytes *input)
     note_gain(guest->slots);
 }
 
+// What a page could send instead. The values are let go at once, and none may be left over.
+static void receive_packet(struct bytes input)
+{
+    HOLD_LOCK;
+    struct packet packet;
+    packet_read(input, &packet, &(struct error){0});
+    packet_release(&packet);
+}
+
 static uint32_t next_id(void)
 {
     struct value probe = array_new();
@@ -305,6 +315,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct bytes input = {data, size};
     uint32_t first_id = next_id();
     *guest = (struct guest){0};
+    receive_packet(input);
     receive_message(&input);
     for (int count = 0; count < CALL_LIMIT && input.size > 0; count++) {
         size_t choice = take_byte(&input) % (COUNT_OF(calls) + 2);

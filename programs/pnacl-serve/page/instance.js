@@ -49,7 +49,7 @@ class Instance {
     /** @type {unknown[]} What the module has. */
     this.toPage = [];
     this.firstView = '';
-    this.progress = {lengthComputable: false, loaded: 0, total: 0};
+    this.progress = {lengthComputable: false, loaded: 0, total: 0, url: ''};
     this.printed = {decoder: new TextDecoder(), line: ''};
     this.ending = new AbortController(); // it ends all listening and fetching
     this.stage = new Stage(element);
@@ -82,8 +82,9 @@ class Instance {
 
   /** @param {string} type */
   fire(type) {
+    const {url} = this.progress;
     if (!this.isRemoved)
-      this.element.dispatchEvent(new ProgressEvent(type, this.progress));
+      this.element.dispatchEvent(Object.assign(new ProgressEvent(type, this.progress), {url}));
   }
 
   // Chrome took seconds over a pexe, and pages count on having added their listeners by then.
@@ -109,7 +110,7 @@ class Instance {
     this.readyState = READY.loading;
     this.fire('progress');
     const pexe = await downloadPexe(url, signal, (loaded, total) => {
-      this.progress = {lengthComputable: total > 0, loaded, total};
+      this.progress = {lengthComputable: total > 0, loaded, total, url: url.href};
       this.fire('progress');
     });
     if (this.element.getClientRects().length > 0) // or else no stage will come

@@ -21,7 +21,11 @@ class Speaker {
       return;
     }
     const delay = this.origin + position / rate - context.currentTime;
-    if (delay < 0 || delay > LONGEST_SOUND_DELAY)
+    if (delay > LONGEST_SOUND_DELAY) { // the sound card's clock has fallen behind the module's
+      this.origin -= pairs.length / 2 / rate;
+      return;
+    }
+    if (delay < 0)
       this.origin = Math.round((context.currentTime + SOUND_DELAY) * rate - position) / rate;
     const buffer = context.createBuffer(2, pairs.length / 2, rate);
     for (const channel of [0, 1]) {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 const struct core *core;
 const struct vars *vars;
@@ -18,6 +19,7 @@ const void *(*get_interface)(const char *name);
 int instance;
 void (*on_message)(var message);
 void (*on_view)(int view);
+const void *(*on_other_interface)(const char *name);
 
 static struct scenario {
     const char *name;
@@ -44,7 +46,7 @@ void check(int condition, const char *source, const char *file, int line)
 const char *attribute(const char *name)
 {
     for (unsigned index = 0; index < attribute_count; index++)
-        if (strcmp(attribute_names[index], name) == 0)
+        if (strcasecmp(attribute_names[index], name) == 0) // HTML has them in lower case
             return attribute_values[index];
     return NULL;
 }
@@ -142,7 +144,9 @@ static const void *get_module_interface(const char *name)
         return getenv("OLD_INSTANCE") ? NULL : instance_1_1;
     if (strcmp(name, "PPP_Instance;1.0") == 0)
         return instance_1_0;
-    return strcmp(name, "PPP_Messaging;1.0") == 0 ? messages : NULL;
+    if (strcmp(name, "PPP_Messaging;1.0") == 0)
+        return messages;
+    return on_other_interface ? on_other_interface(name) : NULL;
 }
 
 static int initialize(int module, const void *(*getter)(const char *))

@@ -138,6 +138,7 @@ extern int instance;
 // A scenario may set these.
 extern void (*on_message)(var message); // it borrows the message; by default it is sent back
 extern void (*on_view)(int view);
+extern const void *(*on_other_interface)(const char *name); // of the module's own
 
 // Null if there is no such attribute.
 const char *attribute(const char *name);
