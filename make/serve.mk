@@ -12,8 +12,13 @@ $(SERVE): $(call objects,programs/pnacl-serve) $(CLIENT_PARTS)
 
 $(BUILD)/objects/programs/pnacl-serve/assets.o: $(wildcard $(PAGE)/*.js $(PAGE)/*.html)
 
+BROWSER_STAMP := $(BUILD)/browser.stamp
+$(BROWSER_STAMP): make/optional/browser.packages | $(BUILD)/packages.stamp
+	scripts/install-packages --or-warn $<
+	@touch $@
+
 SERVE_MODULE := $(BUILD)/tests/serve/module.pexe
-test-inputs: $(SERVE_MODULE)
+test-inputs: $(SERVE_MODULE) $(BROWSER_STAMP)
 $(SERVE_MODULE): $(wildcard tests/pepper/guest/*.[ch]) tests/serve/guest/page.c \
                  $(BUILD)/bin/pnacl-cc | sdk-c
 	@mkdir -p $(@D)
@@ -28,7 +33,7 @@ $(BARE_ECHO): $(BUILD)/objects/benchmarks/serve/echo.o
 	$(link)
 
 .PHONY: benchmark-serve
-benchmark-serve: programs $(SERVE_MODULE) $(BARE_ECHO) ## measure messages and frames through pnacl-serve, in Chromium
+benchmark-serve: programs $(SERVE_MODULE) $(BARE_ECHO) $(BROWSER_STAMP) ## measure messages and frames through pnacl-serve, in Chromium
 	PNACL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m benchmarks.pages
 
 # Debian's eslint finds its own modules only there, if Node is not Debian's.

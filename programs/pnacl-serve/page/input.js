@@ -164,9 +164,11 @@ class Controls {
   watchStage(stageWindow) {
     for (const [type, inputClass] of Object.entries(INPUT_EVENTS)) {
       this.listen(stageWindow, type, event => {
-        this.repeat(event);
+        if (type === 'mousedown') // a module expects the focus before the click
+          this.changeFocus(true);
         if (this.classes & inputClass)
           this.report(event, {left: 0, top: 0});
+        this.repeat(event);
       });
     }
     this.listen(stageWindow, 'focus', () => this.changeFocus(true));

@@ -44,9 +44,9 @@ class Instance {
     this.isRemoved = false;
     /** @type {?Link} */
     this.link = null;
-    /** @type {Uint8Array[]} What the page has posted too early. */
+    /** @type {Uint8Array[]} What the page has posted before "load". */
     this.toModule = [];
-    /** @type {unknown[]} What the module has. */
+    /** @type {unknown[]} What the module has posted before it. */
     this.toPage = [];
     this.firstView = '';
     this.progress = {lengthComputable: false, loaded: 0, total: 0, url: ''};
@@ -182,10 +182,14 @@ class Instance {
 
   /** @param {unknown} data */
   deliver(data) {
-    if (this.readyState !== READY.done)
+    if (this.readyState !== READY.done) {
       this.toPage.push(data);
-    else if (!this.isRemoved)
-      this.element.dispatchEvent(new MessageEvent('message', {data}));
+    } else if (!this.isRemoved) {
+      const event = new MessageEvent('message', {data});
+      if (data === undefined) // which the constructor turns into null
+        defineGetter(event, 'data', undefined);
+      this.element.dispatchEvent(event);
+    }
   }
 
   /** @param {any[]} fields of a PACKET.log */
