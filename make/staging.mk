@@ -1,6 +1,6 @@
 # Installation, the portable archive, Debian packages and container images.
 
-PARTS := runtime translator media development sdk
+PARTS := runtime translator media serve development sdk
 .PHONY: install uninstall $(PARTS:%=install-%) dist deb container test-packages test-container
 
 ROOT = $(DESTDIR)$(PREFIX)
@@ -44,6 +44,10 @@ install-media: $(BUILD)/bin/pnacl-window $(RENDERER)
 	$(call put,755,libexec/pnacl,$(RENDERER))
 	echo '.so man1/pnacl-run.1' | install -D -m 644 /dev/stdin '$(ROOT)/share/man/man1/pnacl-window.1'
 
+install-serve: $(BUILD)/man/pnacl-serve.1
+	$(call announce,Installing pnacl-serve in $(ROOT))
+	$(call put_programs,pnacl-serve)
+
 install-development: $(BUILD)/lib/libpnacl.a $(BUILD)/lib/pkgconfig/pnacl.pc
 	$(call announce,Installing the development files in $(ROOT))
 	$(call put,644,include,runtime/pnacl.h)
@@ -64,7 +68,7 @@ install-sdk: sdk $(SDK_TOOLS:%=$(BUILD)/man/%.1)
 uninstall: ## remove what `make install` put there
 	cd '$(ROOT)' && rm -rf libexec/pnacl lib/pnacl share/doc/pnacl lib/libpnacl.* include/pnacl.h \
 	    lib/pkgconfig/pnacl.pc lib/binfmt.d/pnacl.conf share/man/man3/libpnacl.3 \
-	    $(foreach tool,pnacl-run pnacl-window $(TRANSLATOR_TOOLS) $(SDK_TOOLS),bin/$(tool) share/man/man1/$(tool).1)
+	    $(foreach tool,pnacl-run pnacl-window pnacl-serve $(TRANSLATOR_TOOLS) $(SDK_TOOLS),bin/$(tool) share/man/man1/$(tool).1)
 
 DIST := $(BUILD)/dist/pnacl-run-$(VERSION)-linux-$(shell uname -m).tar.gz
 DIST_PROGRAMS := $(BUILD)/bin/pnacl-run $(BUILD)/bin/pnacl-translate $(SANDBOX) $(BASELINE) $(LOADER)
