@@ -35,11 +35,11 @@ def race(commands: list[Command], workload: Workload, cache: str) -> float:
     """The first command's processor time over the second's."""
     arguments = workload.arguments_at(SCALE)
     processes = [start(command + arguments, cache, workload.stdin) for command in commands]
-    seconds = []
-    for process in processes:
+    seconds: list[float] = []
+    for command, process in zip(commands, processes):
         _, status, usage = os.wait4(process, 0)
         if status != 0:
-            raise subprocess.CalledProcessError(status, commands)
+            raise subprocess.CalledProcessError(status, command)
         seconds.append(usage.ru_utime + usage.ru_stime)
     return seconds[0] / seconds[1]
 
@@ -80,7 +80,8 @@ def main() -> int:
                     ratio = compare_speeds(commands, workload, cache)
                     table.put(workload.name, f"Run, {mode}", f"{ratio:.3f}")
                     worst = max(worst, ratio)
-    table.note = f"The worst is {worst:.3f}, which is {'within' if worst <= MOST else 'over'} {MOST}."
+    verdict = "within" if worst <= MOST else "over"
+    table.note = f"The worst is {worst:.3f}, which is {verdict} the target of {MOST}."
     print(table.to_markdown())
     return 0
 

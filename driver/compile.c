@@ -4,9 +4,33 @@
 #include "driver/extensions.h"
 
 #include <fcntl.h>
+#include <llvm/Config/llvm-config.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
+
+static bool has_option(const struct command_line *line, const char *start)
+{
+    ARRAY_FOR_EACH (option, line->clang_options)
+        if (strncmp(*option, start, strlen(start)) == 0)
+            return true;
+    return false;
+}
+
+static void add_debug_options(word_list *command, const struct command_line *line)
+{
+    // clang would leave it to the C++ library to describe its classes, and that has no -g.
+    if (line->level <= 0)
+        ARRAY_PUSH(*command, "-fstandalone-debug");
+    if (!has_option(line, "-fsanitize"))
+        return;
+    // Checks that came to share their trap would have no line.
+#if LLVM_VERSION_MAJOR < 22
+    ARRAY_PUSH(*command, "-mllvm=-ubsan-unique-traps");
+#else
+    ARRAY_PUSH(*command, "-fno-sanitize-merge");
+#endif
+}
 
 static word_list start_command(const struct command_line *line, const char *sysroot)
 {
@@ -17,9 +41,8 @@ static word_list start_command(const struct command_line *line, const char *sysr
     ARRAY_PUSH(command, allocate_text("--config=%s/clang.cfg", sysroot));
     ARRAY_PUSH(command, allocate_text("--sysroot=%s", sysroot));
     ARRAY_PUSH(command, "-fexceptions"); // so that they pass through C, as on a native target
-    // clang would leave it to the C++ library to describe its classes, and that has no -g.
-    if (line->has_debug_option && line->level <= 0)
-        ARRAY_PUSH(command, "-fstandalone-debug");
+    if (line->has_debug_option)
+        add_debug_options(&command, line);
     if (!line->is_cxx)
         ARRAY_PUSH(command, "-D__SIZEOF_INT128__=16");
     add_clang_options(&command, &line->clang_options);
@@ -39,14 +62,6 @@ static void add_file(word_list *command, const struct input *input)
 {
     add_pair(command, "-x", input->language ? input->language : "none");
     ARRAY_PUSH(*command, input->name);
-}
-
-static bool has_option(const struct command_line *line, const char *start)
-{
-    ARRAY_FOR_EACH (option, line->clang_options)
-        if (strncmp(*option, start, strlen(start)) == 0)
-            return true;
-    return false;
 }
 
 static char *with_extension(const char *path, const char *extension)

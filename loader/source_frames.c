@@ -2,6 +2,7 @@
 
 #include "pexe/debug_tail.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 struct search {
@@ -14,11 +15,11 @@ struct search {
 static void copy_path(char target[static DEBUG_TEXT_SIZE], const char *path)
 {
     static const char cut[] = "...";
-    size_t length = strlen(path);
+    size_t length = strnlen(path, PATH_MAX);
     if (length < DEBUG_TEXT_SIZE)
         snprintf(target, DEBUG_TEXT_SIZE, "%s", path);
     else
-        snprintf(target, DEBUG_TEXT_SIZE, "%s%s", cut,
+        snprintf(target, DEBUG_TEXT_SIZE, "%s%.*s", cut, (int)(DEBUG_TEXT_SIZE - sizeof cut),
                  path + length - (DEBUG_TEXT_SIZE - sizeof cut));
 }
 
@@ -30,7 +31,7 @@ static void add_frame(struct search *search, struct debug_location location, boo
     struct debug_source_frame *frame = &search->frames[search->count++];
     *frame = (struct debug_source_frame){
         .line = location.line, .column = location.column, .is_inlined = is_inlined};
-    snprintf(frame->function, sizeof frame->function, "%s",
+    snprintf(frame->function, sizeof frame->function, "%.*s", DEBUG_TEXT_SIZE - 1,
              debug_text_at(&search->tail, scope.name));
     copy_path(frame->file, debug_text_at(&search->tail, scope.file));
 }

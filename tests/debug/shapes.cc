@@ -41,6 +41,7 @@ template <typename Number, Point *base> Number shift(const Number *by)
     return *by + base->x; // shift
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): gdb is to find such a parameter
 __attribute__((noinline)) Counted measure(const Shape &shape, Counted counted, const int *scale)
 {
     Counted result = counted;

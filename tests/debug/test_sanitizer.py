@@ -63,10 +63,17 @@ def test_each_kind_is_reported_once(run, level):
     ("__builtin_unreachable();", [], [], "declared unreachable"),
 ])
 def test_ending_gives_a_backtrace(run, code, flags, options, message):
-    pexe = compile_c(f'{PRELUDE}{code}\nputs("on"); }}', "-O0", "-g", "-fsanitize=undefined", *flags)
+    pexe = compile_c(f'{PRELUDE}{code}\nputs("on"); }}', "-O0", "-g", "-fsanitize=undefined",
+                     *flags)
     result = run(pexe, options=options)
     assert (result.status, result.text) == (134, "")
     assert message in result.stderr and f"main at guest.c:{FIRST_LINE}" in result.stderr
+
+
+def test_optimised_traps_keep_their_lines(run):
+    pexe = compile_c(PRELUDE + "sink = one + one;\nsink = most + one;\nsink = zero + one; }", "-g",
+                     "-fsanitize=undefined", "-fsanitize-trap=all")
+    assert f"main at guest.c:{FIRST_LINE + 1}" in run(pexe).stderr
 
 
 def test_cxx(run):

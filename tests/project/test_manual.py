@@ -44,7 +44,8 @@ def exists(name):
     return any(ROOT.glob(name.rstrip("/")))
 
 
-@for_each([ROOT / "README.md", ROOT / "docs/guides/getting-started.md"])
+@for_each([ROOT / "README.md", ROOT / "docs/guides/getting-started.md",
+           ROOT / "docs/guides/debugging.md"])
 def test_the_commands_print_what_the_page_shows(page):
     """They run in one shell. A C block that starts with a file's name is saved under that name,
     and `...` in the output stands for any part of a line."""
