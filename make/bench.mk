@@ -3,7 +3,7 @@
 .PHONY: bench
 bench: programs ## compare AOT, JIT, native code and WebAssembly; options go in BENCH="..."
 	$(PYTHON) -B -m benchmarks --build $(BUILD) $(BENCH)
-	$(if $(BENCH),,$(MAKE) -j1 benchmark-files benchmark-costs benchmark-serve benchmark-debug)
+	$(if $(BENCH),,$(MAKE) -j1 benchmark-files benchmark-costs benchmark-serve benchmark-debug benchmark-draws)
 
 BENCH_BUILD := $(BUILD)/benchmarks
 UPSTREAM := $(BENCH_BUILD)/upstream

@@ -16,12 +16,9 @@
 
 static struct renderer_memory *memory;
 
-static void tell_sandbox(const struct error *error)
+static void report_failure(const struct error *error)
 {
-    struct renderer_notice notice = {0};
-    snprintf(notice.failure, sizeof notice.failure, "%.*s", (int)sizeof notice.failure - 1,
-             error->message);
-    channel_send(RENDERER_SOCKET_DESCRIPTOR, &notice, sizeof notice, -1);
+    snprintf(memory->failure, sizeof memory->failure, "%s", error->message);
 }
 
 static struct bytes next_batch(void)
@@ -46,12 +43,7 @@ static bool set_up(struct error *error)
     if (channel_receive(RENDERER_SOCKET_DESCRIPTOR, &settings, sizeof settings, NULL) !=
         sizeof settings)
         return FAIL(error, "the renderer got no settings");
-    memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED,
-                  RENDERER_MEMORY_DESCRIPTOR, 0);
-    if (memory == MAP_FAILED)
-        return FAIL_ERRNO(error, "cannot map the renderer's memory");
-    close(RENDERER_MEMORY_DESCRIPTOR);
-    struct confinement limits = {.filter = &renderer_filter, .report = tell_sandbox};
+    struct confinement limits = {.filter = &renderer_filter, .report = report_failure};
     if (settings.memory_limit)
         limits.memory = settings.memory_limit + UNTOUCHED_MEMORY +
                         settings.processors * UNTOUCHED_MEMORY_PER_PROCESSOR;
@@ -66,10 +58,19 @@ int main(int argc, char **argv)
         puts("pnacl-renderer " PNACL_VERSION " draws 3D for pnacl-run and libpnacl.");
         return 0;
     }
-    struct error error = {0};
-    bool is_ready = set_up(&error);
-    tell_sandbox(&error);
-    if (is_ready)
+    memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED,
+                  RENDERER_MEMORY_DESCRIPTOR, 0);
+    if (memory == MAP_FAILED)
+        return STATUS_FAILED;
+    close(RENDERER_MEMORY_DESCRIPTOR);
+
+    struct error error;
+    if (set_up(&error)) {
+        channel_send(RENDERER_SOCKET_DESCRIPTOR, &(struct renderer_notice){0},
+                     sizeof(struct renderer_notice), -1);
         renderer_serve(memory, next_batch);
+        error_set(&error, "the renderer got a command that makes no sense");
+    }
+    report_failure(&error);
     _exit(STATUS_FAILED);
 }

@@ -3,16 +3,6 @@
 #include <assert.h>
 #include <string.h>
 
-uint32_t gl_index_size(GLenum type)
-{
-    switch (type) {
-    case GL_UNSIGNED_BYTE: return 1;
-    case GL_UNSIGNED_SHORT: return 2;
-    case GL_UNSIGNED_INT: return 4;
-    default: return 0;
-    }
-}
-
 uint32_t gl_element_size(GLint components, GLenum type)
 {
     if (components < 1 || components > 4)

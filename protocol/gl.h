@@ -74,7 +74,16 @@ static inline bool gl_is_surface_size(int32_t width, int32_t height)
 }
 
 // These give sizes in bytes, or 0 if an argument is not valid.
-uint32_t gl_index_size(GLenum type);
+static inline uint32_t gl_index_size(GLenum type)
+{
+    switch (type) {
+    case GL_UNSIGNED_BYTE: return 1;
+    case GL_UNSIGNED_SHORT: return 2;
+    case GL_UNSIGNED_INT: return 4;
+    default: return 0;
+    }
+}
+
 uint32_t gl_element_size(GLint components, GLenum type);
 int64_t gl_row_step(GLint alignment, GLsizei width, GLenum format, GLenum type);
 int64_t gl_image_size(GLint alignment, GLsizei width, GLsizei height, GLenum format, GLenum type);

@@ -27,17 +27,16 @@ struct renderer_settings {
     uint32_t avoids_gpu;
 };
 
-// The renderer sends one when it has started or failed, and after a swap that asks for one.
+// The renderer sends one when it has started, and after a swap that asks for one.
 struct renderer_notice {
     uint32_t swapped_context; // or 0
-    char failure[508];        // or empty
 };
 
 // The renderer takes the host's side of a turn.
 #define SIDE_RENDERER SIDE_HOST
 
 #define RENDERER_BATCH_COUNT 16U
-#define RENDERER_BATCH_SIZE (32 * KIB)
+#define RENDERER_BATCH_SIZE (32 * (size_t)KIB)
 
 struct renderer_batch {
     _Alignas(64) struct turn turn;
@@ -54,6 +53,7 @@ struct renderer_memory {
     _Alignas(64) _Atomic uint64_t memory_used; // by the renderer, as of its last batch
     _Atomic uint64_t memory_allowed;           // the sandbox writes how far that can rise
     _Atomic uint32_t was_refused_memory;
+    char failure[512]; // why the renderer is exiting, if it knows
     struct renderer_batch batches[RENDERER_BATCH_COUNT];
     struct gl_reply reply;
     // BGRA, from the top row down. Pages that are never touched cost nothing.

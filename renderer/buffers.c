@@ -110,7 +110,8 @@ bool buffer_index_range(GLsizei count, GLenum type, GLuint offset, struct gl_ind
 {
     const struct buffer *buffer = current->vertex_array->indices;
     uint64_t size = (uint64_t)count * gl_index_size(type);
-    if (!buffer || size == 0 || offset % gl_index_size(type) != 0 || offset + size > buffer->size)
+    bool is_aligned = (offset & (gl_index_size(type) - 1)) == 0;
+    if (!buffer || size == 0 || !is_aligned || offset + size > buffer->size)
         return refuse(GL_INVALID_OPERATION);
 
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;

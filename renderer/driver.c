@@ -13,10 +13,8 @@ static const char *const options[][2] = {
     {"MESA_DEBUG", "silent"},
     {"mesa_glthread", "false"},
     {"glsl_zero_init", "true"}, // no variable shows what was in a register
-    // Chrome's compiler accepted these departures from the language.
+    // Chrome allowed an #extension after other code, and the preamble in shaders.c needs that.
     {"allow_glsl_extension_directive_midshader", "true"},
-    {"allow_glsl_builtin_const_expression", "true"},
-    {"allow_glsl_relaxed_es", "true"},
 };
 
 // `wanted` is pairs of an attribute and a value.

@@ -3,10 +3,8 @@
 #include "renderer/budget.h"
 #include "renderer/errors.h"
 
-#include <string.h>
-
+struct bytes input_batch;
 static batch_source *source;
-static struct bytes batch; // what is left of it
 static bool has_ended;
 
 // Nearly every array fits in the first. A larger one is allocated.
@@ -16,7 +14,7 @@ static void *large_array;
 void input_start(batch_source *next_batch)
 {
     source = next_batch;
-    batch = (struct bytes){0};
+    input_batch = (struct bytes){0};
     has_ended = false;
 }
 
@@ -29,21 +27,21 @@ bool input_has_ended(void)
 static size_t take(uint8_t *to, size_t size)
 {
     while (size > 0 && !has_ended) {
-        if (batch.size == 0) {
-            batch = source();
-            has_ended = batch.size == 0;
+        if (input_batch.size == 0) {
+            input_batch = source();
+            has_ended = input_batch.size == 0;
             continue;
         }
-        size_t part = size < batch.size ? size : batch.size;
+        size_t part = size < input_batch.size ? size : input_batch.size;
         if (to)
-            to = mempcpy(to, batch.data, part);
-        batch = (struct bytes){batch.data + part, batch.size - part};
+            to = mempcpy(to, input_batch.data, part);
+        input_batch = (struct bytes){input_batch.data + part, input_batch.size - part};
         size -= part;
     }
     return size;
 }
 
-void input_read(void *to, size_t size)
+void input_read_across_batches(void *to, size_t size)
 {
     if (take(to, size) > 0)
         memset(to, 0, size);
@@ -77,7 +75,7 @@ const void *checked_array(struct bytes array, int64_t size, bool may_be_absent)
     else if ((int64_t)array.size == size)
         data = array.data;
     else if (array.size == 0 && may_be_absent)
-        data = large_array = calloc(1, (size_t)size);
+        data = large_array = budget_allows((uint64_t)size) ? calloc(1, (size_t)size) : NULL;
     else
         error = GL_INVALID_VALUE;
     if (!data)

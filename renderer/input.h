@@ -3,11 +3,27 @@
 
 #include "renderer/renderer.h"
 
+#include <string.h>
+
 void input_start(batch_source *next_batch);
 bool input_has_ended(void);
 
+// The parts of input_read.
+extern struct bytes input_batch; // what is left of it
+void input_read_across_batches(void *to, size_t size);
+
 // Past the end of the stream there are zeros.
-void input_read(void *to, size_t size);
+static inline void input_read(void *to, size_t size)
+{
+    if (size > input_batch.size) {
+        input_read_across_batches(to, size);
+        return;
+    }
+    memcpy(to, input_batch.data, size);
+    input_batch = (struct bytes){input_batch.data + size, input_batch.size - size};
+    // Or the compiler might drop the copy, and read the shared memory again after a check.
+    __asm__ volatile("" : : "r"(to) : "memory");
+}
 
 // Reads a command's array, which lasts until input_release_array. Its data is null if there was no
 // room for it.

@@ -45,20 +45,23 @@ static bool has_room(GLenum target, GLint level, GLsizei width, GLsizei height, 
     return budget_allows(size * faces) || refuse(GL_OUT_OF_MEMORY);
 }
 
-// OpenGL ES 3 has another number for half floats, and can draw only into a sized format of floats.
+// OpenGL ES 3 has other numbers for half floats and sRGB, and can draw only into a sized format of
+// floats.
 static const struct sized_format {
-    GLenum format, type, sized, driver_type;
+    GLenum format, type, sized, driver_format, driver_type;
 } sized_formats[] = {
-    {GL_RGBA, GL_FLOAT, GL_RGBA32F, GL_FLOAT},
-    {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F, GL_HALF_FLOAT},
-    {GL_RGB, GL_FLOAT, GL_RGB32F, GL_FLOAT},
-    {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F, GL_HALF_FLOAT},
-    {GL_RG, GL_FLOAT, GL_RG32F, GL_FLOAT},
-    {GL_RG, GL_HALF_FLOAT_OES, GL_RG16F, GL_HALF_FLOAT},
-    {GL_RG, GL_UNSIGNED_BYTE, GL_RG8, GL_UNSIGNED_BYTE},
-    {GL_RED, GL_FLOAT, GL_R32F, GL_FLOAT},
-    {GL_RED, GL_HALF_FLOAT_OES, GL_R16F, GL_HALF_FLOAT},
-    {GL_RED, GL_UNSIGNED_BYTE, GL_R8, GL_UNSIGNED_BYTE},
+    {GL_RGBA, GL_FLOAT, GL_RGBA32F, GL_RGBA, GL_FLOAT},
+    {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F, GL_RGBA, GL_HALF_FLOAT},
+    {GL_RGB, GL_FLOAT, GL_RGB32F, GL_RGB, GL_FLOAT},
+    {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F, GL_RGB, GL_HALF_FLOAT},
+    {GL_RG, GL_FLOAT, GL_RG32F, GL_RG, GL_FLOAT},
+    {GL_RG, GL_HALF_FLOAT_OES, GL_RG16F, GL_RG, GL_HALF_FLOAT},
+    {GL_RG, GL_UNSIGNED_BYTE, GL_RG8, GL_RG, GL_UNSIGNED_BYTE},
+    {GL_RED, GL_FLOAT, GL_R32F, GL_RED, GL_FLOAT},
+    {GL_RED, GL_HALF_FLOAT_OES, GL_R16F, GL_RED, GL_HALF_FLOAT},
+    {GL_RED, GL_UNSIGNED_BYTE, GL_R8, GL_RED, GL_UNSIGNED_BYTE},
+    {GL_SRGB_EXT, GL_UNSIGNED_BYTE, GL_SRGB8, GL_RGB, GL_UNSIGNED_BYTE},
+    {GL_SRGB_ALPHA_EXT, GL_UNSIGNED_BYTE, GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE},
 };
 
 static struct sized_format sized_format_of(GLenum format, GLenum type)
@@ -66,7 +69,7 @@ static struct sized_format sized_format_of(GLenum format, GLenum type)
     for (size_t index = 0; index < COUNT_OF(sized_formats); index++)
         if (sized_formats[index].format == format && sized_formats[index].type == type)
             return sized_formats[index];
-    return (struct sized_format){format, type, format, type};
+    return (struct sized_format){format, type, format, format, type};
 }
 
 void perform_tex_image_2d(GLenum target, GLint level, GLint internal_format, GLsizei width,
@@ -79,18 +82,19 @@ void perform_tex_image_2d(GLenum target, GLint level, GLint internal_format, GLs
         (internal_format != (GLint)format && internal_format != (GLint)entry.sized))
         raise_error(GL_INVALID_OPERATION);
     else if (has_room(target, level, width, height, pixel_size))
-        glTexImage2D(target, level, (GLint)entry.sized, width, height, border, format,
+        glTexImage2D(target, level, (GLint)entry.sized, width, height, border, entry.driver_format,
                      entry.driver_type, pixels);
 }
 
 void perform_tex_sub_image_2d(GLenum target, GLint level, GLint x, GLint y, GLsizei width,
                               GLsizei height, GLenum format, GLenum type, const void *pixels)
 {
+    struct sized_format entry = sized_format_of(format, type);
     if (gl_row_step(1, 1, format, type) == 0)
         raise_error(GL_INVALID_OPERATION);
     else
-        glTexSubImage2D(target, level, x, y, width, height, format,
-                        sized_format_of(format, type).driver_type, pixels);
+        glTexSubImage2D(target, level, x, y, width, height, entry.driver_format, entry.driver_type,
+                        pixels);
 }
 
 // Every format has blocks of four pixels by four.
@@ -141,7 +145,7 @@ void perform_copy_tex_image_2d(GLenum target, GLint level, GLenum format, GLint 
         return;
     int64_t size =
         gl_image_size(current->unpack_alignment, width, height, format, GL_UNSIGNED_BYTE);
-    AUTO_FREE void *zeros = calloc(1, (size_t)size + 1);
+    void *zeros = calloc(1, (size_t)size + 1);
     if (!zeros) {
         raise_error(GL_OUT_OF_MEMORY);
         return;
@@ -155,5 +159,6 @@ void perform_copy_tex_image_2d(GLenum target, GLint level, GLenum format, GLint 
                      zeros);
         glCopyTexSubImage2D(target, level, 0, 0, x, y, width, height);
     }
+    free(zeros);
     restore_framebuffers(bindings);
 }

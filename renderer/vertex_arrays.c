@@ -21,7 +21,7 @@ void vertex_array_release_name(struct name *name)
 
 void perform_gen_vertex_arrays(GLsizei count, GLuint *names)
 {
-    const uint64_t size_in_driver = 4 * KIB;
+    const uint64_t size_in_driver = 4 * (uint64_t)KIB;
     if (!budget_allows((uint64_t)count * (sizeof(struct vertex_array) + size_in_driver))) {
         raise_error(GL_OUT_OF_MEMORY);
         return;

@@ -205,12 +205,14 @@ void add_loader_policy(struct policy *policy)
 static void allow_generating_code(struct policy *policy)
 {
     allow(policy, NAMES("brk", "munmap", "mremap", "cacheflush"));
-    choose(
-        policy, NAMES("mmap", "mmap2", "mprotect"),
-        (struct choice){.argument = 2,
-                        VALUES(PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE, PROT_READ | PROT_EXEC),
-                        .if_listed = ALLOW,
-                        .otherwise = FAIL_WITH(EACCES)});
+    struct choice not_both = {
+        .argument = 2,
+        VALUES(PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE, PROT_READ | PROT_EXEC),
+        .if_listed = ALLOW,
+        .otherwise = FAIL_WITH(EACCES)};
+    choose(policy, NAMES("mmap2", "mprotect"), not_both);
+    if (policy->architecture != SCMP_ARCH_X86) // as in allow_memory
+        choose(policy, NAMES("mmap"), not_both);
     choose(policy, NAMES("madvise"),
            (struct choice){.argument = 2,
                            VALUES(MADV_DONTNEED, MADV_HUGEPAGE),

@@ -136,7 +136,7 @@ static void lose_contexts(uint32_t connection, const char *reason)
 static void *listen_to_renderer(void *record)
 {
     const struct connection *connection = record;
-    struct renderer_notice message = {0};
+    struct renderer_notice message;
     const char *fate;
     while (!(fate = stream_receive(connection->socket, &swaps_awaited, &message))) {
         HOLD_LOCK;
@@ -149,7 +149,7 @@ static void *listen_to_renderer(void *record)
     bool is_latest = stream_connection() == connection->number || stream_connection() == 0;
     const char *reason = is_latest ? stream_disconnect(fate) : fate;
     gl_unlock();
-    lose_contexts(connection->number, message.failure[0] ? message.failure : reason);
+    lose_contexts(connection->number, reason);
     close(connection->socket);
     record_free(record);
     return NULL;

@@ -10,7 +10,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 
 // A renderer has hung if it finishes no command in this many ticks, which is 20 seconds. Counting
 // ticks, and not reading a clock, leaves out any time for which the whole run was suspended.
@@ -23,11 +22,11 @@ static const char hung[] = "the renderer hung";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct renderer_memory *memory; // mapped once, and used by each renderer in turn
 static struct connection live;         // its number is 0 if there is none
-static const char *reason_for_loss;
-static uint64_t charged; // for the renderer's memory
+static struct error loss;              // of the last one
+static uint64_t charged;               // for the renderer's memory
 
 static uint32_t batches_sent;
-static uint8_t *next, *end; // in the batch that is being filled; null if none is
+struct stream_room stream_room;
 
 struct patience {
     uint32_t progress, ticks;
@@ -57,14 +56,15 @@ uint32_t *stream_picture(uint32_t number)
 const char *stream_disconnect(const char *reason)
 {
     if (live.number == 0)
-        return reason_for_loss;
+        return loss.message;
     service_call((struct service_request){.operation = SERVICE_STOP_RENDERER}, NULL);
     live.number = 0;
-    next = end = NULL;
+    stream_room = (struct stream_room){0};
     refund_memory(charged);
     charged = 0;
-    reason_for_loss = reason;
-    return reason;
+    error_set(&loss, "%.*s", (int)sizeof memory->failure - 1,
+              memory->failure[0] ? memory->failure : reason);
+    return loss.message;
 }
 
 // Call it after each tick of a wait.
@@ -86,10 +86,7 @@ const char *stream_receive(int socket, const _Atomic uint32_t *awaited,
         else if (has_hung(&patience))
             return hung;
     }
-    if (channel_receive(socket, notice, sizeof *notice, NULL) != sizeof *notice)
-        return crashed;
-    notice->failure[sizeof notice->failure - 1] = 0;
-    return notice->failure[0] ? notice->failure : NULL;
+    return channel_receive(socket, notice, sizeof *notice, NULL) == sizeof *notice ? NULL : crashed;
 }
 
 // Charges the guest for what the renderer has, and tells the renderer how much it may have.
@@ -128,6 +125,7 @@ bool stream_connect(struct connection *connection, struct error *error)
     if (!memory && !map_memory(error))
         return false;
     memory->memory_used = 0;
+    memory->failure[0] = 0;
     batches_sent = 0;
     for (size_t index = 0; index < RENDERER_BATCH_COUNT; index++)
         memory->batches[index].turn.holder = SIDE_SANDBOX;
@@ -140,15 +138,15 @@ bool stream_connect(struct connection *connection, struct error *error)
         return FAIL_ERRNO(error, "cannot start the renderer");
     live = (struct connection){++last_number, socket};
     struct renderer_notice notice;
-    const char *failure = stream_receive(socket, &(_Atomic uint32_t){1}, &notice);
+    const _Atomic uint32_t awaited = 1;
+    const char *failure = stream_receive(socket, &awaited, &notice);
     if (!failure) {
         *connection = (struct connection){live.number, take_descriptor(&socket)};
         return true;
     }
-    stream_disconnect(crashed);
-    if (failure == crashed) // as it does when the dynamic linker misses a library
-        return FAIL(error, "the renderer did not start; install " RENDERER_LIBRARIES);
-    return FAIL(error, "%s", failure);
+    if (failure == crashed) // as it seems to when the dynamic linker misses a library
+        failure = "the renderer did not start; install " RENDERER_LIBRARIES;
+    return FAIL(error, "%s", stream_disconnect(failure));
 }
 
 static bool has_exited(void)
@@ -181,11 +179,11 @@ static bool await(struct renderer_batch *batch)
 
 void stream_flush(void)
 {
-    if (!next)
+    if (!stream_room.start)
         return;
     struct renderer_batch *batch = batch_numbered(batches_sent++);
-    batch->size = (uint32_t)(next - batch->bytes);
-    next = end = NULL;
+    batch->size = (uint32_t)(RENDERER_BATCH_SIZE - stream_room.size);
+    stream_room = (struct stream_room){0};
     turn_pass(&batch->turn, SIDE_SANDBOX);
 }
 
@@ -201,18 +199,18 @@ static bool begin_batch(void)
     struct renderer_batch *batch = batch_numbered(batches_sent);
     if (!await(batch))
         return false;
-    next = batch->bytes;
-    end = next + RENDERER_BATCH_SIZE;
+    stream_room = (struct stream_room){batch->bytes, RENDERER_BATCH_SIZE};
     return true;
 }
 
-void stream_write(const void *data, size_t size)
+void stream_write_across_batches(const void *data, size_t size)
 {
     while (size > 0) {
-        if (next == end && !begin_batch())
+        if (stream_room.size == 0 && !begin_batch())
             return;
-        size_t part = size < (size_t)(end - next) ? size : (size_t)(end - next);
-        next = mempcpy(next, data, part);
+        size_t part = size < stream_room.size ? size : stream_room.size;
+        stream_room.start = mempcpy(stream_room.start, data, part);
+        stream_room.size -= part;
         data = (const uint8_t *)data + part;
         size -= part;
     }

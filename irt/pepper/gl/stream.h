@@ -8,6 +8,8 @@
 #include "protocol/renderer.h"
 #include "sandbox/irt_function.h"
 
+#include <string.h>
+
 void gl_lock(void);
 void gl_unlock(void);
 
@@ -20,14 +22,29 @@ struct connection {
 // Has the host start a renderer, and waits until that is ready.
 bool stream_connect(struct connection *connection, struct error *error);
 
-// Has the host kill it, unless that has been done. Commands are dropped from then on. Returns the
-// reason that was given first.
+// Has the host kill it, unless that has been done. Commands are dropped from then on. Returns why
+// it was lost: in its own words if it left any, or else for the reason that was given first.
 const char *stream_disconnect(const char *reason);
 
 // The number of the live connection, or 0.
 uint32_t stream_connection(void);
 
-void stream_write(const void *data, size_t size);
+// The parts of stream_write. There is no room unless a batch is being filled.
+extern struct stream_room {
+    uint8_t *start;
+    size_t size;
+} stream_room;
+void stream_write_across_batches(const void *data, size_t size);
+
+static inline void stream_write(const void *data, size_t size)
+{
+    if (size >= stream_room.size) {
+        stream_write_across_batches(data, size);
+        return;
+    }
+    memcpy(stream_room.start, data, size);
+    stream_room = (struct stream_room){stream_room.start + size, stream_room.size - size};
+}
 
 // These trap on a bad pointer, as Chrome crashed. For a null one, or a size that is out of range,
 // they send an empty array, and the renderer raises the error.
