@@ -92,11 +92,13 @@ def test_headers_declare_only_what_is_defined():
     declarations = re.findall(r"^.-(?:Function|Var)Decl .*? (\w+) '(.*)", tree, re.M)
     declared = {name for name, rest in declarations
                 if " static" not in rest and not name.startswith("__builtin")}
-    defined = execute(LLVM_BIN / "llvm-nm", "--defined-only", "-j", BUILD / "lib/pnacl/lib/libc.a")
+    libraries = [BUILD / f"lib/pnacl/lib/lib{name}.a" for name in ("c", "ppapi", "ppapi_gles2")]
+    defined = execute(LLVM_BIN / "llvm-nm", "--defined-only", "-j", *libraries)
     by_the_compiler = {"alloca", "setjmp", "longjmp", "_longjmp", "siglongjmp", "memcpy", "memmove",
                        "memset"}
+    by_a_module = {"PPP_InitializeModule", "PPP_ShutdownModule", "PPP_GetInterface"}
     assert len(declared) > 1000
-    assert declared - set(defined.text.split()) == by_the_compiler
+    assert declared - set(defined.text.split()) == by_the_compiler | by_a_module
 
 
 @pytest.mark.parametrize("manner", ["read", "spinning"])
