@@ -73,7 +73,7 @@ static pnacl_outcome execute(struct run *run)
     progress_clear(&run->progress);
     if (command->instance.folder_count > 0 || (command->instance.extras & PNACL_PRIVATE_TMP))
         raise_descriptor_limit();
-    bool can_start = run->module && player_open_window(&run->player, &run->error);
+    bool can_start = run->module && player_open_outputs(&run->player, &run->error);
     signals_hold();
     if (can_start)
         run->instance = pnacl_instance_start(run->module, &command->instance, &run->error);

@@ -30,11 +30,13 @@ static bool become_pnacl_window(char **words, struct error *error)
         return FAIL_ERRNO(error, "cannot find pnacl-window");
     AUTO_FREE char *program =
         allocate_text("%.*spnacl-window", (int)(basename(own_file) - own_file), own_file);
-    if (!can_start(program))
+    if (access(program, X_OK) != 0)
         return FAIL(error,
-                    "--window needs %s and SDL2: install the package pnacl-media, or "
-                    "libsdl2-2.0-0 if you built this yourself",
+                    "--window needs %s: install the package pnacl-media and use the pnacl-run "
+                    "that comes with it, or run `make install`",
                     program);
+    if (!can_start(program))
+        return FAIL(error, "--window needs SDL2: install the package libsdl2-2.0-0");
     execv(program, words);
     return FAIL_ERRNO(error, "cannot run %s", program);
 }

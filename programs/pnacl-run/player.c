@@ -47,12 +47,7 @@ static bool prepare(struct player *player, char **words, struct error *error)
         if (!player->window)
             return false;
     }
-    if (command->events_path && !read_script(player, command->events_path, error))
-        return false;
-    if (command->audio_path &&
-        !wave_open(&player->wave, command->audio_path, write_limit_of(&command->instance)))
-        return FAIL_ERRNO(error, "cannot save the sound in %s", command->audio_path);
-    return true;
+    return command->events_path ? read_script(player, command->events_path, error) : true;
 }
 
 bool player_prepare(struct player *player, struct command *command, char **words,
@@ -72,17 +67,25 @@ bool player_prepare(struct player *player, struct command *command, char **words
     return prepare(player, words, &cause) ? true : fail_as(PNACL_ERROR_USAGE, &cause, error);
 }
 
-bool player_open_window(struct player *player, pnacl_error *error)
+static bool open_outputs(struct player *player, struct error *error)
 {
-    const pnacl_instance_options *options = &player->command->instance;
+    const struct command *command = player->command;
+    const pnacl_instance_options *options = &command->instance;
+    if (player->window &&
+        !player->window->open(
+            basename(command->path), options->view_width ? options->view_width : DEFAULT_SIDE,
+            options->view_height ? options->view_height : DEFAULT_SIDE, &player->options, error))
+        return false;
+    if (command->audio_path &&
+        !wave_open(&player->wave, command->audio_path, write_limit_of(options)))
+        return FAIL_ERRNO(error, "cannot save the sound in %s", command->audio_path);
+    return true;
+}
+
+bool player_open_outputs(struct player *player, pnacl_error *error)
+{
     struct error cause;
-    if (!player->window ||
-        player->window->open(basename(player->command->path),
-                             options->view_width ? options->view_width : DEFAULT_SIDE,
-                             options->view_height ? options->view_height : DEFAULT_SIDE,
-                             &player->options, &cause))
-        return true;
-    return fail_as(PNACL_ERROR_SYSTEM, &cause, error);
+    return open_outputs(player, &cause) ? true : fail_as(PNACL_ERROR_SYSTEM, &cause, error);
 }
 
 static void blame_sound(const struct player *player, pnacl_outcome *outcome)

@@ -15,12 +15,13 @@ struct player {
     int wave_error; // an errno
 };
 
-// Reads and opens what the command names, and gives the command a player if it needs one.
+// Reads what the command names, and gives the command a player if it needs one.
 bool player_prepare(struct player *player, struct command *command, char **words,
                     pnacl_error *error);
 
-// This comes last, since a window would not answer while the module loads.
-bool player_open_window(struct player *player, pnacl_error *error);
+// Opens the window and the file of sound. Call it once the module has loaded: a window would not
+// answer meanwhile, and a module that is refused must not cost the user an earlier recording.
+bool player_open_outputs(struct player *player, pnacl_error *error);
 
 // Waits for the end. If the player brought that about, the outcome says why.
 pnacl_outcome player_run(struct player *player, pnacl_instance *instance);

@@ -15,6 +15,7 @@
 #define FARTHEST 1e6 // of any number but a frame's
 #define LARGEST_VIEW 16384
 #define EVENT_LIMIT 500000
+#define FINGER_LIMIT 16
 
 struct reader {
     struct script *script;
@@ -23,6 +24,10 @@ struct reader {
     struct error *error;
     uint32_t frame, key_modifiers;
     struct mouse mouse;
+    struct finger {
+        uint32_t id;
+        float x, y;
+    } fingers[FINGER_LIMIT]; // where the newest were last, with the very newest first
 };
 
 static void add(struct reader *reader, pnacl_event event)
@@ -152,8 +157,8 @@ static bool read_key(struct reader *reader, pnacl_event event)
     const struct key *key = is_character ? key_that_types((uint8_t)name[0]) : key_with_code(name);
     if (!key)
         return FAIL(reader->error,
-                    "there is no key \"%s\"; give a character, or a code such as ArrowLeft, "
-                    "Space or ShiftLeft",
+                    "there is no key \"%s\"; give an ASCII character, or a code such as "
+                    "ArrowLeft, Space or ShiftLeft",
                     text_excerpt(name).text);
     if (event.kind == PNACL_EVENT_KEY_DOWN)
         reader->key_modifiers |= key_modifier(key);
@@ -181,12 +186,29 @@ static bool read_characters(struct reader *reader, pnacl_event event)
     return text != NULL;
 }
 
+// Makes it the newest. A finger that has not been seen takes the place of the oldest.
+static struct finger *recall_finger(struct reader *reader, uint32_t id)
+{
+    struct finger *fingers = reader->fingers;
+    size_t index = 0;
+    while (index < FINGER_LIMIT - 1 && fingers[index].id != id)
+        index++;
+    struct finger finger = fingers[index].id == id ? fingers[index] : (struct finger){.id = id};
+    memmove(fingers + 1, fingers, index * sizeof finger);
+    fingers[0] = finger;
+    return &fingers[0];
+}
+
 static bool read_touch(struct reader *reader, pnacl_event event)
 {
-    event.touch.radius_x = event.touch.radius_y = event.touch.pressure = 1;
-    if (!take_count(reader, "id", UINT32_MAX, &event.touch.id) ||
-        !take_float(reader, "x", &event.touch.x) || !take_float(reader, "y", &event.touch.y))
+    if (!take_count(reader, "id", UINT32_MAX, &event.touch.id))
         return false;
+    struct finger *finger = recall_finger(reader, event.touch.id);
+    if (!take_float(reader, "x", &finger->x) || !take_float(reader, "y", &finger->y))
+        return false;
+    event.touch.x = finger->x;
+    event.touch.y = finger->y;
+    event.touch.radius_x = event.touch.radius_y = event.touch.pressure = 1;
     add(reader, event);
     return true;
 }

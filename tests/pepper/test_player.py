@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_c
+from harness import compile_c, tool
 from playing import PIANO, PROBE, loudness, read_sound, write_events
 
 GREETING = ["view 512x512 scale 1 fullscreen 0", "focus 1"]
@@ -54,7 +54,7 @@ def at(frame, message):
      (event("touchstart", id=5, x=3, y=4), "touchstart 5 at 3,4 down 2 target 2"),
      (event("touchend", id=4, x=5, y=6), "touchend 4 at 5,6 down 1 target 2"),
      (event("touchmove", id=5, x=7, y=8), "touchmove 5 at 7,8 down 1 target 1"),
-     (event("touchcancel", id=5), "touchcancel 5 at 0,0 down 0 target 1")],
+     (event("touchcancel", id=5), "touchcancel 5 at 7,8 down 0 target 1")],
     [("request 2", "request 0"), (event("mousedown"),), (event("wheel"),),
      (event("keyup", key="F1"), "keyup 112 F1 mod 0"),
      ("request 0xffffff", "request -12"), (event("wheel", right=1), "wheel -53,0 ticks -1,0")],
@@ -193,6 +193,12 @@ def test_silence_and_a_file_that_cannot_be_made(play, run):
     assert len(read_sound("none.wav")[1]) == 0
     result = run(PROBE, level=0, options=["--audio", "absent/none.wav"])
     assert result.status == 125 and "cannot save the sound in absent/none.wav" in result.stderr
+
+
+def test_a_refused_module_leaves_the_last_recording():
+    Path("old.wav").write_text("precious")
+    assert tool("pnacl-run", "--audio", "old.wav", "absent.pexe").status == 126
+    assert Path("old.wav").read_text() == "precious"
 
 
 # The example

@@ -180,5 +180,5 @@ def test_with_no_sdl():
     Path("libSDL2-2.0.so.0").write_text("not a library")
     broken = tool("pnacl-run", "--window", PROBE, env={"LD_LIBRARY_PATH": str(Path.cwd())})
     absent = execute(shutil.copy(BIN / "pnacl-run", Path.cwd()), "--window", PROBE)
-    for result in (broken, absent):
-        assert result.status == 125 and "install the package pnacl-media" in result.stderr
+    for result, package in [(broken, "libsdl2-2.0-0"), (absent, "pnacl-media")]:
+        assert result.status == 125 and f"install the package {package}" in result.stderr
