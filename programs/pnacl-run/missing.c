@@ -38,8 +38,8 @@ static bool has_name_with(const char *const *names, const char *word)
     return *names != NULL;
 }
 
-// Google's nacl_io library asks for every kind of socket as it starts. And Chrome gave most modules
-// no unfinished or private interface, so they manage without.
+// Google's ppapi_simple library asks for every kind of socket as it starts. And Chrome gave most
+// modules no unfinished or private interface, so they manage without.
 static bool is_routine(const char *const *names, const char *name)
 {
     if (feature_of(name) == sockets)

@@ -312,14 +312,30 @@ static const struct type *take_type(struct reader *reader)
     return NULL;
 }
 
+static json_t *parse_object(const char *line, size_t size, struct error *error)
+{
+    if (line[0] != '{') {
+        error_set(error, "each line must be one object, in braces, with no list or comments");
+        return NULL;
+    }
+    json_error_t failure;
+    json_t *object = json_loadb(line, size, JSON_ALLOW_NUL, &failure);
+    if (object)
+        return object;
+    if (json_error_code(&failure) == json_error_end_of_input_expected)
+        error_set(error, "only LF or CRLF may follow the object");
+    else if (json_error_code(&failure) == json_error_premature_end_of_input)
+        error_set(error, "the object must end on the line where it starts");
+    else
+        error_set(error, "it is not JSON: %s", text_excerpt(failure.text).text);
+    return NULL;
+}
+
 static bool read_line(struct reader *reader, const char *line, size_t size)
 {
-    json_error_t failure;
-    json_auto_t *fields = json_loadb(line, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &failure);
+    json_auto_t *fields = parse_object(line, size, reader->error);
     if (!fields)
-        return FAIL(reader->error, "it is not JSON: %s", text_excerpt(failure.text).text);
-    if (!json_is_object(fields))
-        return FAIL(reader->error, "each line must be one object, in braces");
+        return false;
     reader->fields = fields;
     uint32_t last_frame = reader->frame;
     if (!take_count(reader, "frame", UINT32_MAX, &reader->frame))

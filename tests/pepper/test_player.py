@@ -110,7 +110,8 @@ def test_events_as_people_save_them(run, text):
     ('{"frame":1.5,"type":"blur"}', "whole number"), ('{"frame":-1}', "from 0 to"),
     ('{"frame":1}', 'needs a "type" or a "message"'),
     ('{"type":"gamepad","axes":[2]}', "from -1 to 1"),
-    ('[{"type":"blur"}]', "one object"), ('{"type":"blur"', "line 1: it is not JSON"),
+    ('[\n{"type":"blur"}\n]', "no list"), ('{"type":blur}', "line 1: it is not JSON"),
+    ('{\n"type":"blur"}', "must end on the line"), ('{"type":"blur"}\r{}', "LF or CRLF"),
     ('{\0"\0', "UTF-16"),
     ('{"frame":1,"message":{"$bytes":"*"}}', "the message for frame 1"),
 ])
