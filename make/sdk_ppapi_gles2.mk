@@ -26,6 +26,7 @@ $(SYSROOT)/lib/libppapi_gles2.a: $(BUILD)/generated/gl/gles2.c $(KHRONOS_HEADERS
 	@rm -f $@
 	$(LLVM)/bin/llvm-ar qcs $@ $(BUILD)/sdk/gles2.o
 
-GLES2_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/gl/guest/*.c) benchmarks/draws/module.c)
+GLES2_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/gl/guest/*.c) benchmarks/draws/module.c \
+                  tests/pepper/probe/lamp.c)
 $(GLES2_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS) -I.
 $(GLES2_STAMPS): $(GUEST_HEADERS) $(PPAPI_HEADERS) $(KHRONOS_HEADERS) $(GLES2_HEADERS)

@@ -55,3 +55,20 @@ def test_the_runtime_package_runs_pexes_with_no_llvm():
     assert not (prefix / "libexec/pnacl/pnacl-loader").exists()
     for words in (["--image", PROBE], [PROBE_PEXE], ["--mode=aot", PROBE_PEXE]):
         assert execute(prefix / "bin/pnacl-run", *words, "exit", 7).status == 7
+
+
+def test_the_media_package_brings_the_window_and_3d():
+    unpacked("pnacl-sdk*")
+    prefix = unpacked("pnacl-runtime*")
+    execute(prefix / "bin/pnacl-cc", ROOT / "tests/pepper/probe/lamp.c", "-lppapi_gles2", "-lppapi",
+            "-o", "lamp.pexe").expect_success()
+    environment = {**os.environ, "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+    commands = [[prefix / "bin/pnacl-run", *options, "--frame-count", "2", "lamp.pexe"]
+                for options in (["--window"], ["--frames", "frames"])]
+    for command in commands:
+        result = execute(*command, env=environment)
+        assert result.status != 0 and "pnacl-media" in result.stderr
+    unpacked("pnacl-media*")
+    for command in commands:
+        execute(*command, env=environment).expect_success()
+    assert len(list(Path("frames").iterdir())) == 2

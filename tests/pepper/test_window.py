@@ -37,7 +37,8 @@ class Window:
         self.display, self.pixels = screen
         self.environment = {**os.environ, "DISPLAY": self.display, "SDL_VIDEODRIVER": "x11",
                             "SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": "speaker.raw",
-                            "SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0"}
+                            "SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0",
+                            "LIBGL_ALWAYS_SOFTWARE": "true"}
         self.do("mousemove 0 0")
         self.child = subprocess.Popen(
             [BIN / "pnacl-run", "--window", "--size", "320x240", "--timeout", str(PATIENCE),
@@ -168,6 +169,17 @@ def test_the_example_draws_and_sounds(open_window):
     assert status == 0 and json.loads(Path("report.json").read_text())["outcome"] == "exit"
     rate, left, _ = read_sound("piano.wav")
     assert loudness(left[-2205:], rate, 440) == pytest.approx(4096, rel=0.02)
+
+
+def test_a_3d_module_fills_the_window_and_takes_keys(open_window):
+    tool("pnacl-cc", Path(__file__).parent / "probe/lamp.c", "-lppapi_gles2", "-lppapi", "-o",
+         "lamp.pexe").expect_success()
+    window = open_window("lamp.pexe")
+    wait_until(lambda: (window.colour_at(100, 80), window.colour_at(300, 220)) == (0xff0000, 0xff))
+    window.do("keydown space")
+    wait_until(lambda: window.colour_at(100, 80) == 0x00ff00)
+    window.do("keyup space")
+    assert window.close() == 0
 
 
 def test_with_no_display():
