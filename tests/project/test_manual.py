@@ -45,7 +45,7 @@ def exists(name):
 
 
 @for_each([ROOT / "README.md", ROOT / "docs/guides/getting-started.md",
-           ROOT / "docs/guides/debugging.md"])
+           ROOT / "docs/guides/debugging.md", ROOT / "docs/guides/playing.md"])
 def test_the_commands_print_what_the_page_shows(page):
     """They run in one shell. A C block that starts with a file's name is saved under that name,
     and `...` in the output stands for any part of a line."""
