@@ -10,10 +10,13 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/personality.h>
 #include <sys/pidfd.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+
+#define ASK_PERSONALITY 0xffffffffUL
 
 // These functions return 0 or an error number, as posix_spawn does.
 
@@ -59,6 +62,15 @@ static void arrange_signals(posix_spawnattr_t *attributes)
     signals = signals_to_block();
     posix_spawnattr_setsigmask(attributes, &signals);
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+}
+
+// A 32-bit program inherits READ_IMPLIES_EXEC, which would make all its data executable, whatever
+// its filter says of mmap. The setting is this thread's own. Returns whether it was on.
+static bool stop_implying_execution(void)
+{
+    int persona = personality(ASK_PERSONALITY);
+    return persona != -1 && (persona & READ_IMPLIES_EXEC) &&
+           personality((unsigned)persona & ~(unsigned)READ_IMPLIES_EXEC) != -1;
 }
 
 static int spawn(pid_t *id, char *path, const int *descriptors, int count)
@@ -142,7 +154,10 @@ bool process_start(struct process *process, const char *folder, const char *name
     char path[PATH_MAX + NAME_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     *process = (struct process){.descriptor = -1};
+    bool implied_execution = stop_implying_execution();
     int cause = spawn(&process->id, path, descriptors, count);
+    if (implied_execution)
+        personality((unsigned)personality(ASK_PERSONALITY) | READ_IMPLIES_EXEC);
     errno = cause ? cause : watch(process);
     return errno == 0 || FAIL_ERRNO(error, "cannot start %s", path);
 }
@@ -164,6 +179,7 @@ static _Noreturn void become_helper(char *path, const int *descriptors, int coun
     sigdelset(&signals, SIGINT);
     sigaddset(&signals, SIGTRAP);
     sigprocmask(SIG_SETMASK, &signals, NULL);
+    stop_implying_execution();
     execve(path, (char *[]){path, NULL}, (char *[]){NULL});
     _exit(STATUS_FAILED);
 }

@@ -46,6 +46,7 @@ ATTEMPTS = {
     **dict.fromkeys(["type on the terminal", "resize the terminal", "set the terminal's modes",
                      "send a break"], (errno.ENOTTY, errno.ENOTTY)),
     "run data": (FAULTS, FAULTS),
+    "run mapped data": (FAULTS, FAULTS),
     "store into the code": (FAULTS, FAULTS),
     "read into the code": (errno.EFAULT, errno.EFAULT),
     "rewrite the code": (errno.EACCES, KILLED),
@@ -104,9 +105,10 @@ def image(tmp_path_factory):
 
 
 def with_orders(attempt, path="", process=""):
-    """The probe, and after it what the loader is to do."""
+    """The probe, and what the loader is to do in place of the tail, which the host would keep."""
+    module = PROBE_PEXE.read_bytes().partition(b"pnacl-g\n")[0]
     orders = f"{attempt}\t{path}\t{process}".encode().ljust(1024, b"\0")
-    Path("hostile.pexe").write_bytes(PROBE_PEXE.read_bytes() + orders)
+    Path("hostile.pexe").write_bytes(module + orders)
     return "hostile.pexe"
 
 
@@ -148,6 +150,18 @@ def test_the_loader_holds(bystanders, attempt, mode):
                        {KILLED: "forbidden system call", FAULTS: "Segmentation fault"})
         expect_one_line(result, 125 if "forbidden" in result.stderr else 126, "hostile.pexe")
     bystanders.expect_untouched()
+
+
+def test_data_stays_data_whatever_the_personality(image):
+    """32-bit programs inherit READ_IMPLIES_EXEC."""
+    command = ["setarch", "--read-implies-exec", PNACL_RUN]
+    if execute(*command, "--version").status != 0:
+        pytest.skip("the personality cannot be changed here")
+    sandbox = execute(*command, "--image", image, "run mapped data", "", "")
+    assert sandbox.status == 134 and "invalid memory access" in sandbox.stderr
+    loader = execute(*command, "--mode=aot", with_orders("run mapped data"),
+                     env=os.environ | TAKEN_OVER)
+    expect_one_line(loader, 126, "Segmentation fault")
 
 
 def test_a_kill_names_the_call(image):

@@ -35,11 +35,24 @@ static long make_writable_alias(char *code)
     return is_error(alias) ? alias : CALL(mprotect, alias, PAGE, PROT_READ | PROT_WRITE);
 }
 
-static long run_data(void)
+static long run_data(char *data)
 {
-    char return_instruction[] = {'\xc3'};
-    __asm__ volatile("call *%0" : : "r"(return_instruction) : "memory");
+    *data = '\xc3'; // ret
+    __asm__ volatile("call *%0" : : "r"(data) : "memory");
     return 0;
+}
+
+// The mapping is long, because a fault just below a stack's guard counts as an overflow.
+static long run_mapped_data(void)
+{
+    const long size = 64L * PAGE;
+    const long access = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | MAP_ANONYMOUS;
+#ifdef __x86_64__
+    long page = CALL(mmap, 0, size, access, flags, -1);
+#else
+    long page = CALL(mmap2, 0, size, access, flags, -1);
+#endif
+    return is_error(page) ? page : run_data((char *)page);
 }
 
 static long rewrite(char *code)
@@ -100,7 +113,8 @@ static long attempt(const struct aim *aim)
     ATTEMPT("kill a thread", CALL(tgkill, aim->process, aim->process, SIGKILL));
     ATTEMPT("raise a limit", CALL(setrlimit, RLIMIT_CPU, (long)(long[]){-1, -1}));
     ATTEMPT("make data code", CALL(mprotect, (long)&path & -PAGE, PAGE, PROT_READ | PROT_EXEC));
-    ATTEMPT("run data", run_data());
+    ATTEMPT("run data", run_data(&(char){0}));
+    ATTEMPT("run mapped data", run_mapped_data());
     ATTEMPT("store into the code", store_into(aim->code));
     ATTEMPT("read into the code", CALL(getrandom, code, 1));
     ATTEMPT("rewrite the code", rewrite(aim->code));
