@@ -41,6 +41,7 @@ define internal i32 @fence_before_last_store() {
 }
 
 ; CHECK-LABEL: fence_before_last_load:
+; CHECK: {{mov|sub}} {{e..}}, dword ptr [[A]]
 ; CHECK: xchg dword ptr [[A]],
 ; CHECK: sub {{e..}}, dword ptr [[B]]
 ; CHECK: mov dword ptr [[B]],
@@ -64,6 +65,7 @@ define internal i32 @fence_before_last_load() {
 
 ; The load of b may fold or not, as long as it stays above the fence.
 ; CHECK-LABEL: fence_between_load_and_use:
+; CHECK: {{mov|sub}} {{e..}}, dword ptr [[A]]
 ; CHECK: xchg dword ptr [[A]],
 ; CHECK: {{mov|sub}} {{e..}}, dword ptr [[B]]
 ; CHECK-NOT: ptr
