@@ -1,9 +1,8 @@
 // A pexe has no computed goto, so an interpreter dispatches with a switch. LLVM's code for a switch
 // does two things on every round that a computed goto would not:
 //
-// - It tests the range of the value. But an opcode is mostly a byte, or a few bits of a word. Given
-// a
-//   case for each of its values, the switch needs no test.
+// - It tests the range of the value. But an opcode is mostly a byte, or a few bits of a word.
+//   Given a case for each of its values, the switch needs no test.
 // - It copies values for the phis of all its targets, since it cannot split an edge that leaves a
 //   table. Given a block of its own on such an edge, only that case pays.
 #include "translator/llvm/dispatch.h"
