@@ -19,9 +19,11 @@ static void *wait_for_byte(void *unused)
     return unused;
 }
 
+// The optimiser would put a function that touches no memory into its caller's loop.
 APART static uint64_t hot_function(uint64_t sum, uint64_t term)
 {
-    return sum + term;
+    static volatile uint64_t one = 1;
+    return sum + term * one;
 }
 
 APART static int spin_in_calls(void)

@@ -265,7 +265,8 @@ def test_the_guest_outlives_the_optimiser(phases):
 
 
 def test_the_whole_file_is_verified_before_any_of_it_runs(phases):
-    Path("cut.pexe").write_bytes(phases.read_bytes()[:-24])
+    tool("pnacl-finalize", phases, "-o", "bare.pexe").expect_success()  # with no debug information
+    Path("cut.pexe").write_bytes(Path("bare.pexe").read_bytes()[:-24])
     finish(start("cut.pexe", "nothing"), status=126)
     assert tier_log() == []
 
