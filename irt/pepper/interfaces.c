@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "irt/pepper/function.h"
+#include "irt/pepper/packets.h"
+#include "irt/pepper/page.h"
 #include "sandbox/control.h"
 
 #include <string.h>
@@ -53,8 +55,11 @@ static void note_missing(char *name)
         end = space + 1;
     }
     size_t room = PEPPER_MISSING_SIZE - (size_t)(end - list);
-    if (length > 0 && length + 1 < room)
-        *stpcpy(end, name) = ' ';
+    if (length == 0 || length + 1 >= room)
+        return;
+    *stpcpy(end, name) = ' ';
+    if (has_page())
+        page_report_missing(name);
 }
 
 PEPPER_FUNCTION(guest_address, get_browser_interface, guest_address guest_name)

@@ -73,3 +73,17 @@ void page_announce(void)
     struct error error;
     packet_send(&(struct packet){.kind = PACKET_CREATED}, &error);
 }
+
+// A module that lacks an interface often runs on, and only does nothing.
+void page_report_missing(const char *name)
+{
+    enum {
+        LEVEL_TIP
+    };
+    struct value source = string_from("pnacl-serve has no such interface");
+    struct packet packet = {
+        PACKET_LOG, {{VAR_INT32, .integer = LEVEL_TIP}, source, string_from(name)}, 3};
+    struct error error;
+    packet_send(&packet, &error);
+    packet_release(&packet);
+}

@@ -6,3 +6,6 @@ void page_start(void);
 
 // Tells the page that the module can take messages.
 void page_announce(void);
+
+// Says on the page's console that the module did not get this interface. With the lock.
+void page_report_missing(const char *name);

@@ -8,8 +8,5 @@
 // Returns the HTTP status.
 int serve_from_site(struct mg_connection *connection, const struct site *site);
 
-// Whether the file's name says that it is a pexe or a manifest.
-bool is_module(const char *name);
-
-// The name as one part of a URL, for free(). It has nothing that HTML treats specially.
-char *url_encoded(const char *name);
+// Whether the user named a page. Any other file that the user names is taken for a module.
+bool was_given_page(const struct site *site);

@@ -120,6 +120,8 @@ struct page_facts html_examine(struct bytes page)
         place = after_head;
     facts.script_offset = (size_t)(place - outline) * facts.unit_size;
     facts.has_root_tag = after_root != NULL;
+    const char *doctype = strcasestr(outline, "<!doctype html");
+    facts.starts_as_html = after_root || after_head || (doctype && doctype < place);
     facts.is_bare_utf8 = !has_meta_with(outline, "charset") && is_utf8(page);
     facts.has_policy = has_meta_with(outline, "content-security-policy");
     return facts;

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/status.h"
 #include "programs/pnacl-serve/files.h"
+#include "programs/pnacl-serve/names.h"
 #include "programs/pnacl-serve/server.h"
 #include "programs/shared/usage.h"
 
@@ -15,20 +16,24 @@
 
 static const char help[] =
     "Usage: pnacl-serve [OPTION]... FOLDER|FILE\n"
-    "Runs a site with Portable Native Client modules in today's browser. It serves FOLDER on the\n"
-    "loopback address, prints the URL, and runs each module of each page in a sandbox.\n"
+    "Runs an old Portable Native Client site in today's browser. It serves FOLDER on the loopback\n"
+    "address, prints the URL, and runs each module of each page in a sandbox, until it is "
+    "interrupted.\n"
     "\n"
-    "For a FILE it serves the file's folder. A pexe or a manifest gets a plain page.\n"
+    "For a FILE it serves the file's folder. A pexe or a manifest gets a plain page, with the "
+    "picture\n"
+    "and a box for messages. A page can read all of the folder, so give each site its own.\n"
     "\n"
     "Options:\n"
     "  --port N                 listen on this port, or on any for 0; by default each folder has\n"
     "                           its own\n"
-    "  --open                   open the URL with $BROWSER, or else with xdg-open\n"
-    "  --storage DIR            keep the modules' file systems in DIR; by default in a folder for\n"
-    "                           this site, in pnacl/sites under $XDG_DATA_HOME or ~/.local/share\n"
-    "  --help, --version\n"
+    "  --open                   open the URL in a browser\n"
+    "  --storage DIR            keep the modules' file systems in DIR\n"
+    "  --any-user               answer every user of this machine, and not only you and root\n"
+    "  --help                   show this help\n"
+    "  --version                show the version\n"
     "\n"
-    "Limits (a SIZE may end in K, M or G):\n"
+    "Limits:\n"
     "  --max-instances N        the modules that run at one time; by default 16\n"
     "  --max-storage SIZE       past this, the storage is read-only; by default 4G\n"
     "  --memory SIZE            for each instance; by default 2G\n"
@@ -38,7 +43,16 @@ static const char help[] =
     "  --cpu-time SECONDS       end an instance after this much processor time\n"
     "  --timeout SECONDS        end an instance after this much wall-clock time\n"
     "\n"
-    "It runs until it is interrupted. Exit status: 0 then; 125 if it cannot start.\n";
+    "A SIZE may end in K, M or G. The exit status is 0, or 125 if the server cannot start.\n"
+    "\n"
+    "Environment:\n"
+    "  BROWSER                  the program that --open runs; by default xdg-open\n"
+    "  XDG_DATA_HOME            by default ~/.local/share; a site's storage is in pnacl/sites "
+    "there\n"
+    "\n"
+    "Examples:\n"
+    "  $ pnacl-serve --open old-site\n"
+    "  $ pnacl-serve --port 8000 app.nmf\n";
 
 #define GO_ON (-1)
 #define INSTANCE_LIMIT 256
@@ -51,6 +65,7 @@ enum {
     OPTION_PORT = 256,
     OPTION_OPEN,
     OPTION_STORAGE,
+    OPTION_ANY_USER,
     OPTION_MAX_INSTANCES,
     OPTION_MAX_STORAGE,
     OPTION_MEMORY,
@@ -65,6 +80,7 @@ static const struct option options[] = {
     {"port", required_argument, NULL, OPTION_PORT},
     {"open", no_argument, NULL, OPTION_OPEN},
     {"storage", required_argument, NULL, OPTION_STORAGE},
+    {"any-user", no_argument, NULL, OPTION_ANY_USER},
     {"max-instances", required_argument, NULL, OPTION_MAX_INSTANCES},
     {"max-storage", required_argument, NULL, OPTION_MAX_STORAGE},
     {"memory", required_argument, NULL, OPTION_MEMORY},
@@ -107,6 +123,7 @@ static const char *apply_option(struct command *command, int option, const char 
     case OPTION_PORT: return set_port(command, value) ? NULL : "a number from 0 to 65535";
     case OPTION_OPEN: command->opens_browser = true; return NULL;
     case OPTION_STORAGE: command->storage = value; return value[0] ? NULL : "a folder";
+    case OPTION_ANY_USER: sessions->admits_any_user = true; return NULL;
     case OPTION_MAX_INSTANCES:
         if (parse_count(value, &sessions->limit) && sessions->limit <= INSTANCE_LIMIT)
             return NULL;
@@ -179,12 +196,19 @@ static void open_browser(char *url)
 static bool start(const struct command *command, struct error *error)
 {
     struct site *site = &command->sessions->terms.site;
-    if (!site_open(site, command->path, error) || !site_open_storage(site, command->storage, error))
+    if (!site_open(site, command->path, error))
+        return false;
+    bool has_page = was_given_page(site);
+    // A module alone has no way to send what it reads anywhere, but a page has the network.
+    if ((has_page || !site->file) && site_holds_home(site))
+        return FAIL(error, "will not serve your home folder, since a page could read all of it; "
+                           "put the site in a folder of its own");
+    if (!site_open_storage(site, command->storage, error))
         return false;
     uint16_t port = start_listening(command, error);
     if (!port)
         return false;
-    AUTO_FREE char *page = url_encoded(site->file && !is_module(site->file) ? site->file : "");
+    AUTO_FREE char *page = url_encoded(has_page ? site->file : "");
     AUTO_FREE char *url = allocate_text("http://127.0.0.1:%u/%s", port, page);
     if (puts(url) < 0 || fflush(stdout) != 0)
         return FAIL_ERRNO(error, "cannot print the URL");

@@ -4,6 +4,7 @@
 #include "programs/pnacl-serve/assets.h"
 #include "programs/pnacl-serve/files.h"
 #include "programs/pnacl-serve/headers.h"
+#include "programs/pnacl-serve/peer.h"
 #include "programs/pnacl-serve/response.h"
 
 #include <string.h>
@@ -14,6 +15,9 @@
 
 #define THREADS_FOR_FILES 48
 #define SCRIPT_TYPE "text/javascript; charset=utf-8"
+#define OTHER_USER                                                                                 \
+    "This server cannot tell that you are the user who started it. "                               \
+    "To let in every user of its machine, start it with --any-user."
 
 static const struct asset {
     const char *path, *type, *text;
@@ -39,6 +43,10 @@ static int on_request(struct mg_connection *connection)
     const struct mg_request_info *request = mg_get_request_info(connection);
     struct sessions *sessions = request->user_data;
     const char *path = request->local_uri_raw, *method = request->request_method;
+    if (!sessions->admits_any_user &&
+        !peer_is_trusted(request->remote_addr, (uint16_t)request->remote_port,
+                         (uint16_t)request->server_port))
+        return respond_with_error(connection, 403, OTHER_USER);
     if (!path)
         return respond_with_error(connection, 400, "This server is not a proxy.");
     bool is_get = strcmp(method, "GET") == 0;

@@ -9,6 +9,7 @@
 struct sessions {
     struct terms terms;
     uint32_t limit;
+    bool admits_any_user;
     pthread_mutex_t lock; // for what follows, and for the links and the waiters of each session
     pthread_cond_t changed;
     struct session *first;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "protocol/page.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
@@ -13,6 +14,20 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+// Whether the real path is that of the folder, or of something beneath it.
+static bool is_within(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == 0 || path[length] == '/');
+}
+
+bool site_holds_home(const struct site *site)
+{
+    const char *home = getenv("HOME");
+    AUTO_FREE char *real_home = home ? realpath(home, NULL) : NULL;
+    return real_home && is_within(real_home, site->folder);
+}
 
 bool site_open(struct site *site, const char *path, struct error *error)
 {
@@ -37,16 +52,12 @@ bool site_open(struct site *site, const char *path, struct error *error)
 // A name that starts with a dot is hidden. Such files, as in .git, were never part of a site.
 static bool is_visible(const struct site *site, const char *real_path)
 {
-    size_t length = strlen(site->folder);
-    if (strncmp(real_path, site->folder, length) != 0)
-        return false;
-    const char *rest = real_path + length;
-    return rest[0] == 0 || (rest[0] == '/' && !strstr(rest, "/."));
+    return is_within(real_path, site->folder) && !strstr(real_path + strlen(site->folder), "/.");
 }
 
 // The file is found first, with no effect on it, and is then asked where it is. So a link that
 // changes meanwhile gains nothing.
-int site_open_file(const struct site *site, const char *path, struct stat *status)
+static int open_exactly(const struct site *site, const char *path, struct stat *status)
 {
     if (path[0] != '/' || strstr(path, "/."))
         return -1;
@@ -64,17 +75,59 @@ int site_open_file(const struct site *site, const char *path, struct stat *statu
     return open(link, O_RDONLY | O_CLOEXEC);
 }
 
-// Storage
-
-// It never follows a link, which a module could have made.
-static FTS *start_walk(char *folder)
+// Gives the name the case that it has in the folder. One that is spelt exactly so comes first.
+static void respell_name(const struct site *site, const char *folder_path, char *name,
+                         size_t length)
 {
-    return fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    struct stat status;
+    AUTO_CLOSE int folder = open_exactly(site, folder_path, &status);
+    struct dirent **entries = NULL;
+    int count = folder < 0 ? 0 : scandirat(folder, ".", &entries, NULL, alphasort);
+    AUTO_FREE char *wanted = allocate_text("%.*s", (int)length, name);
+    bool is_exact = false;
+    for (int index = 0; index < count; index++) {
+        AUTO_FREE struct dirent *entry = entries[index];
+        if (!is_exact && strcasecmp(entry->d_name, wanted) == 0) {
+            memcpy(name, entry->d_name, length);
+            is_exact = strcmp(entry->d_name, wanted) == 0;
+        }
+    }
+    free(entries);
 }
 
-uint64_t site_storage_size(const struct site *site)
+// Many a site was made on Windows or macOS, where the case of a name does not matter.
+static int open_in_any_case(const struct site *site, const char *path, struct stat *status)
 {
-    FTS *walk = start_walk(site->storage);
+    int file = open_exactly(site, path, status);
+    if (file >= 0)
+        return file;
+    AUTO_FREE char *spelt = allocate_text("%s", path);
+    for (char *name = spelt; *(name += strspn(name, "/")); name += strcspn(name, "/")) {
+        AUTO_FREE char *folder_path = allocate_text("%.*s", (int)(name - spelt), spelt);
+        respell_name(site, folder_path, name, strcspn(name, "/"));
+    }
+    return open_exactly(site, spelt, status);
+}
+
+// A project's pages were often at /PROJECT/ on their host, and say so in their URLs.
+int site_find_file(const struct site *site, const char *path, struct stat *status)
+{
+    int file = open_in_any_case(site, path, status);
+    const char *own_name = strrchr(site->folder, '/');
+    size_t length = strlen(own_name);
+    if (file >= 0 || strncmp(path, own_name, length) != 0)
+        return file;
+    return open_in_any_case(site, path + length, status);
+}
+
+// Storage
+
+// It follows no link inside the part, since a module could have made that.
+static uint64_t size_of_part(const struct site *site, const char *part)
+{
+    AUTO_FREE char *folder = allocate_text("%s%s", site->storage, part);
+    FTS *walk =
+        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     if (!walk)
         return 0;
     uint64_t size = 0;
@@ -85,15 +138,9 @@ uint64_t site_storage_size(const struct site *site)
     return size;
 }
 
-static void empty_folder(char *folder)
+uint64_t site_storage_size(const struct site *site)
 {
-    FTS *walk = start_walk(folder);
-    if (!walk)
-        return;
-    for (const FTSENT *entry; (entry = fts_read(walk));)
-        if (entry->fts_level > 0 && entry->fts_info != FTS_D)
-            remove(entry->fts_path);
-    fts_close(walk);
+    return size_of_part(site, PAGE_PERSISTENT_FOLDER) + size_of_part(site, PAGE_TEMPORARY_FOLDER);
 }
 
 static char *usual_storage(const struct site *site)
@@ -118,11 +165,18 @@ static bool would_be_visible(const struct site *site, const char *path)
     return real_path && is_visible(site, real_path) && !is_hidden;
 }
 
-static bool make_part(const char *part, struct error *error)
+static bool make_part(const struct site *site, const char *part, struct error *error)
 {
-    make_folders(part, strlen(part), 0700);
-    if (access(part, W_OK | X_OK) != 0)
-        return FAIL_ERRNO(error, "cannot keep files in %s (--storage chooses a folder)", part);
+    AUTO_FREE char *path = allocate_text("%s%s", site->storage, part);
+    if (would_be_visible(site, path))
+        return FAIL(error, "the storage, %s, is inside the site; give --storage another folder",
+                    site->storage);
+    make_folders(path, strlen(path), 0700);
+    AUTO_FREE char *real_path = realpath(path, NULL);
+    if (!real_path || access(real_path, W_OK | X_OK) != 0)
+        return FAIL_ERRNO(error, "cannot keep files in %s (--storage chooses a folder)", path);
+    if (is_within(site->folder, real_path))
+        return FAIL(error, "the site is inside its own storage; give --storage another folder");
     return true;
 }
 
@@ -131,15 +185,6 @@ bool site_open_storage(struct site *site, const char *storage_or_null, struct er
     site->storage = storage_or_null ? allocate_text("%s", storage_or_null) : usual_storage(site);
     if (!site->storage)
         return FAIL(error, "HOME is not set, so give a folder for the site's files with --storage");
-    AUTO_FREE char *persistent = allocate_text("%s" PAGE_PERSISTENT_FOLDER, site->storage);
-    AUTO_FREE char *temporary = allocate_text("%s" PAGE_TEMPORARY_FOLDER, site->storage);
-    if (would_be_visible(site, persistent) || would_be_visible(site, temporary))
-        return FAIL(error, "the storage, %s, is inside the site; give --storage another folder",
-                    site->storage);
-    if (strncmp(site->folder, temporary, strlen(temporary)) == 0)
-        return FAIL(error, "the site is inside its own storage; give --storage another folder");
-    if (!make_part(persistent, error) || !make_part(temporary, error))
-        return false;
-    empty_folder(temporary);
-    return true;
+    return make_part(site, PAGE_PERSISTENT_FOLDER, error) &&
+           make_part(site, PAGE_TEMPORARY_FOLDER, error);
 }

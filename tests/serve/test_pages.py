@@ -92,6 +92,7 @@ WAYS = {
     "written frame": "const frame = document.body.appendChild(document.createElement('iframe'));"
                      f"const page = frame.contentDocument; page.write('{embed()}'); page.close();"
                      "m = page.getElementById('m');",
+    "reopened": f"document.write('{embed()}'); document.close(); delete window.m;",
 }
 
 
@@ -123,6 +124,20 @@ def test_a_written_element_and_one_in_a_frame_run_at_once(show, browser, site):
         return messages;""") == [5, "to echo"]
 
 
+def test_a_window_that_the_page_writes_has_the_plug_in(show, browser):
+    show("<body onclick='window.opened = window.open()'>click")
+    browser.click(10, 10)
+    assert browser.run(f"""
+        await until(() => window.opened);
+        opened.document.write('{embed()}');
+        opened.document.close();
+        const element = opened.document.embeds[0];
+        element.postMessage('hello');
+        const event = await new Promise(resolve => element.addEventListener('message', resolve));
+        opened.close();
+        return event.data;""") == "hello"
+
+
 def test_other_elements_are_left_alone(show, browser):
     show("<embed id=m type=text/plain src=module.nmf>")
     assert browser.value("[typeof m.readyState, typeof m.postMessage, m.attributes.length]") == [
@@ -133,7 +148,7 @@ def test_a_new_source_starts_a_new_instance(show, browser):
     show(embed("attributes"))
     messages(browser, 1)
     browser.run("m.src = 'module.nmf?again'")
-    assert [message["src"] for message in messages(browser, 2)] == ["module.nmf", "module.nmf?again"]
+    assert [each["src"] for each in messages(browser, 2)] == ["module.nmf", "module.nmf?again"]
 
 
 def test_the_browser_lists_the_plug_in(show, browser):
@@ -143,7 +158,7 @@ def test_the_browser_lists_the_plug_in(show, browser):
         [...navigator.mimeTypes].some(each => each.type === '{PNACL}'),
         navigator.plugins.item(navigator.plugins.length - 1)[0].type,
         navigator.plugins['Native Client'] instanceof Plugin,
-        /Chrome\\/\\d/.test(navigator.userAgent) && !!window.chrome]""") == [
+        /Chrome\\/75\\./.test(navigator.userAgent) && !!window.chrome]""") == [
         "Native Client", True, True, PNACL, True, True]
 
 
@@ -222,7 +237,7 @@ def test_messages_come_back_the_same(show, browser):
         m.postMessage(cycle);
         sent.forEach(value => m.postMessage(value));
         await until(() => messages.length === sent.length);
-        return sent.flatMap((value, index) => same(value, messages[index]) ? [] : [index]);""") == []
+        return sent.flatMap((value, at) => same(value, messages[at]) ? [] : [at]);""") == []
     assert any("contains itself" in text for _, text in browser.console)
 
 
@@ -267,8 +282,9 @@ def test_input_reaches_the_module_and_the_page(show, browser):
     cover = "<div style='position: absolute; top: 0; width: 40px; height: 40px; background: #000'>"
     show(f"{cover}</div>" + embed("game", style="margin: 20px; padding: 5px; display: block"))
     browser.run("window.seen = []; for (const type of ['click', 'keydown'])"
-                "  document.addEventListener(type, e => seen.push([e.target.id, e.x || e.keyCode]));"
-                "for (const type of ['focus', 'blur']) m.addEventListener(type, e => seen.push(type));")
+                "  addEventListener(type, e => seen.push([e.target.id, e.x || e.keyCode]));"
+                "for (const type of ['focus', 'blur'])"
+                "  m.addEventListener(type, e => seen.push(type));")
     wait_for_colours(browser, {(30, 30): BLACK, (60, 60): RED, (124, 104): RED, (126, 104): WHITE})
     browser.click(55, 45)
     wait_for_colours(browser, {(60, 60): BLUE})
@@ -368,6 +384,17 @@ def test_a_url_is_resolved_against_the_page(show, browser, site, server, url, ex
     assert messages(browser, 2 * len(expected) - 1)[::2] == expected
 
 
+def test_a_copy_stands_in_for_another_hosts_file(show, browser, site):
+    copies = site / "old.invalid/game"
+    copies.mkdir(parents=True)
+    for name in "module.nmf", "module.pexe":
+        (copies / name).symlink_to(site / name)
+    (copies / "level").write_text("contents")
+    show(embed("fetch", src="https://old.invalid/game/module.nmf",
+               arg2="//old.invalid/game/level?1", arg3="GET"))
+    assert messages(browser, 3)[::2] == [200, "contents"]
+
+
 def test_a_download_can_go_to_a_file(show, browser, site):
     (site / "part.html").write_text("<p>as it is")
     show(embed("fetch", arg2="part.html", arg3="", to_file=1))
@@ -395,7 +422,7 @@ def test_each_site_has_storage_of_its_own(show, browser, serve, own_site, site):
         assert visit(site, second, PERSISTENT) == 1
     with serve(own_site) as again:
         assert again.url == first.url
-        assert [visit(own_site, again, system) for system in [PERSISTENT, TEMPORARY]] == [3, 1]
+        assert [visit(own_site, again, system) for system in [PERSISTENT, TEMPORARY]] == [3, 3]
     with serve(own_site, "--max-storage", "1") as full:
         assert visit(own_site, full, PERSISTENT) == -7
     assert {path.suffix for path in own_site.iterdir()} == {".html", ".nmf", ".pexe"}
@@ -410,7 +437,7 @@ def test_each_site_has_storage_of_its_own(show, browser, serve, own_site, site):
     ("[]", "names no pexe"),
     ('{"program": {"portable": {"pnacl-translate": {"url": "gone.pexe"}}}}', "missing: /gone.pexe"),
     ('{"program": {"portable": {"pnacl-translate": {"url": "module.nmf"}}}}', "not a pexe"),
-    ('{"program": {"portable": {"pnacl-translate": {"url": "//a.invalid/a"}}}}', "another site")])
+    ('{"program": {"portable": {"pnacl-translate": {"url": "//a.invalid/a"}}}}', "./a.invalid")])
 def test_a_failure_to_load_is_shown(show, browser, site, manifest, reason):
     (site / "bad.nmf").unlink(missing_ok=True)
     if manifest:
@@ -419,7 +446,8 @@ def test_a_failure_to_load_is_shown(show, browser, site, manifest, reason):
     assert reason in failure(browser) and reason in browser.value("m.lastError")
     assert [event for event in browser.value("events") if event[0] != "progress"] == [
         ["loadstart", 1], ["error", 4], ["loadend", 4]]
-    assert browser.value("(box => [box.x, box.y])(m.nextSibling.getBoundingClientRect())") == [30, 30]
+    box = browser.value("m.nextSibling.getBoundingClientRect()")
+    assert (box["x"], box["y"]) == (30, 30)
 
 
 def test_a_manifest_may_have_comments_and_a_compressed_pexe(show, browser, site):
@@ -436,6 +464,8 @@ def test_a_missing_interface_is_named_as_text(show, browser):
     show(embed("<img/src=x>PPB_Absent;1.0"))
     assert "missing: <img/src=x>PPB_Absent" in failure(browser)
     assert browser.value("[events.at(-2)[0], document.images.length]") == ["error", 0]
+    told = "pnacl-serve has no such interface: <img/src=x>PPB_Absent;1.0"
+    assert ("info", told) in console(browser)
 
 
 def test_a_program_that_is_no_module_fails_to_load(show, browser, site):
@@ -494,8 +524,9 @@ def test_another_site_gets_nothing(show, browser, serve, own_site, server, site)
 
 # A module with no page
 
-@pytest.mark.parametrize("name", ["module.pexe", "module.nmf", "."])
+@pytest.mark.parametrize("name", ["module.pexe", "module.nmf", "a.out", "."])
 def test_a_module_alone_gets_a_plain_page(browser, serve, own_site, name):
+    (own_site / "a.out").hardlink_to(own_site / "module.pexe")
     with serve(own_site / name) as server:
         browser.visit(server.url)
         browser.run("message.value = '<b>text'; form.requestSubmit();"

@@ -6,6 +6,8 @@ import re
 import signal
 import socket
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,19 @@ def test_it_listens_only_on_the_loopback_address(server):
     assert listening == [f"0100007F:{server.port:04X}"]
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize("options, status", [([], b"403"), (["--any-user"], b"200")])
+def test_another_user_of_the_machine_is_refused(serve, own_site, options, status):
+    client = """if 1:
+        import encodings.idna, os, socket, sys
+        os.setuid(65534)
+        link = socket.create_connection(("127.0.0.1", sys.argv[1]))
+        link.send(f"HEAD / HTTP/1.1\\r\\nHost: localhost:{sys.argv[1]}\\r\\n\\r\\n".encode())
+        print(link.recv(99).split()[1].decode(), end="")"""
+    with serve(own_site, *options) as server:
+        assert subprocess.check_output([sys.executable, "-c", client, str(server.port)]) == status
+
+
 def test_no_path_or_link_leads_out(serve, own_site):
     Path("secret").write_text("secret")
     Path("site2").mkdir()
@@ -70,7 +85,9 @@ def test_no_path_or_link_leads_out(serve, own_site):
         for path in ["/../secret", "/%2e%2e/secret", "/..%2fsecret", "/folder/../../secret",
                      "/%252e%252e/secret", "/relative", "/absolute", "/up/secret", "/up/",
                      "/sibling/", "/hidden", "/loop", "/.git/config", "/%2egit/config", "/pipe",
-                     "/module.nmf%00", "/folder/index.html", "/" + 5000 * "a"]:
+                     "/RELATIVE", "/UP/SECRET", "/.GIT/config", "/site/../secret", "/site2/",
+                     "/folder/x?/../../../secret", "/module.nmf%00", "/folder/index.html",
+                     "/" + 5000 * "a"]:
             assert get(server, path).status == 404, path
         assert b"secret" not in get(server, "/folder/").body
         assert get(server, "/inside").body == (own_site / "module.nmf").read_bytes()
@@ -78,7 +95,8 @@ def test_no_path_or_link_leads_out(serve, own_site):
 
 @pytest.mark.parametrize("before, after", [
     ("", "<p>"), ("", ""), ("\ufeff", "text"), ("<!DOCTYPE html>\r\n", "<title>"),
-    ("<?xml version='1.0'?>\n<!-- <html> -- > --><!doctype html><HTML a='>'>\n<!----> <Head b>", ""),
+    ("<?xml version='1.0'?>\n<!-- <html> -- > --><!doctype html><HTML a='>'>\n<!----> <Head b>",
+     ""),
     ("<html lang=en>", "<header>"), ("<!-->", "<body>"), ("", "<!-- never closed"),
     ("", "<html a='never closed>")])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -100,6 +118,34 @@ def test_ranges(server, site, header, status, body, span):
     assert (response.status, response.body) == (status, body)
     assert response.getheader("Content-Range") == (span and f"bytes {span}/10")
     assert response.getheader("Cache-Control") == "no-store"
+
+
+@pytest.mark.parametrize("name, url, kind", [
+    ("Data/Level.JS", "/data//LEVEL.js", "javascript"), ("app.js", "/site/app.js", "javascript"),
+    ("app.css?v=a b", "/app.css?v=a%20b", "text/css"), ("about.html", "/about?x", "text/html"),
+    ("play.php?id=1.html", "/play.php?id=1", "text/html"), ("INDEX.HTM", "/", "text/html")])
+def test_a_file_is_found_as_it_was_saved(serve, own_site, name, url, kind):
+    (own_site / name).parent.mkdir(exist_ok=True)
+    (own_site / name).write_text("wanted")
+    with serve(own_site) as server:
+        response = get(server, url)
+    assert TAG.sub(b"", response.body) == b"wanted" and kind in response.getheader("Content-Type")
+
+
+def test_the_exact_name_comes_first(serve, own_site):
+    for name in "A/x", "a/X", "b", "b?1":
+        (own_site / name).parent.mkdir(exist_ok=True)
+        (own_site / name).write_text(name)
+    with serve(own_site) as server:
+        assert [get(server, url).body for url in ["/A/X", "/a/x", "/b?1"]] == [b"A/x", b"a/X", b"b"]
+
+
+@pytest.mark.parametrize("name, text, is_page", [
+    ("play.php", "\ufeff<!-- a --> <!DOCTYPE html><p>", True), ("play", "<HTML>", True),
+    ("play.txt", "<html>", False), ("notes", "see <!doctype html>", False), ("empty", "", False)])
+def test_a_page_with_an_odd_name_is_known_by_its_start(server, site, name, text, is_page):
+    (site / name).write_text(text)
+    assert bool(TAG.search(get(server, "/" + name).body)) == is_page
 
 
 def test_folders(serve, own_site):
@@ -170,6 +216,25 @@ def test_open_starts_the_browser(serve, own_site):
     with serve(own_site, "--open", BROWSER="./browser") as server:
         eventually(Path("opened").exists)
         assert Path("opened").read_text() == server.url + "\n"
+
+
+def test_no_page_is_served_from_the_home_folder(serve, own_site):
+    (own_site / "page.html").touch()
+    for path in ".", "site", "site/page.html":
+        result = tool("pnacl-serve", path, env={**os.environ, "HOME": str(own_site)})
+        assert result.status == 125 and "home folder" in result.stderr
+    with serve(own_site / "module.pexe", HOME=str(own_site)) as server:
+        assert get(server, "/module.nmf").status == 200
+
+
+def test_the_storage_neither_loses_files_nor_holds_the_site(serve, own_site):
+    for name in "temporary/mine", "persistent/inner/index.html":
+        Path(name).parent.mkdir(parents=True)
+        Path(name).touch()
+    with serve(own_site, "--storage", "."):
+        assert Path("temporary/mine").exists()
+    result = tool("pnacl-serve", "--storage", ".", "persistent/inner")
+    assert "inside its own storage" in result.stderr
 
 
 @pytest.mark.parametrize("words, message", [

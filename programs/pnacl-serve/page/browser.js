@@ -43,16 +43,17 @@ function listPlugin({navigator: browser, Navigator, MimeType, MimeTypeArray, Plu
                imitateList(PluginArray, [...browser.plugins, plugin], 'name'));
 }
 
-// Pages asked Chrome's name before they asked for the plug-in.
+// Pages asked Chrome's name before they asked for the plug-in, and some read only two digits of its
+// version.
 /** @param {any} view */
 function claimToBeChrome(view) {
-  const browser = view.navigator, prototype = view.Navigator.prototype;
-  if (!browser.userAgent.includes('Chrome/')) {
-    const agent = `${browser.userAgent} Chrome/75.0.3770.142`;
-    defineGetter(prototype, 'userAgent', agent);
-    defineGetter(prototype, 'appVersion', agent.replace('Mozilla/', ''));
-    defineGetter(prototype, 'vendor', 'Google Inc.');
-  }
+  const prototype = view.Navigator.prototype, real = view.navigator.userAgent;
+  const system = real.match(/\((.*?)(; rv:.*?)?\)/);
+  const version = `5.0 (${system ? system[1] : 'X11'}) AppleWebKit/537.36 (KHTML, like Gecko) ` +
+                  'Chrome/75.0.3770.142 Safari/537.36';
+  defineGetter(prototype, 'userAgent', `Mozilla/${version}`);
+  defineGetter(prototype, 'appVersion', version);
+  defineGetter(prototype, 'vendor', 'Google Inc.');
   view.chrome = view.chrome || {};
 }
 

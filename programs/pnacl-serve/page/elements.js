@@ -73,6 +73,9 @@ function takeChanges(changes) {
   for (const {target, addedNodes} of changes) {
     if (/^(embed|object)$/.test(/** @type {Element} */ (target).localName))
       review(/** @type {Element} */ (target));
+    const view = target.nodeType === target.DOCUMENT_NODE && Object(target).defaultView;
+    if (view) // as after document.open()
+      watchWindow(view);
     addedNodes.forEach(reviewTree);
   }
 }
@@ -178,6 +181,24 @@ function interceptDocumentMethods(view) {
   }
 }
 
+// A window that the page fills itself has not come from the server.
+/** @param {Window} view */
+function watchNewWindows(view) {
+  const open = view.open.bind(view);
+  view.open = (url, ...rest) => {
+    const opened = open(url, ...rest);
+    if (opened && (!url || url === 'about:blank') && isSameOrigin(opened))
+      watchWindow(/** @type {Window & typeof globalThis} */ (opened));
+    return opened;
+  };
+}
+
+// Another origin's window hides its prototype.
+/** @param {Window} view */
+function isSameOrigin(view) {
+  return Object.getPrototypeOf(view) !== null;
+}
+
 /** @param {Event} event */
 function onLeaveOrReturn(event) {
   const page = /** @type {Document} */ (event.target);
@@ -206,6 +227,7 @@ function watchWindow(view) {
     addPluginMembers(view.HTMLEmbedElement.prototype);
     addPluginMembers(view.HTMLObjectElement.prototype);
     interceptDocumentMethods(view);
+    watchNewWindows(view);
   }
   view.addEventListener('error', onLoadOrError, true);
   view.addEventListener('blur', onBlur, true);

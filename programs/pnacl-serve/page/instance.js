@@ -200,7 +200,7 @@ class Instance {
     else if (typeof value === 'string')
       write(`${source}: ${value}`);
     else
-      write(`${source}:`, value);
+      write(`${source.replace(/%/g, '%%')}:`, value); // or the console would take it for a format
   }
 
   /** @param {Uint8Array} bytes */

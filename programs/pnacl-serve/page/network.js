@@ -30,11 +30,34 @@ function isOnSite(url) {
   return url.protocol === 'data:' || url.origin === new URL(serverUrl).origin;
 }
 
+// The site can hold a copy of another host's file, at /HOST/PATH.
+/** @param {URL} url */
+function pathOfCopy(url) {
+  return `/${url.hostname}${url.pathname}`;
+}
+
+// Null if the URL is another host's, and the site has no copy.
+/** @param {URL} url @param {RequestInit} options */
+async function fetchFromSite(url, options) {
+  if (isOnSite(url))
+    return network.fetch(url.href, options);
+  if (!/^https?:$/.test(url.protocol))
+    return null;
+  const copy = new URL(serverUrl).origin + pathOfCopy(url) + url.search;
+  const response = await network.fetch(copy, options);
+  return response.status === 404 || response.status === 405 ? null : response;
+}
+
+/** @param {URL} url */
+function askForCopy(url) {
+  return `${url} is on another site; put a copy in this one's folder, as .${pathOfCopy(url)}`;
+}
+
 /** @param {URL} url @param {string} what @param {AbortSignal} signal */
 async function fetchPart(url, what, signal) {
-  if (!isOnSite(url))
-    throw new Error(`the ${what} is on another site; put a copy in this one's folder: ${url}`);
-  const response = await network.fetch(url.href, {signal}).catch(() => null);
+  const response = await fetchFromSite(url, {signal}).catch(() => undefined);
+  if (response === null)
+    throw new Error(`the ${what} ${askForCopy(url)}`);
   if (response && response.ok)
     return response;
   const isMissing = response && response.status === 404;
@@ -65,7 +88,7 @@ async function locatePexe(source, pageUrl, signal) {
   const program = Object(Object(parseManifest(await response.text())).program);
   const pexe = Object(Object(program.portable)['pnacl-translate']).url;
   if (typeof pexe === 'string')
-    return new URL(pexe, url.protocol === 'http:' ? url : pageUrl);
+    return new URL(pexe, /^https?:$/.test(url.protocol) ? url : pageUrl);
   const processors = Object.keys(program);
   if (program.portable || processors.length === 0)
     throw new Error('the manifest names no pexe at program.portable.pnacl-translate.url');
@@ -108,23 +131,24 @@ const PP_ERROR_FAILED = -2, PP_ERROR_NOACCESS = -7;
 async function fetchForModule([number, text, method, headerLines], pageUrl, signal) {
   try {
     const url = new URL(text, pageUrl);
-    if (!isOnSite(url)) {
-      console.warn(`pnacl-serve: a module has no network, so it cannot fetch ${url}`);
-      return encodePacket(PACKET.response, [number, PP_ERROR_NOACCESS]);
-    }
     /** @type {[string, string][]} */
     const headers = [];
     for (const [, name, value] of String(headerLines || '').matchAll(/^([\w-]+):(.*)/gm))
       headers.push([name, value.trim()]);
-    const response = await network.fetch(url.href, {method: method || 'GET', headers, signal});
+    const response = await fetchFromSite(url, {method: method || 'GET', headers, signal});
+    if (!response) {
+      console.warn(`pnacl-serve: a module has no network, and ${askForCopy(url)}`);
+      return encodePacket(PACKET.response, [number, PP_ERROR_NOACCESS]);
+    }
     let lines = '';
     response.headers.forEach((value, name) => {
       // Modules look for a header by its usual spelling, which fetch does not keep.
       lines += `${name.replace(/\b\w/g, letter => letter.toUpperCase())}: ${value}\n`;
     });
     const body = await response.arrayBuffer();
+    const finalUrl = isOnSite(url) ? response.url : url.href;
     return encodePacket(
-        PACKET.response, [number, response.status, response.statusText, response.url, lines, body]);
+        PACKET.response, [number, response.status, response.statusText, finalUrl, lines, body]);
   } catch (error) {
     if (!signal.aborted)
       console.warn(`pnacl-serve: the module cannot fetch ${text}: ${error}`);

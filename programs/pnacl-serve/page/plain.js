@@ -25,7 +25,8 @@
   const manifest = {program: {portable: {'pnacl-translate': {url}}}};
   const element = /** @type {any} */ (document.createElement('embed'));
   element.type = 'application/x-pnacl';
-  element.src = /\.nmf$/i.test(url) ? url : `data:,${encodeURIComponent(JSON.stringify(manifest))}`;
+  const isManifest = /\.(nmf|json)$/i.test(url);
+  element.src = isManifest ? url : `data:,${encodeURIComponent(JSON.stringify(manifest))}`;
   element.addEventListener(
       'message', (/** @type {MessageEvent} */ event) => addLine(describe(event.data), ''));
   for (const [type, text] of [['load', 'running'], ['error', 'failed'], ['crash', 'ended']])
