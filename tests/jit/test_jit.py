@@ -264,8 +264,8 @@ def test_the_guest_outlives_the_optimiser(phases):
     assert finish(child) == "right\nright\n"
 
 
-def test_the_whole_file_is_verified_before_any_of_it_runs(phases):
-    tool("pnacl-finalize", phases, "-o", "bare.pexe").expect_success()  # with no debug information
+def test_the_whole_file_is_verified_before_any_of_it_runs():
+    tool("pnacl-cc", "-O2", Path(__file__).with_name("phases.c"), "-o", "bare.pexe").expect_success()
     Path("cut.pexe").write_bytes(Path("bare.pexe").read_bytes()[:-24])
     finish(start("cut.pexe", "nothing"), status=126)
     assert tier_log() == []
