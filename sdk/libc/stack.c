@@ -36,7 +36,8 @@ static void run_waiting_body(void)
     waiting_body(waiting_argument);
 }
 
-// A thread cannot change its native stack, so a new thread takes the first one's place.
+// A thread cannot change its native stack, so a new thread takes the first one's place, and its
+// thread-local variables.
 static bool start_other_main_thread(size_t size)
 {
     void *guard = NULL;
@@ -44,9 +45,11 @@ static bool start_other_main_thread(size_t size)
             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ||
         IRT(memory.mprotect, guard, PAGE_SIZE, PROT_NONE))
         return false;
-    __main_stack_size = size;
+    pthread_t self = __pthread_self();
+    self->stack = (char *)guard + PAGE_SIZE + size;
+    self->stack_size = __main_stack_size = size;
     set_native_size(2 * size > FIRST_NATIVE_STACK_SIZE ? 2 * size : FIRST_NATIVE_STACK_SIZE);
-    return IRT(thread.create, run_waiting_body, (char *)guard + PAGE_SIZE + size, NULL) == 0;
+    return IRT(thread.create, run_waiting_body, self->stack, self) == 0;
 }
 
 void __start_main_thread(main_thread_body *body, void *argument)

@@ -102,16 +102,9 @@ static int run_program(void *start)
 }
 
 // Not inlined, lest the thread pointer be read before it is set.
-__attribute__((noinline)) static void start_program(struct start_information *information)
+__attribute__((noinline)) static void start_program(void *information)
 {
     __call_outermost(run_program, information);
-}
-
-static void run_main_thread(void *information)
-{
-    char stack_top;
-    set_up_main_thread(&stack_top);
-    start_program(information);
 }
 
 weak void __start_main_thread(main_thread_body *body, void *argument)
@@ -119,13 +112,17 @@ weak void __start_main_thread(main_thread_body *body, void *argument)
     body(argument);
 }
 
+// The link adds code that reads thread-local variables to any function whose address is taken, and
+// to its callees. So nothing here is called through a pointer until the thread has been set up.
 void _start(struct start_information *information)
 {
+    char stack_top;
     int count = information->argument_count;
     __environ = information->arguments + count + 1;
     libc.auxv = (size_t *)(__environ + information->environment_count + 1);
     libc.page_size = PAGE_SIZE;
     set_program_name(count ? information->arguments[0] : "");
     __find_interfaces(find_query(libc.auxv));
-    __start_main_thread(run_main_thread, information);
+    set_up_main_thread(&stack_top);
+    __start_main_thread(start_program, information);
 }

@@ -24,6 +24,10 @@ def test_c(run, pexes, level):
     assert run(pexes[level], *CASES).expect_success().text.split() == CASES
 
 
+def test_with_a_larger_stack(run):
+    run(compile_c(GUESTS / "coroutines.c", "-Wl,-z,stack-size=0x2000000"), *CASES).expect_success()
+
+
 def test_each_coroutine_has_its_own_exceptions(run, pexes):
     assert run(pexes["c++"], "exceptions").expect_success().text == "exceptions\n"
 
