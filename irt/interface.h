@@ -42,4 +42,4 @@ void irt_before_exit(void (*hook)(void));
 _Noreturn void irt_start_guest(void);
 
 extern const struct irt_interface irt_basic[], irt_calls[], irt_fdio[], irt_filename[],
-    irt_memory[], irt_pepper[], irt_posix[], irt_thread[];
+    irt_memory[], irt_pepper[], irt_posix[], irt_thread[], irt_throws[];

@@ -1,7 +1,8 @@
 #include "irt/interface.h"
 
 static const struct irt_interface *const families[] = {
-    irt_basic, irt_calls, irt_fdio, irt_filename, irt_memory, irt_posix, irt_thread, irt_pepper,
+    irt_basic, irt_calls,  irt_fdio,   irt_filename, irt_memory,
+    irt_posix, irt_thread, irt_throws, irt_pepper,
 };
 
 // Returns the size of the table that it wrote, or 0.

@@ -109,8 +109,11 @@ union guest_slot guest_call(uint32_t pointer, const union guest_slot *arguments,
 {
     struct resumable *outside = innermost;
     innermost = NULL;
+    char *earlier_entry = current_thread->latest_entry;
+    current_thread->latest_entry = __builtin_frame_address(0);
     union guest_slot result;
     call_pointer(pointer, arguments, count, &result);
+    current_thread->latest_entry = earlier_entry;
     innermost = outside;
     return result;
 }

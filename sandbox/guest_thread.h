@@ -12,8 +12,11 @@
 struct guest_thread {
     struct guest_thread_state state;
     uintptr_t native_limit; // about the lowest usable address of the native stack
+    uint32_t stack_top;     // of its guest stack
     uint32_t stack_guard;   // the page below its guest stack, or 0 if the guest made that stack
     uint32_t id;            // 0 for the first thread, and never used twice
+    char *latest_entry;     // the frame of the innermost guest_call
+    struct throw_site *throw_site;
 };
 
 // Null on a helper thread.

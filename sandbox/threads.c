@@ -4,6 +4,7 @@
 #include "sandbox/control.h"
 #include "sandbox/memory.h"
 #include "sandbox/processor.h"
+#include "sandbox/throw_site.h"
 #include "sandbox/timers.h"
 #include "sandbox/traps.h"
 #include "sandbox/waits.h"
@@ -25,6 +26,7 @@ struct created_thread {
     struct guest_thread thread;
     uint32_t function, native_stack_size;
     jmp_buf end;
+    struct throw_site throw_site;
     char signal_stack[SIGNAL_STACK_SIZE];
 };
 
@@ -59,6 +61,7 @@ static uint64_t thread_cost(const struct created_thread *created)
 static void become_guest_thread(struct guest_thread *thread, void *signal_stack)
 {
     current_thread = thread;
+    thread->stack_top = thread->state.stack_pointer;
     waits_set_guest_thread(true);
     calls_prepare(&thread->state);
     stack_t stack = {.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_SIZE};
@@ -94,7 +97,8 @@ static stack_t make_main_native_stack(void)
 
 void threads_start(void (*body)(void))
 {
-    static struct guest_thread thread;
+    static struct throw_site throw_site;
+    static struct guest_thread thread = {.throw_site = &throw_site};
     static char signal_stack[SIGNAL_STACK_SIZE];
     if (!charge_thread())
         end_with_message(SANDBOX_FAILED, "the thread limit allows no thread at all");
@@ -151,6 +155,9 @@ static bool launch(const struct guest_thread *thread, uint32_t function)
     if (!created)
         return false;
     created->thread = *thread;
+    created->thread.throw_site = &created->throw_site;
+    created->throw_site.is_blamed = false;
+    created->throw_site.end = NULL;
     created->function = function;
     created->native_stack_size = thread_stack_size();
     if (charge_memory(thread_cost(created))) {

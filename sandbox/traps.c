@@ -7,6 +7,7 @@
 #include "sandbox/file_tail.h"
 #include "sandbox/guest_thread.h"
 #include "sandbox/processor.h"
+#include "sandbox/throw_site.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -66,6 +67,8 @@ void trap_with_detail(enum trap_kind kind, const char *format, ...)
 
 void trap(enum trap_kind kind)
 {
+    if (kind == TRAP_ABORT)
+        throw_site_return_if_blamed();
     trap_with_detail(kind, "%s", "");
 }
 

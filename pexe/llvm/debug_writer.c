@@ -10,6 +10,7 @@
 enum {
     DW_OP_DEREF = 0x06,
     LONGEST_NAME = 1000,
+    LONGEST_FULL_NAME = 100, // a longer one is easier to read without its types
 };
 
 struct debug_writer {
@@ -43,9 +44,18 @@ static uint32_t add_text(struct debug_writer *writer, const char *text, size_t l
     return offset;
 }
 
+// libc++ tags most of its functions with its version, as in "size[abi:ne190107]() const".
+static char *full_name(const struct debug_writer *writer, const char *symbol)
+{
+    char *name = writer->demangle(symbol);
+    for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end));
+    return name;
+}
+
 static uint32_t add_name(struct debug_writer *writer, const char *symbol)
 {
-    AUTO_FREE char *name = writer->demangle(symbol);
+    AUTO_FREE char *name = full_name(writer, symbol);
     return add_text(writer, name, strnlen(name, LONGEST_NAME));
 }
 
@@ -79,11 +89,46 @@ static uint32_t add_file(struct debug_writer *writer, LLVMMetadataRef file,
     return offset;
 }
 
+// A name with no parameters or template arguments, such as "std::__1::vector<...>::push_back".
+// Null for the global scope.
+static char *short_name(LLVMContextRef context, LLVMMetadataRef scope)
+{
+    LLVMMetadataKind kind = scope ? LLVMGetMetadataKind(scope) : LLVMDIFileMetadataKind;
+    if (kind == LLVMDILexicalBlockMetadataKind || kind == LLVMDILexicalBlockFileMetadataKind)
+        return short_name(context, metadata_subprogram(context, scope));
+    if (kind != LLVMDISubprogramMetadataKind && kind != LLVMDINamespaceMetadataKind &&
+        kind != LLVMDICompositeTypeMetadataKind)
+        return NULL;
+    AUTO_FREE char *outer =
+        short_name(context, metadata_operand(context, scope, METADATA_PARENT_SCOPE));
+    const char *name = metadata_text(context, scope, METADATA_NAME);
+    if (!*name)
+        name = "{unnamed}";
+    size_t length = strncmp(name, "operator", strlen("operator")) == 0 ? strlen("operator") : 0;
+    length += strspn(name + length, "<"); // of operator< or operator<<
+    length += strcspn(name + length, "<");
+    return allocate_text("%s%s%.*s%s", outer ? outer : "", outer ? "::" : "", (int)length, name,
+                         name[length] ? "<...>" : "");
+}
+
+// The demangler does not know every name that clang makes, and leaves those as they are.
+static uint32_t name_cxx_subprogram(struct debug_writer *writer, LLVMMetadataRef subprogram,
+                                    const char *symbol)
+{
+    AUTO_FREE char *full = full_name(writer, symbol);
+    if (strlen(full) <= LONGEST_FULL_NAME && strcmp(full, symbol) != 0)
+        return add_text(writer, full, strlen(full));
+    if (!*metadata_text(writer->context, subprogram, METADATA_NAME)) // such as a thunk
+        return add_name(writer, symbol);
+    AUTO_FREE char *name = short_name(writer->context, subprogram);
+    return add_text(writer, name, strnlen(name, LONGEST_NAME));
+}
+
 static uint32_t name_subprogram(struct debug_writer *writer, LLVMMetadataRef subprogram)
 {
     const char *symbol = metadata_text(writer->context, subprogram, METADATA_LINKAGE_NAME);
     if (strncmp(symbol, "_Z", 2) == 0)
-        return add_name(writer, symbol);
+        return name_cxx_subprogram(writer, subprogram, symbol);
     const char *name = metadata_text(writer->context, subprogram, METADATA_NAME);
     // gdb would call the function by this name, which the link has changed back to main.
     if (strcmp(symbol, "__main_argc_argv") == 0)

@@ -5,10 +5,11 @@
 
 // Operands, as llvm/IR/DebugInfoMetadata.h numbers them.
 enum {
-    METADATA_PARENT_SCOPE = 1,  // of a DILexicalBlock or a DILexicalBlockFile
-    METADATA_VARIABLE_NAME = 1, // of a DIGlobalVariable
-    METADATA_NAME = 2,          // this and the next two, of a DISubprogram
-    METADATA_LINKAGE_NAME = 3,
+    METADATA_PARENT_SCOPE = 1,  // of a block, a function, a namespace or a class
+    METADATA_VARIABLE_NAME = 1, // this and the next, of a DIGlobalVariable
+    METADATA_VARIABLE_TYPE = 3,
+    METADATA_NAME = 2,         // of a function, a namespace or a class
+    METADATA_LINKAGE_NAME = 3, // this and the next, of a DISubprogram
     METADATA_COMPILE_UNIT = 5,
 };
 

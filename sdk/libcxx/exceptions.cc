@@ -5,6 +5,7 @@
 #include "private_typeinfo.h"
 
 #include <exception>
+#include <irt.h>
 #include <stdint.h>
 
 namespace std
@@ -73,7 +74,38 @@ bool allows(const clause *specification, const std::type_info *thrown, void *obj
 thread_local struct {
     _Unwind_Exception *exception;
     unsigned uncaught_count;
+    bool is_remembered; // by the runtime
 } latest;
+
+// The runtime can remember a throw, to give its backtrace if it is never caught.
+struct throws_interface {
+    int (*remember)() noexcept;
+    int (*blame)() noexcept;
+};
+
+// Its functions are null if the runtime lacks it.
+const throws_interface &runtime() noexcept
+{
+    static const throws_interface interface = [] {
+        throws_interface found = {};
+        nacl_interface_query("pnacl-irt-throws-0.1", &found, sizeof found);
+        return found;
+    }();
+    return interface;
+}
+
+// Remembering takes about as long as all the rest of a throw. A type that is thrown often is
+// evidently being caught, so only the first throws of each are worth it.
+bool is_worth_remembering(const std::type_info *type)
+{
+    constexpr unsigned most_throws = 200, buckets = 61;
+    thread_local uint8_t counts[buckets];
+    uint8_t &count = counts[reinterpret_cast<uintptr_t>(type) % buckets];
+    if (count == most_throws)
+        return false;
+    count++;
+    return runtime().remember != nullptr;
+}
 
 struct catch_scope {
     explicit catch_scope(void *exception)
@@ -120,7 +152,10 @@ intptr_t __pnacl_eh_select(void *exception, const clause *clauses)
 // libc++abi is compiled to throw through this.
 _Unwind_Reason_Code __remember_and_raise(_Unwind_Exception *exception)
 {
-    latest = {exception, __cxa_get_globals()->uncaughtExceptions};
+    latest = {exception, __cxa_get_globals()->uncaughtExceptions,
+              is_worth_remembering(header_of(exception)->exceptionType)};
+    if (latest.is_remembered)
+        runtime().remember();
     return _Unwind_RaiseException(exception);
 }
 
@@ -161,7 +196,10 @@ int __call_outermost(int (*function)(void *), void *argument) noexcept
 void std::terminate() noexcept
 {
     using namespace __cxxabiv1;
-    if (latest.exception && latest.uncaught_count == __cxa_get_globals()->uncaughtExceptions)
+    if (latest.exception && latest.uncaught_count == __cxa_get_globals()->uncaughtExceptions) {
         __cxa_begin_catch(latest.exception);
+        if (latest.is_remembered)
+            runtime().blame();
+    }
     std::__call_terminate_handler();
 }

@@ -30,6 +30,9 @@ static void test_after_calls(struct exceptions *exceptions, LLVMValueRef functio
         LLVMValueRef next = LLVMGetNextInstruction(*call);
         if (LLVMIsAReturnInst(next))
             continue;
+        // A return will now follow a throw, whose frame must stay for a backtrace to show its line.
+        if (LLVMIsAUnreachableInst(next))
+            LLVMSetTailCallKind(*call, LLVMTailCallKindNoTail);
         if (!unwind) {
             unwind = LLVMAppendBasicBlockInContext(rewriter->context, function, "unwind");
             LLVMPositionBuilderAtEnd(rewriter->builder, unwind);

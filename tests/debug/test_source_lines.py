@@ -1,12 +1,13 @@
 """With -g, a trap gives the file and the line of each frame."""
 import json
 import random
+import re
 import struct
 from pathlib import Path
 
 import pytest
 
-from harness import tool
+from harness import BUILD, ROOT, execute, tool
 
 LEVELS = ["-O0", "-O2"]
 # For each argument of traps.c, the innermost frames: a function, and the mark of its line.
@@ -68,6 +69,57 @@ def test_cxx_names_are_demangled(run, built, expect_backtrace, flag):
         ("geometry::measure(geometry::Shape const&, geometry::Counted, int const*)", "measure"),
         ("main", "main"),
     ], "shapes.cc")
+
+
+def test_long_cxx_names_lose_their_types(run, built, line_of):
+    message = run(built("throws.cc", "-g", "-O0"), "long").stderr
+    assert f" < store::Shelf<...>::find<...> at throws.cc:{line_of('throws.cc', 'find')}" in message
+    assert "::at(unsigned long) const at " in message and "[abi:" not in message
+
+
+# For each argument of throws.cc, the marks of the lines that its backtrace has in that file.
+THROWS = {
+    "plain": ["throw", "call plain"],
+    "after others": ["throw", "call plain"],
+    "thread": ["throw", "thread"],
+    "noexcept": ["throw", "noexcept", "call noexcept"],
+    "caught": ["abort"],
+}
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "--pnacl-exceptions=sjlj"]],
+                         ids=" ".join)
+def test_uncaught_exception_has_the_backtrace_of_its_throw(run, built, line_of, flags):
+    pexe = built("throws.cc", "-g", *flags)
+    for case, marks in THROWS.items():
+        result = run(pexe, case)
+        lines = [int(line) for line in re.findall(r"at throws\.cc:(\d+)", result.stderr)]
+        assert result.status == 134
+        assert lines == [line_of("throws.cc", mark) for mark in marks], result.stderr
+        assert ("abort (uncaught exception)" in result.stderr) == (case != "caught")
+    # One is deeper than the copy of the stack, and one is of a type that was thrown too often.
+    assert f"throws.cc:{line_of('throws.cc', 'descend')} < " in run(pexe, "deep").stderr
+    assert "std::terminate()" in run(pexe, "often").stderr
+
+
+def test_false_blame_only_changes_the_backtrace(run, built):
+    for case in "never remembered", "other thread":
+        assert "trap: abort in " in run(built("false_blame.c", "-g"), case).stderr
+    assert "(uncaught exception) in " in run(built("false_blame.c", "-g"), "returned").stderr
+
+
+@pytest.mark.parametrize("headers", ["tests/released/0.1.0", "runtime"])
+def test_outcome(built, line_of, headers):
+    """The release's header has only the backtrace, and today's has the lines too."""
+    execute("cc", f"-I{ROOT / headers}", ROOT / "tests/debug/host/outcome.c", "-o", "host",
+            *["-DHAS_SOURCE_FRAMES"] * (headers == "runtime"), BUILD / "lib/libpnacl.so.0",
+            f"-Wl,-rpath,{BUILD}/lib").expect_success()
+    lines = execute("./host", built("traps.c", "-g", "-O2"), "load").expect_success().text
+    fetch, load = line_of("traps.c", "fetch"), line_of("traps.c", "load")
+    assert f" in fetch at traps.c:{fetch}\nfetch\nadd_to_loaded\nmain\n" in lines
+    frames = f"fetch traps.c:{fetch} inlined\nadd_to_loaded traps.c:{load} called\n"
+    assert (frames in lines) == (headers == "runtime")
 
 
 def test_report(run, built, line_of):
