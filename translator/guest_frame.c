@@ -82,6 +82,14 @@ static void find_variables(const struct pexe_body *body, struct guest_frame *fra
     }
 }
 
+static void widen_pointers(const struct pexe_body *body, struct guest_frame *frame)
+{
+    for (uint32_t i = 0; i < body->blocks.items[0].instruction_count; i++)
+        frame->allocas[i].is_widened =
+            frame->allocas[i].kind == ALLOCA_MEMBER &&
+            size_of(body, &body->instructions.items[i]) == sizeof(uint32_t);
+}
+
 // An empty member still has an address of its own.
 static void place_members(const struct pexe_body *body, struct guest_frame *frame)
 {
@@ -91,6 +99,8 @@ static void place_members(const struct pexe_body *body, struct guest_frame *fram
             continue;
         const struct pexe_instruction *alloca = &body->instructions.items[i];
         uint64_t offset = align_up(end, alignment_of(alloca)), size = size_of(body, alloca);
+        if (frame->allocas[i].is_widened)
+            size = sizeof(uint64_t);
         frame->allocas[i].offset = (uint32_t)offset; // a frame that is too large for this traps
         end = offset + (size > 0 ? size : 1);
         if (alignment_of(alloca) > frame->alignment)
@@ -100,14 +110,16 @@ static void place_members(const struct pexe_body *body, struct guest_frame *fram
 }
 
 static struct guest_frame lay_out(const struct pexe_module *module, const struct pexe_body *body,
-                                  bool has_variables)
+                                  bool is_for_gdb)
 {
     struct guest_frame frame = {
         .alignment = GUEST_STACK_ALIGNMENT,
         .allocas = allocate(body->blocks.items[0].instruction_count, sizeof *frame.allocas),
     };
     struct survey survey = survey_body(module, body, &frame);
-    if (has_variables && survey.has_members && !frame.calls_setjmp)
+    if (is_for_gdb)
+        widen_pointers(body, &frame);
+    else if (survey.has_members && !frame.calls_setjmp)
         find_variables(body, &frame);
     place_members(body, &frame);
     frame.is_reserved = frame.size > 0 || survey.is_dynamic;
@@ -118,13 +130,13 @@ static struct guest_frame lay_out(const struct pexe_module *module, const struct
 struct guest_frame guest_frame_lay_out(const struct pexe_module *module,
                                        const struct pexe_body *body)
 {
-    return lay_out(module, body, true);
+    return lay_out(module, body, false);
 }
 
 struct guest_frame guest_frame_lay_out_for_gdb(const struct pexe_module *module,
                                                const struct pexe_body *body)
 {
-    return lay_out(module, body, false);
+    return lay_out(module, body, true);
 }
 
 void guest_frame_free(struct guest_frame *frame)

@@ -21,6 +21,7 @@ struct frame_alloca {
     enum alloca_kind kind;
     enum pexe_type type; // that a variable holds
     uint32_t offset;     // of a member, from the frame's lowest address
+    bool is_widened;     // a member of four bytes has four more after it, which start as zeros
 };
 
 struct guest_frame {
@@ -37,7 +38,8 @@ struct guest_frame {
 
 struct guest_frame guest_frame_lay_out(const struct pexe_module *module,
                                        const struct pexe_body *body);
-// It has only members, so that everything has a guest address.
+// It has only members, so that everything has a guest address. Any that may be a pointer is
+// widened: to cast one to `int *`, gdb reads it again with the size of the machine's own pointers.
 struct guest_frame guest_frame_lay_out_for_gdb(const struct pexe_module *module,
                                                const struct pexe_body *body);
 void guest_frame_free(struct guest_frame *frame);

@@ -1,6 +1,7 @@
 // Thread-local variables lie just below the thread pointer, those with an initial value first. The
 // C library makes each thread's copy from a template, which the __tls_template symbols describe.
 #include "simplify/data/data.h"
+#include "simplify/data/tls_debug.h"
 #include "simplify/ir/attributes.h"
 
 struct tls_variable {
@@ -52,6 +53,7 @@ static LLVMValueRef read_thread_pointer(struct rewriter *rewriter)
 static void rewrite_uses(struct rewriter *rewriter, LLVMValueRef global, int64_t offset)
 {
     value_list users = {0};
+    struct pointer_map described = {0};
     FOR_EACH_USE (use, global)
         if (LLVMIsAInstruction(LLVMGetUser(use)))
             ARRAY_PUSH(users, LLVMGetUser(use));
@@ -60,11 +62,14 @@ static void rewrite_uses(struct rewriter *rewriter, LLVMValueRef global, int64_t
             if (LLVMGetOperand(*user, index) != global)
                 continue;
             ir_position_for_operand(rewriter, *user, index);
-            LLVMValueRef base = read_thread_pointer(rewriter);
-            ir_set_operand(*user, index, ir_offset_address(rewriter, base, offset));
+            LLVMValueRef address =
+                ir_offset_address(rewriter, read_thread_pointer(rewriter), offset);
+            ir_set_operand(*user, index, address);
+            describe_thread_local(rewriter, global, address, &described);
         }
     }
     free(users.items);
+    free(described.entries);
 }
 
 static void provide_offset(struct rewriter *rewriter, const char *name, LLVMValueRef template,

@@ -44,8 +44,9 @@ int main(int count, char **words)
 {
     int result = total(&first, 2);                         // main begins
     printf("total %d for %s\n", result, words[count - 1]); // main prints
+    void *(*job)(void *) = work;
     pthread_t worker;
-    pthread_create(&worker, NULL, work, &result);
+    pthread_create(&worker, NULL, job, &result);
     pthread_join(worker, NULL); // main waits
     char answer[20];
     if (fgets(answer, sizeof answer, stdin))

@@ -40,6 +40,9 @@ def test_breakpoints_steps_and_variables(built, session):
         ("run", r"Breakpoint 1, main \(count=1, words=0x\w{1,8}\).*int result = total"),
         ("step", r"total \(list=0x\w+ <first>, length=2\)"),
         ("continue", "Breakpoint 2.*total calls"),
+        ("info locals", r"sums = .*\nplace = 0"),
+        ("print (void *)list", r"= \(void \*\) 0x\w{1,8} <first>"),
+        ("print ((short *)list)[8]", "= 1\n"),
         ("step", r"sum_counts \(item=\.\.\., factor=2 .*sum begins"),
         ("next", "index < 3"),
         ("next", "sum adds"),
@@ -79,9 +82,14 @@ def test_threads_and_seccomp(built, session):
         ("break work", ""),
         ("run", "Thread 2 .* hit Breakpoint 1, work"),
         ("print *(int *)number", "= 42"),
+        ("print workers_number", "= 11"),
+        ("next", "// work"),
+        ("print workers_number", "= 42"),
         ("info threads", r"  1 +LWP.*\* 2 +LWP.* work "),
         ("thread 1", "Switching to thread 1"),
         ("backtrace", r" in main .*inventory.c:\d+"),
+        ("frame function main", "pthread_"),
+        ("print job", "<work@pointer>"),
         ("info proc status", r"Seccomp:\s+2"),
     ])
 
@@ -112,11 +120,30 @@ def test_stopping_at_traps(built, session):
         ("run pointer", "SIGSEGV.* main .*:@{pointer}"),
         ("run copy", "SIGSEGV.* main .*:@{copy}"),
         ("run thread", "Thread 2 .*SIGSEGV.* work .*:@{thread}"),
+        ("run recurse", "SIGSEGV.* recurse "),
+        ("continue", "exited with code 0206"),
         ("break jump", r"traps.c, line \d+\.\n"),
         ("run jump", r"Breakpoint 1, jump \(address=0x0\)"),
         ("continue", r"SIGSEGV.* jump \(address=0x0\) at traps.c:@{jump}"),
     ])
     assert "trap: division by zero in divide" in text
+    assert "called from recurse at traps.c < recurse" in text
+
+
+def test_uncaught_exception_stops_at_its_throw(built, session):
+    session("throws.cc", [built("throws.cc", "-g", "-O0"), "plain"], [
+        ("run", "SIGABRT"),
+        ("backtrace", r"refuse \(code=7\) at throws.cc:@{throw}\n.* main .*:@{call plain}"),
+    ])
+
+
+def test_pepper_module(built, session):
+    session(None, [built("../../examples/echo.c", "-g", "-O0")], [
+        ("break handle_message", r"echo.c, line \d+"),
+        ("run", r"Breakpoint 1, handle_message \(instance=1"),
+        ("print message.type", "= 5\n"),
+        ("continue", "hello.*exited normally"),
+    ], stdin=b'"hello"\n')
 
 
 def test_optimised(built, session):

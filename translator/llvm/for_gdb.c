@@ -1,6 +1,6 @@
 // The symbol file is the very object that LLVM wrote, since gdb can relocate an object's DWARF. It
-// needs three changes: the addresses of its code and data, the program's own names for its symbols,
-// and the size of a guest's pointers.
+// needs three changes: the addresses of its code and data, the program's own names for its symbols
+// and function pointers, and the size of a guest's pointers.
 #include "translator/llvm/for_gdb.h"
 
 #include "image/reader.h"
@@ -52,16 +52,26 @@ static void append(section_contents *contents, const void *data, size_t size)
         ARRAY_PUSH(*contents, ((const uint8_t *)data)[i]);
 }
 
+static section_contents copy_section(struct contents object, const char *name)
+{
+    const elf_section *section = find_section(object, name);
+    section_contents copy = {0};
+    append(&copy, object.data + section->sh_offset, section->sh_size);
+    return copy;
+}
+
 // The new contents go at the end of the file, which moves. They are freed.
 static void replace_section(struct contents *object, const char *name, section_contents contents)
 {
     elf_section *section = find_section(*object, name);
-    section->sh_offset = object->size;
+    size_t offset = (size_t)align_up(object->size, _Alignof(elf_symbol));
+    section->sh_offset = offset;
     section->sh_size = contents.count;
-    object->data = reallocate(object->data, object->size + contents.count, 1);
+    object->data = reallocate(object->data, offset + contents.count, 1);
+    memset(object->data + object->size, 0, offset - object->size);
     if (contents.items)
-        memcpy(object->data + object->size, contents.items, contents.count);
-    object->size += contents.count;
+        memcpy(object->data + offset, contents.items, contents.count);
+    object->size = offset + contents.count;
     free(contents.items);
 }
 
@@ -131,8 +141,7 @@ static void rename_symbols(struct contents *object, const struct program *progra
     const elf_section *table = find_section(*object, ".symtab");
     const elf_section *old_names = find_section(*object, ".strtab");
     const char *text = (const char *)object->data + old_names->sh_offset;
-    section_contents names = {0};
-    append(&names, text, old_names->sh_size);
+    section_contents names = copy_section(*object, ".strtab");
     elf_symbol *symbols = (void *)(object->data + table->sh_offset);
     AUTO_FREE bool *has_body = allocate(program->routine_count, sizeof *has_body);
     for (elf_symbol *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols;
@@ -154,6 +163,32 @@ static void rename_symbols(struct contents *object, const struct program *progra
     replace_section(object, ".strtab", names);
 }
 
+// A pointer to a function is not the address of its code. With these symbols, gdb shows one as
+// `0x20008 <compare@pointer>`.
+static void name_function_pointers(struct contents *object, const struct program *program)
+{
+    const elf_section *data = find_section(*object, ".data");
+    if (!data)
+        return;
+    section_contents symbols = copy_section(*object, ".symtab");
+    section_contents names = copy_section(*object, ".strtab");
+    for (uint32_t function = 0; function < program->function_count; function++) {
+        elf_symbol symbol = {
+            .st_name = (uint32_t)names.count,
+            .st_info = ELF32_ST_INFO(STB_GLOBAL, STT_OBJECT),
+            .st_shndx = (uint16_t)(data - sections_of(*object)),
+            .st_value = program_address(program, function) - data->sh_addr,
+            .st_size = GUEST_FUNCTION_STRIDE,
+        };
+        AUTO_FREE char *name = name_routine(program, function, false);
+        append(&names, name, strlen(name));
+        append(&names, "@pointer", sizeof "@pointer");
+        append(&symbols, &symbol, sizeof symbol);
+    }
+    replace_section(object, ".symtab", symbols);
+    replace_section(object, ".strtab", names);
+}
+
 static void place_code(struct contents object, const struct image *image, const char *unwind_name)
 {
     struct checked_unit unit = {0};
@@ -171,7 +206,8 @@ static void place_code(struct contents object, const struct image *image, const 
     unwind->sh_addr = start + unit.header.unwind_table.offset;
 }
 
-// With these, gdb can show the globals before the program runs.
+// With these, gdb can show the globals before the program runs. The data begins early, to take in
+// the function pointers.
 static void place_data(struct contents *object, const struct image *image)
 {
     if (!find_section(*object, ".data"))
@@ -180,14 +216,14 @@ static void place_data(struct contents *object, const struct image *image)
     const struct image_segment *segments = image_bytes_at(image, header->segments);
     section_contents data = {0};
     for (size_t i = 0; i < header->segments.size / sizeof *segments; i++) {
-        while (header->data_start + data.count < segments[i].address)
+        while (GUEST_FUNCTION_BASE + data.count < segments[i].address)
             ARRAY_PUSH(data, 0);
         append(&data, image_bytes_at(image, segments[i].bytes), segments[i].bytes.size);
     }
     elf_section *zeros = find_section(*object, ".bss");
-    zeros->sh_addr = header->data_start + data.count;
+    zeros->sh_addr = GUEST_FUNCTION_BASE + data.count;
     zeros->sh_size = header->data_end - zeros->sh_addr;
-    find_section(*object, ".data")->sh_addr = header->data_start;
+    find_section(*object, ".data")->sh_addr = GUEST_FUNCTION_BASE;
     replace_section(object, ".data", data);
 }
 
@@ -239,6 +275,7 @@ bool translate_for_gdb(struct compiler *compiler, struct contents *image, struct
         return false;
     place_sections(symbols, *image, compiler->machine->target->unwind_section);
     rename_symbols(symbols, compiler->program);
+    name_function_pointers(symbols, compiler->program);
     give_pointers_their_size(symbols);
     hide_sections(*symbols, ".debug_names"); // gdb would see only the few files that this index has
     return true;

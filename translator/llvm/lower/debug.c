@@ -114,14 +114,44 @@ static const struct lowered_value *address_of(const struct lowering *lowering,
     return is_usable ? &lowering->values[index] : NULL;
 }
 
-// Returns a native alloca that gets the value as soon as that is known.
-static LLVMValueRef keep_in_native_frame(struct lowering *lowering, LLVMValueRef value)
+// Leaves the builder just after it, at the function's very start.
+static LLVMValueRef add_native_variable(struct lowering *lowering)
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMPositionBuilderBefore(builder,
                               LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
     LLVMSetCurrentDebugLocation2(builder, NULL);
-    LLVMValueRef alloca = LLVMBuildAlloca(builder, LLVMTypeOf(value), "");
+    return LLVMBuildAlloca(builder, lowering->emit->i32, "");
+}
+
+// The code finds a thread-local variable's address only where it uses it, but gdb may look sooner.
+// Returns a native alloca that has the address from the start, or null for any other variable.
+static LLVMValueRef keep_thread_local(struct lowering *lowering, struct debug_variable variable)
+{
+    const struct pexe_body *body = &lowering->body;
+    struct emitter *emit = lowering->emit;
+    if (variable.is_argument ||
+        !pexe_is_binary(&body->instructions.items[variable.address], PEXE_ADD))
+        return NULL;
+    const struct pexe_instruction *sum = &body->instructions.items[variable.address];
+    const struct pexe_instruction *base = pexe_definition(body, pexe_operand(body, sum, 0));
+    if (!base || pexe_called_intrinsic(emit->program->module, body, base) != PEXE_READ_TP ||
+        !pexe_is_literal(body, pexe_operand(body, sum, 1)))
+        return NULL;
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef alloca = add_native_variable(lowering);
+    LLVMValueRef pointer =
+        LLVMBuildLoad2(builder, emit->i32, THREAD_FIELD(emit, thread_pointer), "");
+    LLVMBuildStore(builder, LLVMBuildAdd(builder, pointer, use_operand(lowering, sum, 1), ""),
+                   alloca);
+    return alloca;
+}
+
+// Returns a native alloca that gets the value as soon as that is known.
+static LLVMValueRef keep_in_native_frame(struct lowering *lowering, LLVMValueRef value)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMValueRef alloca = add_native_variable(lowering);
     if (LLVMIsAInstruction(value)) {
         LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(value));
         LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(value));
@@ -138,8 +168,9 @@ static void describe_variable(struct lowering *lowering, struct debug_variable v
     LLVMMetadataRef node, location;
     if (!address || !source_variable(describer->source, variable, &node, &location))
         return;
-    LLVMValueRef home =
-        address->home ? address->home : keep_in_native_frame(lowering, address->value);
+    LLVMValueRef home = keep_thread_local(lowering, variable);
+    if (!home)
+        home = address->home ? address->home : keep_in_native_frame(lowering, address->value);
     uint64_t reads[] = {DW_OP_DEREF_SIZE, sizeof(uint32_t), DW_OP_DEREF_SIZE, sizeof(uint32_t)};
     LLVMDIBuilderRef builder = describer->stand_in.builder;
     LLVMMetadataRef expression =
@@ -157,7 +188,8 @@ void finish_describing_function(struct lowering *lowering)
     if (describer->source) {
         store_parameters_before_stack_check(lowering);
         struct debug_function function = debug_function_at(&program->tail, lowering->routine);
-        for (uint32_t i = 0; i < function.variable_count; i++)
+        // Each goes to the function's start, and `info locals` lists them as they stand there.
+        for (uint32_t i = function.variable_count; i-- > 0;)
             describe_variable(lowering,
                               debug_variable_at(&program->tail, function.first_variable + i));
     }

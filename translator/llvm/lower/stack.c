@@ -45,6 +45,13 @@ static LLVMValueRef reserve(struct lowering *lowering, LLVMValueRef top, LLVMVal
     return step_down(builder, top, LLVMBuildTrunc(builder, size, emit->i32, ""), alignment);
 }
 
+static void clear_upper_half(struct lowering *lowering, uint32_t id)
+{
+    const struct emitter *emit = lowering->emit;
+    LLVMValueRef half = emit_offset(emit, lower_address(lowering, id), sizeof(uint32_t));
+    LLVMSetAlignment(LLVMBuildStore(lowering->builder, constant_i32(emit, 0), half), 1);
+}
+
 void lower_frame(struct lowering *lowering)
 {
     struct emitter *emit = lowering->emit;
@@ -64,8 +71,11 @@ void lower_frame(struct lowering *lowering)
         if (frame->allocas[i].kind != ALLOCA_MEMBER)
             continue;
         LLVMValueRef offset = constant_i32(emit, frame->allocas[i].offset);
-        define_value(lowering, body->instructions.items[i].result - body->first_value_id,
+        uint32_t id = body->instructions.items[i].result;
+        define_value(lowering, id - body->first_value_id,
                      LLVMBuildAdd(lowering->builder, bottom, offset, ""));
+        if (frame->allocas[i].is_widened)
+            clear_upper_half(lowering, id);
     }
 }
 
