@@ -33,3 +33,4 @@ benchmark-debug: programs $(foreach folder,pnacl plain,$(DEBUG_PROGRAMS:%=$(BENC
 DEBUG_GUEST_STAMPS := $(patsubst %,$(BUILD)/tidy/%.stamp,$(wildcard tests/debug/*.c tests/debug/*.cc))
 $(DEBUG_GUEST_STAMPS): TIDY_FLAGS = $(GUEST_TIDY_FLAGS)
 $(DEBUG_GUEST_STAMPS): | sdk
+$(BUILD)/tidy/tests/debug/host/%: TIDY_FLAGS = -Iruntime -DHAS_SOURCE_FRAMES

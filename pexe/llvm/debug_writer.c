@@ -49,7 +49,7 @@ static char *full_name(const struct debug_writer *writer, const char *symbol)
 {
     char *name = writer->demangle(symbol);
     for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     return name;
 }
 
