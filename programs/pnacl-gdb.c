@@ -40,9 +40,13 @@ static const char help[] =
 // The sandbox has a use for SIGURG. A trap may stop the guest some calls below its own code, with
 // a signal that the sandbox raised (SI_TKILL, -6) or a fault (SIGSEGV, 11). The guest's frame is
 // then selected for the user.
+//
+// The host forks after it has opened a window, which the threads of a GL driver would not survive.
 #define SCRIPT                                                                                     \
     "set auto-load off\n"                                                                          \
     "set startup-with-shell on\n"                                                                  \
+    "set environment SDL_RENDER_DRIVER software\n"                                                 \
+    "set environment SDL_FRAMEBUFFER_ACCELERATION 0\n"                                             \
     "handle SIGURG nostop noprint pass\n"                                                          \
     "pipe add-symbol-file %s | cat >/dev/null\n"                                                   \
     "exec-file %s\n"                                                                               \
@@ -191,8 +195,11 @@ static char *make_wrapper(const struct session *session, size_t image_size, char
         err(STATUS_FAILED, "cannot find this program's own path");
     if (!image_file_encode(&image, &file, &error))
         errx(STATUS_FAILED, "%s", error.message);
+    // gdb counts the programs that the wrapper starts, so pnacl-run must not turn into
+    // pnacl-window.
+    const char *runner = session->command.has_window ? "pnacl-window" : "pnacl-run";
     char *wrapper =
-        append_quoted("set exec-wrapper", allocate_text("%s/pnacl-run", dirname(own_path)));
+        append_quoted("set exec-wrapper", allocate_text("%s/%s", dirname(own_path), runner));
     wrapper = append_quoted(wrapper, "--under-gdb");
     wrapper = append_quoted(wrapper, publish("pnacl-image", file.data, file.size));
     for (; (const char *const *)run_words <= session->command.instance.arguments; run_words++)

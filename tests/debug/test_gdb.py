@@ -146,6 +146,25 @@ def test_pepper_module(built, session):
     ], stdin=b'"hello"\n')
 
 
+def test_module_in_a_window(built, session, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    pexe = built("../../examples/piano.c", "-g", "-O0", "-lppapi")
+    session(None, ["--window", "--frame-count", "1", pexe], [
+        ("break paint", ""),
+        *[("run", r"Breakpoint 1, paint \(unused")] * 2,
+        ("delete", ""),
+        ("continue", "exited normally"),
+    ])
+
+
+def test_plugin(built, session):
+    session(None, ["--invoke", "handle", built("../../examples/plugin.c", "-g"), "a word"], [
+        ("break handle", ""),
+        ("run", r'Breakpoint 1, handle \(request=0x\w+ "a word"'),
+    ])
+
+
 def test_optimised(built, session):
     session("traps.c", [built("traps.c", "-g", "-O2"), "load"], [
         ("break main", r"traps.c, line \d+"),
