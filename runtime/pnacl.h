@@ -513,9 +513,9 @@ typedef struct pnacl_view {
 
 typedef struct pnacl_event {
     pnacl_event_kind kind;
-    uint32_t modifiers; // pnacl_modifier bits
-    uint32_t frame;     // in a script: it happens once the module has shown this many
-    union {
+    uint32_t modifiers;   // pnacl_modifier bits
+    uint32_t frame;       // in a script: it happens once the module has shown this many
+    __extension__ union { // C99 has no union without a name
         struct {
             int32_t x, y, movement_x, movement_y;
             pnacl_button button; // that changed; for a move, the one that is held

@@ -89,6 +89,8 @@ def test_the_plugin_can_be_invoked():
 
 @pytest.mark.parametrize("headers", [SAMPLES, BUILD / "include"], ids=["its own", "today's"])
 def test_the_host_runs_with_todays_library(headers):
+    execute("cc", "-std=c99", "-pedantic", "-Werror", "-fsyntax-only",
+            headers / "pnacl.h").expect_success()
     execute("cc", "-Wall", "-Wextra", "-Werror", f"-I{headers}", SAMPLES / "host.c",
             BUILD / "lib/libpnacl.so.0", f"-Wl,-rpath,{BUILD}/lib", "-o", "host").expect_success()
     for words in [SAMPLES / "plugin.pexe"], [SAMPLES / "plugin.image", "image"]:
