@@ -1,7 +1,7 @@
 // Pictures, sound and input, between a Pepper module's sandbox and the host's player. They travel
 // on a SOCK_SEQPACKET socket, which the sandbox gets with SERVICE_CONNECT_PLAYER.
 //
-// The host sends events, each a pnacl_event as the application gave it. The first is the view. It
+// The host sends events, each a pnacl_event with its unused parts zeroed. The first is the view. It
 // never has more than PLAYER_EVENT_WINDOW on their way: the sandbox says when it has dealt with
 // one. So a module that is slow makes events wait in the host, which can merge them.
 //

@@ -50,6 +50,46 @@ bool event_check(const pnacl_event *event, struct failure *failure)
     return event->kind == PNACL_EVENT_VIEW ? check_view(&event->view, failure) : true;
 }
 
+// For a run of fields with no padding between them.
+#define COPY_FIELDS(first, last)                                                                   \
+    memcpy((char *)copy + offsetof(pnacl_event, first),                                            \
+           (const char *)event + offsetof(pnacl_event, first),                                     \
+           offsetof(pnacl_event, last) + sizeof event->last - offsetof(pnacl_event, first))
+
+static void copy_gamepad(pnacl_event *copy, const pnacl_event *event)
+{
+    COPY_FIELDS(gamepad.index, gamepad.button_count);
+    memcpy(copy->gamepad.axes, event->gamepad.axes, event->gamepad.axis_count * sizeof(float));
+    memcpy(copy->gamepad.buttons, event->gamepad.buttons,
+           event->gamepad.button_count * sizeof(float));
+    memcpy(copy->gamepad.name, event->gamepad.name, strlen(event->gamepad.name));
+}
+
+void event_copy_used_parts(pnacl_event *copy, const pnacl_event *event)
+{
+    memset(copy, 0, sizeof *copy);
+    COPY_FIELDS(kind, frame);
+    switch (event->kind) {
+    case PNACL_EVENT_MOUSE_DOWN ... PNACL_EVENT_CONTEXT_MENU: copy->mouse = event->mouse; break;
+    case PNACL_EVENT_WHEEL: COPY_FIELDS(wheel.delta_x, wheel.by_page); break;
+    case PNACL_EVENT_KEY_DOWN:
+    case PNACL_EVENT_KEY_UP:
+        copy->key.key_code = event->key.key_code;
+        memcpy(copy->key.code, event->key.code, strlen(event->key.code));
+        break;
+    case PNACL_EVENT_CHARACTER: copy->character = event->character; break;
+    case PNACL_EVENT_TOUCH_START ... PNACL_EVENT_TOUCH_CANCEL: copy->touch = event->touch; break;
+    case PNACL_EVENT_GAMEPAD: copy_gamepad(copy, event); break;
+    case PNACL_EVENT_VIEW:
+        COPY_FIELDS(view.width, view.is_page_hidden);
+        COPY_FIELDS(view.screen_width, view.screen_height);
+        break;
+    case PNACL_EVENT_FOCUS:
+    case PNACL_EVENT_POINTER_LOCK: copy->on = event->on; break;
+    case PNACL_EVENT_MESSAGE: break;
+    }
+}
+
 static int32_t add_with_wrapping(int32_t first, int32_t second)
 {
     return (int32_t)((uint32_t)first + (uint32_t)second);

@@ -13,6 +13,10 @@ struct event_queue {
 // The sandbox trusts what passes this. Messages are refused.
 bool event_check(const pnacl_event *event, struct failure *failure);
 
+// Copies only what the event's kind uses, and zeroes the rest. Whatever the application left unset
+// may be old contents of its stack, which a sandbox must not see.
+void event_copy_used_parts(pnacl_event *copy, const pnacl_event *event);
+
 // Merges the event into the newest, if the module need not see both.
 bool event_queue_add(struct event_queue *queue, const pnacl_event *event, struct failure *failure);
 

@@ -24,18 +24,19 @@ void player_initialize(struct player *player, pnacl_instance *instance,
                               .socket = -1};
 }
 
-static bool write_scripted_event(int file, pnacl_event event, struct failure *failure)
+static bool write_scripted_event(int file, const pnacl_event *event, struct failure *failure)
 {
-    const char *text = "";
-    if (event.kind == PNACL_EVENT_MESSAGE) {
-        if (!event.message)
-            return MISUSE(failure, "a message is null");
-        text = event.message;
-        event.reserved[0] = strlen(text);
-    } else if (!event_check(&event, failure)) {
+    bool is_message = event->kind == PNACL_EVENT_MESSAGE;
+    const char *text = is_message ? event->message : "";
+    if (!text)
+        return MISUSE(failure, "a message is null");
+    if (!is_message && !event_check(event, failure))
         return false;
-    }
-    if (!write_all(file, &event, sizeof event) || !write_all(file, text, strlen(text)))
+    pnacl_event copy;
+    event_copy_used_parts(&copy, event);
+    if (is_message)
+        copy.reserved[0] = strlen(text);
+    if (!write_all(file, &copy, sizeof copy) || !write_all(file, text, strlen(text)))
         return FAIL_ERRNO(&failure->error, "cannot keep it");
     return true;
 }
@@ -49,7 +50,7 @@ static bool write_script(struct player *player, struct failure *failure)
     for (size_t index = 0; index < player->options.script_length; index++) {
         if (index > 0 && events[index].frame < events[index - 1].frame)
             return MISUSE(failure, "event %zu of the script is out of order", index);
-        if (!write_scripted_event(player->script, events[index], failure))
+        if (!write_scripted_event(player->script, &events[index], failure))
             return FAIL_WITHIN(&failure->error, "event %zu of the script", index);
     }
     if (!memory_file_freeze(player->script) || lseek(player->script, 0, SEEK_SET) != 0)
@@ -89,7 +90,9 @@ bool player_open(struct player *player, const pnacl_instance_options *options,
 // With the lock. The socket can be full only if the sandbox claims events that it has not read.
 static void send_now(struct player *player, const pnacl_event *event)
 {
-    if (send(player->socket, event, sizeof *event, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0)
+    pnacl_event copy;
+    event_copy_used_parts(&copy, event);
+    if (send(player->socket, &copy, sizeof copy, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0)
         return;
     if (errno != EPIPE && errno != ECONNRESET)
         sandbox_end(player->sandbox, errno == EAGAIN ? VERDICT_BAD_MESSAGE : VERDICT_HOST_FAILED);

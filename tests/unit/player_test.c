@@ -1,4 +1,5 @@
 // libpnacl's player, as an application sees it. The module is tests/pepper/probe/.
+#include "runtime/instance/event_queue.h"
 #include "tests/unit/embedding.h"
 
 #include <semaphore.h>
@@ -131,6 +132,24 @@ TEST(bad_events_are_refused)
     pnacl_instance_free(instance);
 }
 
+TEST(what_an_application_leaves_unset_is_not_sent)
+{
+    const uint8_t litter = 0xa5;
+    pnacl_event event, copy;
+    memset(&event, litter, sizeof event);
+    event.kind = PNACL_EVENT_GAMEPAD;
+    event.modifiers = event.frame = event.gamepad.index = 0;
+    event.gamepad.is_connected = true;
+    event.gamepad.axis_count = 1;
+    event.gamepad.button_count = 0;
+    event.gamepad.axes[0] = 1;
+    strcpy(event.gamepad.name, "pad");
+    event_copy_used_parts(&copy, &event);
+    assert_null(memchr(&copy, litter, sizeof copy));
+    assert_true(copy.gamepad.is_connected && copy.gamepad.axes[0] == 1);
+    assert_string_equal(copy.gamepad.name, "pad");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +157,7 @@ int main(void)
         cmocka_unit_test(requests_are_answered_by_the_application),
         cmocka_unit_test(a_module_that_is_behind_builds_no_long_queue),
         cmocka_unit_test(bad_events_are_refused),
+        cmocka_unit_test(what_an_application_leaves_unset_is_not_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
