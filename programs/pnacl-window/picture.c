@@ -50,23 +50,41 @@ void picture_take_frame(struct picture *picture, const pnacl_frame *frame)
     }
 }
 
-// SDL's software renderer scales a whole frame before it clips it, so a module could make it take
-// any amount of memory. No screen is this large.
-static bool is_reasonable(const SDL_FRect *place)
+// Some of a frame's columns or rows, and where they go in the window.
+struct span {
+    int first, count;
+    float start, length;
+};
+
+// SDL's software renderer scales all that it is given before it clips, so a module could make it
+// take any amount of memory. This keeps the pixels that can be seen, and cuts short any that are
+// larger than the window.
+static struct span visible_span(uint32_t count, double start, double length, int window_length)
 {
-    const float farthest = 16384;
-    return place->w <= farthest && place->h <= farthest && SDL_fabsf(place->x) <= farthest &&
-           SDL_fabsf(place->y) <= farthest;
+    if (length <= 0 || start >= window_length || start + length <= 0)
+        return (struct span){0};
+    double pixel = length / count;
+    int first = (int)SDL_max(-start / pixel, 0);
+    int end = (int)SDL_min(SDL_ceil((window_length - start) / pixel), count);
+    double from = SDL_max(start + first * pixel, -window_length);
+    double to = SDL_min(start + end * pixel, 2.0 * window_length);
+    return (struct span){first, end - first, (float)from, (float)(to - from)};
 }
 
 void picture_show(const struct picture *picture, float scale)
 {
     const pnacl_frame *frame = &picture->frame;
-    SDL_FRect place = {(float)frame->left * scale, (float)frame->top * scale,
-                       (float)frame->shown_width * scale, (float)frame->shown_height * scale};
+    int width = 0, height = 0;
+    SDL_GetRendererOutputSize(picture->renderer, &width, &height);
+    struct span x =
+        visible_span(frame->width, frame->left * scale, frame->shown_width * scale, width);
+    struct span y =
+        visible_span(frame->height, frame->top * scale, frame->shown_height * scale, height);
     SDL_RenderClear(picture->renderer);
-    if (picture->texture && is_reasonable(&place))
-        SDL_RenderCopyF(picture->renderer, picture->texture, NULL, &place);
+    if (picture->texture && x.count > 0 && y.count > 0)
+        SDL_RenderCopyF(picture->renderer, picture->texture,
+                        &(SDL_Rect){x.first, y.first, x.count, y.count},
+                        &(SDL_FRect){x.start, y.start, x.length, y.length});
     SDL_RenderPresent(picture->renderer);
 }
 

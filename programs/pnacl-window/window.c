@@ -156,10 +156,12 @@ static bool take_own_key(const SDL_KeyboardEvent *key)
             window.has_escaped = false;
         return false;
     }
-    if (is_press)
-        window.is_swallowing_escape = SDL_GetRelativeMouseMode() || window.view.is_fullscreen;
-    if (is_press && window.is_swallowing_escape) {
-        window.has_escaped = true;
+    if (!is_press)
+        return window.is_swallowing_escape;
+    // Even with nothing to free, or a module could dodge the key by letting go now and then.
+    window.has_escaped = true;
+    window.is_swallowing_escape = SDL_GetRelativeMouseMode() || window.view.is_fullscreen;
+    if (window.is_swallowing_escape) {
         set_pointer_lock(false);
         set_fullscreen(false);
     }

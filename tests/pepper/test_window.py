@@ -146,6 +146,12 @@ def test_escape_frees_the_user(open_window):
     window.expect("mouseup")
     window.tell("lock")
     assert window.expect("locked")[-1] == "locked 0"
+    window.tell("unlock")
+    window.expect("lock lost")
+    window.do("key Escape")
+    window.expect("keyup 27 Escape")
+    window.tell("lock")
+    assert window.expect("locked")[-1] == "locked -2"
 
 
 def test_frames_are_scaled_and_paced(open_window):
@@ -156,6 +162,15 @@ def test_frames_are_scaled_and_paced(open_window):
     assert float(window.expect("painted 20")[-1].split()[-1]) - start > 18 * 1000 / 60
     wait_until(lambda: window.colour_at(39, 19) == 0xff0014)
     assert window.colour_at(41, 19) == window.colour_at(39, 21) == 0
+
+
+@pytest.mark.parametrize("scale", [4000, 100_000_000])
+def test_a_hugely_scaled_frame_is_shown_in_little_memory(open_window, scale):
+    window = open_window(PROBE)
+    window.tell(f"animate 1 {scale}")
+    wait_until(lambda: window.colour_at(0, 0) == window.colour_at(319, 239) == 0xff0001)
+    status = Path(f"/proc/{window.child.pid}/status").read_text()
+    assert int(status.partition("VmHWM:")[2].split()[0]) < 300_000  # KiB
 
 
 def test_the_example_draws_and_sounds(open_window):
