@@ -169,9 +169,9 @@ static bool read_key(struct reader *reader, pnacl_event event)
     key_describe(key, &event);
     add(reader, event);
     uint32_t modifiers = event.modifiers | reader->key_modifiers;
-    char typed = modifiers & PNACL_SHIFT ? key->shifted : key->plain;
+    uint8_t typed = (uint8_t)(modifiers & PNACL_SHIFT ? key->shifted : key->plain);
     if (event.kind == PNACL_EVENT_KEY_DOWN && typed && !(modifiers & (PNACL_CONTROL | PNACL_META)))
-        add(reader, (pnacl_event){PNACL_EVENT_CHARACTER, modifiers, .character = (uint8_t)typed});
+        add(reader, (pnacl_event){PNACL_EVENT_CHARACTER, modifiers, .character = typed});
     return true;
 }
 

@@ -14,7 +14,8 @@ PIANO = BUILD / "examples/piano.pexe"
 
 def write_events(events):
     """A string stands for a message."""
-    lines = [json.dumps({"message": event} if isinstance(event, str) else event) for event in events]
+    lines = [json.dumps({"message": event} if isinstance(event, str) else event)
+             for event in events]
     Path("events.jsonl").write_text("\n".join(lines) + "\n")
     return ["--events", "events.jsonl"]
 

@@ -309,12 +309,14 @@ def test_documented_interfaces_exist(module):
     assert replies(module("interfaces", stdin=lines_of(*names))) == [True] * len(names)
 
 
-EVERY_SOCKET = ["PPB_WebSocket;1.0", "PPB_HostResolver;1.0", "PPB_TCPSocket;1.1", "PPB_UDPSocket;1.0"]
+EVERY_SOCKET = ["PPB_WebSocket;1.0", "PPB_HostResolver;1.0", "PPB_TCPSocket;1.1",
+                "PPB_UDPSocket;1.0"]
 
 
 @pytest.mark.parametrize("names, told", [
     (["PPB_Var;9", "PPB_Var;8", "PPB_Var;9"], "PPB_Var;9"),
-    (["PPB_VideoDecoder;1.1", "PPB_VideoDecoder(Dev);0.16", *EVERY_SOCKET, "PPB_AudioInput(Dev);0.4"],
+    (["PPB_VideoDecoder;1.1", "PPB_VideoDecoder(Dev);0.16", *EVERY_SOCKET,
+      "PPB_AudioInput(Dev);0.4"],
      "video decoding (PPB_VideoDecoder;1.1), capture (PPB_AudioInput(Dev);0.4)"),
     (EVERY_SOCKET[1:3], "sockets (PPB_HostResolver;1.0)"),
     ([*EVERY_SOCKET, "PPB_Memory(Dev);0.1"], None),

@@ -75,7 +75,8 @@ def at(frame, message):
      ("gamepad 1", "gamepads 2 connected 1 axes 4 -0.5 buttons 17 1"),
      (event("gamepad", index=1, connected=False),),
      ("gamepad 1", "gamepads 0 connected 0 axes 0 0 buttons 0 0")],
-    [("play 440 22050 512", "playing 0"), ("play 440 44100 63", "playing 0"), ("stop", "stopped 0")],
+    [("play 440 22050 512", "playing 0"), ("play 440 44100 63", "playing 0"),
+     ("stop", "stopped 0")],
 ], ids="mouse keys touch classes create view lock cursor gamepad bad_audio".split())
 @pytest.mark.parametrize("time", TIME)
 def test_events(play, steps, time):
@@ -101,7 +102,8 @@ def test_events_as_people_save_them(run, text):
 
 
 @pytest.mark.parametrize("text, complaint", [
-    ('{"frame":2,"type":"blur"}\n\n{"frame":1,"type":"blur"}', "line 3: frame 1 comes after frame 2"),
+    ('{"frame":2,"type":"blur"}\n\n{"frame":1,"type":"blur"}',
+     "line 3: frame 1 comes after frame 2"),
     ('{"type":"keydown","key":"Left"}', 'no key "Left"'),
     ('{"type":"keydown"}', 'needs a string "key"'),
     ('{"type":"mousemove","X":1}', 'mousemove has no field "X"'),
@@ -161,7 +163,8 @@ def test_a_console_program_has_virtual_time_too(run):
 
 # Sound
 
-@pytest.mark.parametrize("rate, size, is_old", [(44100, 4096, 1), (48000, 64, 0), (48000, 32768, 0)])
+@pytest.mark.parametrize("rate, size, is_old",
+                         [(44100, 4096, 1), (48000, 64, 0), (48000, 32768, 0)])
 @pytest.mark.parametrize("ending", ["stop", "release"])
 def test_a_tone(play, rate, size, is_old, ending):
     play(at(6, f"play 440 {rate} {size} {is_old}"), "animate 60", at(36, ending),
