@@ -7,13 +7,6 @@
 
 #include <EGL/egl.h>
 
-// The renderer's own objects, which a module cannot name. As with the module's, binding makes them.
-enum {
-    OWN_CLEARING_FRAMEBUFFER = GL_NAME_LIMIT,
-    OWN_RESOLVED_FRAMEBUFFER,
-    OWN_RESOLVED_RENDERBUFFERS = GL_NAME_LIMIT, // plus the context's number
-};
-
 // A buffer outlives its name for as long as anything is bound to it, as the driver's does.
 struct buffer {
     uint32_t references;
@@ -54,7 +47,8 @@ struct context {
     EGLContext driver_context;
     EGLSurface surface;
     GLsizei width, height;
-    GLbitfield surface_buffers; // enum gl_surface_buffer
+    GLbitfield surface_buffers;  // enum gl_surface_buffer
+    GLuint resolved_framebuffer; // in the driver, if the surface is multisampled
 
     struct share_group *shared;
     struct names framebuffers, queries, vertex_arrays;
@@ -62,7 +56,6 @@ struct context {
     uint32_t errors; // bit N is the error GL_INVALID_ENUM + N
     GLint pack_alignment, unpack_alignment;
     GLuint program;
-    GLuint query;                // the last that was begun
     struct buffer *array_buffer; // a reference, or null
     struct vertex_array *vertex_array, default_vertex_array;
 };

@@ -119,7 +119,7 @@ void perform_destroy_context(GLuint number)
     if (!context)
         return;
     make_current(context);
-    glDeleteRenderbuffers(1, &(GLuint){OWN_RESOLVED_RENDERBUFFERS + number});
+    destroy_all_framebuffers();
     glFinish();
     make_current(NULL);
     eglDestroyContext(driver, context->driver_context);
@@ -129,7 +129,6 @@ void perform_destroy_context(GLuint number)
     buffer_assign(&context->array_buffer, NULL);
     vertex_array_drop_buffers(&context->default_vertex_array);
     names_free(&context->vertex_arrays, vertex_array_release_name);
-    names_free(&context->framebuffers, NULL);
     names_free(&context->queries, NULL);
     leave_group(context->shared);
     free(context);

@@ -6,6 +6,22 @@
 
 #include <string.h>
 
+// The driver's name for the renderbuffer of the current context's resolved framebuffer. No module
+// can give such a name.
+static GLuint resolved_renderbuffer(void)
+{
+    return GL_NAME_LIMIT + current->number;
+}
+
+static GLuint new_driver_framebuffer(void)
+{
+    GLuint framebuffer = 0;
+    glGenFramebuffers(1, &framebuffer);
+    if (!framebuffer)
+        abort(); // the surface would be bound in its place
+    return framebuffer;
+}
+
 static GLuint driver_value(GLenum property)
 {
     GLint value = 0;
@@ -68,12 +84,14 @@ void resize_resolved_framebuffer(void)
 {
     if (!(current->surface_buffers & GL_SURFACE_MULTISAMPLED))
         return;
-    GLuint renderbuffer = OWN_RESOLVED_RENDERBUFFERS + current->number;
+    if (!current->resolved_framebuffer)
+        current->resolved_framebuffer = new_driver_framebuffer();
+    GLuint renderbuffer = resolved_renderbuffer();
     glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
     glRenderbufferStorage(GL_RENDERBUFFER,
                           current->surface_buffers & GL_SURFACE_ALPHA ? GL_RGBA8 : GL_RGB8,
                           current->width, current->height);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, OWN_RESOLVED_FRAMEBUFFER);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, current->resolved_framebuffer);
     glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                               renderbuffer);
     clear_framebuffer();
@@ -87,9 +105,9 @@ void resolve_for_reading(void)
         return;
     GLsizei width = current->width, height = current->height;
     bool had_scissor = set_scissor_test(false);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, OWN_RESOLVED_FRAMEBUFFER);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, current->resolved_framebuffer);
     glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, OWN_RESOLVED_FRAMEBUFFER);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, current->resolved_framebuffer);
     set_scissor_test(had_scissor);
 }
 
@@ -100,13 +118,37 @@ void perform_gen_framebuffers(GLsizei count, GLuint *names)
 
 void perform_bind_framebuffer(GLenum target, GLuint framebuffer)
 {
-    names_claim(&current->framebuffers, framebuffer);
-    glBindFramebuffer(target, framebuffer);
+    struct name *name = names_claim(&current->framebuffers, framebuffer);
+    if (name && !name->in_driver)
+        name->in_driver = new_driver_framebuffer();
+    glBindFramebuffer(target, name ? name->in_driver : 0);
 }
 
-static void destroy_framebuffer(GLuint name)
+GLboolean perform_is_framebuffer(GLuint framebuffer)
 {
-    glDeleteFramebuffers(1, &name);
+    return names_in_driver(&current->framebuffers, framebuffer) != 0;
+}
+
+GLuint bound_framebuffer(GLenum binding)
+{
+    return names_in_module(&current->framebuffers, driver_value(binding));
+}
+
+static void release_framebuffer(struct name *name)
+{
+    glDeleteFramebuffers(1, &name->in_driver);
+}
+
+static void destroy_framebuffer(GLuint framebuffer)
+{
+    release_framebuffer(names_find(&current->framebuffers, framebuffer));
+}
+
+void destroy_all_framebuffers(void)
+{
+    names_free(&current->framebuffers, release_framebuffer);
+    glDeleteFramebuffers(1, &current->resolved_framebuffer);
+    glDeleteRenderbuffers(1, &(GLuint){resolved_renderbuffer()});
 }
 
 void perform_delete_framebuffers(GLsizei count, const GLuint *names)
@@ -150,13 +192,14 @@ static GLenum attachment_for(GLenum format)
 static void clear_renderbuffer(GLenum format)
 {
     struct framebuffer_bindings bindings = save_framebuffers();
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, OWN_CLEARING_FRAMEBUFFER);
+    GLuint framebuffer = new_driver_framebuffer();
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, attachment_for(format), GL_RENDERBUFFER,
                               bindings.renderbuffer);
     if (glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE)
         clear_framebuffer();
     restore_framebuffers(bindings);
-    destroy_framebuffer(OWN_CLEARING_FRAMEBUFFER);
+    glDeleteFramebuffers(1, &framebuffer);
 }
 
 void perform_renderbuffer_storage_multisample(GLenum target, GLsizei samples, GLenum format,

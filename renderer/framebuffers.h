@@ -11,6 +11,12 @@ struct framebuffer_bindings {
 struct framebuffer_bindings save_framebuffers(void);
 void restore_framebuffers(struct framebuffer_bindings bindings);
 
+// The module's name for the one at GL_READ_FRAMEBUFFER_BINDING or GL_DRAW_FRAMEBUFFER_BINDING.
+GLuint bound_framebuffer(GLenum binding);
+
+// For the end of the current context. Mesa would keep them for the contexts that share with it.
+void destroy_all_framebuffers(void);
+
 // Gives every buffer of the draw framebuffer its first contents, whatever the masks and the
 // scissor.
 void clear_framebuffer(void);

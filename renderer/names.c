@@ -6,6 +6,20 @@
 #include <assert.h>
 #include <string.h>
 
+GLuint names_in_driver(const struct names *names, GLuint name)
+{
+    const struct name *found = names_find(names, name);
+    return found ? found->in_driver : 0;
+}
+
+GLuint names_in_module(const struct names *names, GLuint in_driver)
+{
+    for (GLuint name = 1; in_driver != 0 && name < names->capacity; name++)
+        if (names->items[name].in_driver == in_driver)
+            return name;
+    return 0;
+}
+
 struct name *names_claim(struct names *names, GLuint name)
 {
     assert(name < GL_NAME_LIMIT);

@@ -1,13 +1,11 @@
 // Occlusion queries.
 #include "gl/decoders.h"
 #include "renderer/context.h"
-#include "renderer/errors.h"
 
 // 0, which the driver refuses, if the module has no such query.
 static GLuint in_driver(GLuint query)
 {
-    const struct name *name = names_find(&current->queries, query);
-    return name ? name->in_driver : 0;
+    return names_in_driver(&current->queries, query);
 }
 
 void perform_gen_queries(GLsizei count, GLuint *names)
@@ -35,18 +33,13 @@ GLboolean perform_is_query(GLuint query)
 
 void perform_begin_query(GLenum target, GLuint query)
 {
-    watch_for_error();
     glBeginQuery(target, in_driver(query));
-    if (!has_failed())
-        current->query = query;
 }
 
-// The two targets cannot have a query each.
 void perform_get_queryiv(GLenum target, GLenum property, GLint *value)
 {
     glGetQueryiv(target, property, value);
-    if (*value != 0)
-        *value = (GLint)current->query;
+    *value = (GLint)names_in_module(&current->queries, (GLuint)*value);
 }
 
 // It always waits for the result, so that no run depends on how fast the driver is.

@@ -2,6 +2,7 @@
 
 #include "gl/decoders.h"
 #include "renderer/context.h"
+#include "renderer/framebuffers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,14 +19,13 @@ static const struct {
     {"GL_ANGLE_framebuffer_multisample GL_CHROMIUM_framebuffer_multisample", NULL},
     {"GL_CHROMIUM_map_sub GL_EXT_blend_minmax GL_EXT_texture_rg GL_OES_element_index_uint", NULL},
     {"GL_OES_depth24 GL_OES_packed_depth_stencil GL_OES_rgb8_rgba8 GL_OES_texture_npot", NULL},
-    {"GL_OES_fbo_render_mipmap", NULL},
+    {"GL_OES_fbo_render_mipmap GL_EXT_sRGB", NULL},
     {"GL_OES_depth_texture GL_CHROMIUM_depth_texture GL_GOOGLE_depth_texture",
      "GL_OES_depth_texture"},
     {"GL_OES_standard_derivatives", "GL_OES_standard_derivatives"},
     {"GL_EXT_draw_buffers", "GL_EXT_draw_buffers"},
     {"GL_EXT_frag_depth", "GL_EXT_frag_depth"},
     {"GL_EXT_shader_texture_lod", "GL_EXT_shader_texture_lod"},
-    {"GL_EXT_sRGB", "GL_EXT_sRGB"},
     {"GL_OES_texture_float", "GL_OES_texture_float"},
     {"GL_OES_texture_float_linear", "GL_OES_texture_float_linear"},
     {"GL_OES_texture_half_float", "GL_OES_texture_half_float"},
@@ -133,6 +133,8 @@ static bool get_own_state(GLenum property, GLint values[static MOST_VALUES])
     case GL_SHADER_BINARY_FORMATS:
     case GL_NUM_SHADER_BINARY_FORMATS: *values = 0; break;
     case GL_VERTEX_ARRAY_BINDING: *values = (GLint)current->vertex_array->name; break;
+    case GL_READ_FRAMEBUFFER_BINDING:
+    case GL_DRAW_FRAMEBUFFER_BINDING: *values = (GLint)bound_framebuffer(property); break;
     case GL_MAX_VERTEX_ATTRIBS: *values = GL_ATTRIBUTE_LIMIT; break;
     case GL_MAX_SAMPLES: *values = driver_limit_within(property, GL_SAMPLE_LIMIT); break;
     case GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS:

@@ -56,6 +56,29 @@ CASE(sharing)
     EQUAL(pixel(0, 0), GREEN);
 }
 
+// Mesa would share them, and those of the renderer's that hold a multisampled surface's average.
+CASE(framebuffers_are_not_shared)
+{
+    PP_Resource first = NEW_CONTEXT(0, SIDE, PP_GRAPHICS3DATTRIB_SAMPLES, 4);
+    GLuint framebuffer = new_framebuffer(), texture = new_texture();
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &(uint32_t){BLUE});
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+
+    PP_Resource second = NEW_CONTEXT(first, 1, PP_GRAPHICS3DATTRIB_SAMPLES, 4);
+    CHECK(!glIsFramebuffer(framebuffer));
+    glBindFramebuffer(GL_READ_FRAMEBUFFER_ANGLE, 77);
+    CHECK(integer(GL_READ_FRAMEBUFFER_BINDING_ANGLE) == 77 && integer(GL_FRAMEBUFFER_BINDING) == 0);
+    EQUAL(new_framebuffer(), framebuffer);
+    EQUAL(glCheckFramebufferStatus(GL_FRAMEBUFFER), GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT);
+
+    glSetCurrentContextPPAPI(first);
+    core->ReleaseResource(second);
+    EQUAL(pixel(0, 0), BLUE);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    clear_to(RED);
+    EQUAL(pixel(SIDE - 1, SIDE - 1), RED);
+}
+
 static void *paint_and_swap(void *colour)
 {
     PP_Resource context = NEW_CONTEXT(0, SIDE);
