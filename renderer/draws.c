@@ -82,6 +82,8 @@ static bool prepare_attribute(GLuint index, struct gl_index_range range, GLsizei
     struct gl_span sent = client_arrays[index].span;
     if (!attribute->is_client_side || span.start < sent.start || span.end > sent.end)
         return false;
+    if (span.end > GL_ARRAY_LIMIT) // llvmpipe's offsets from element 0 are signed, in 32 bits
+        return false;
     point_at_copy(index, attribute);
     return true;
 }

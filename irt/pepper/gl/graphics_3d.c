@@ -356,7 +356,9 @@ static PEPPER_FUNCTION(int32_t, resize_buffers, struct graphics_3d *graphics, in
         return PP_BAD_ARGUMENT;
     gl_lock();
     bool is_resized = sizes_are_equal(size, graphics->surface.size);
-    if (!is_resized && gl_select(&graphics->context))
+    // The size says how much of a picture the sandbox will read, so the renderer's word for it is
+    // not enough.
+    if (!is_resized && gl_is_surface_size(real.width, real.height) && gl_select(&graphics->context))
         is_resized = encode_resize_surface(&graphics->context, real.width, real.height);
     gl_unlock();
     graphics->resize_failed = !is_resized;

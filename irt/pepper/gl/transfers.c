@@ -34,13 +34,16 @@ void intercept_pixel_storei(struct gl_context *context, GLenum property, GLint v
         context->unpack_alignment = value;
 }
 
-// A reply has room for only so many rows.
+// A reply has room for only so many rows. It is copied whole, so rows with padding between them,
+// which must be left alone, go one at a time.
 void intercept_read_pixels(struct gl_context *context, GLint x, GLint y, GLsizei width,
                            GLsizei height, GLenum format, GLenum type, guest_address pixels)
 {
     int64_t step = gl_row_step(context->pack_alignment, width, format, type);
     if (step > 0 && height <= GL_SIDE_LIMIT && y < GL_COORDINATE_LIMIT && pixels != 0) {
-        for (GLsizei rows = (GLsizei)(GL_RESULT_LIMIT / step); height > rows; height -= rows) {
+        bool is_padded = step != gl_row_step(1, width, format, type);
+        GLsizei rows = is_padded ? 1 : (GLsizei)(GL_RESULT_LIMIT / step);
+        for (; height > rows; height -= rows) {
             encode_read_pixels(context, x, y, width, rows, format, type, pixels);
             y += rows;
             pixels += (uint32_t)(rows * step);

@@ -1,6 +1,8 @@
 // Vertex arrays, buffers and draws.
 #include "module.h"
 
+#include <sys/mman.h>
+
 static const GLubyte greens[4][4] = {
     {0, 255, 0, 255}, {0, 255, 0, 255}, {0, 255, 0, 255}, {0, 255, 0, 255}};
 static const GLushort strip[] = {0, 1, 2, 3};
@@ -50,6 +52,22 @@ CASE(client_side_arrays_and_indices)
     void *pointer;
     glGetVertexAttribPointerv(1, GL_VERTEX_ATTRIB_ARRAY_POINTER, &pointer);
     CHECK(pointer == vertices->colour);
+}
+
+// llvmpipe takes an offset of 2 GiB for a negative one, and would read far from the array.
+CASE(a_client_side_array_has_a_longest_offset)
+{
+    const uint32_t address = 0x90000000, pointer = 0x10000;
+    void *vertices = mmap((void *)address, sizeof square, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    CHECK(vertices == (void *)address);
+    memcpy(vertices, square, sizeof square);
+    use_colours();
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, (void *)pointer);
+    RAISES(GL_INVALID_OPERATION, glDrawArrays(GL_TRIANGLE_STRIP, (address - pointer) / 8, 4));
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, (void *)(address - 0x3f000000));
+    glDrawArrays(GL_TRIANGLE_STRIP, 0x3f000000 / 8, 4);
+    CHECK(was_drawn());
 }
 
 CASE(draws_stay_within_their_buffers)

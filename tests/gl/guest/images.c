@@ -95,6 +95,7 @@ CASE(every_texture_format)
         EQUAL(glGetError() << 8 | index, index);
         EQUAL(sample(0, 0) + index, rows[index].expected + index);
     }
+    CHECK(strstr((const char *)glGetString(GL_EXTENSIONS), "GL_EXT_sRGB "));
 }
 
 CASE(compressed_textures)
@@ -132,6 +133,50 @@ CASE(float_textures_can_be_drawn_into)
     }
 }
 
+// As for a shadow map: no colour, and a linear filter, which OpenGL ES 3 would refuse for depths.
+CASE(depth_textures_can_be_drawn_into)
+{
+    GLuint texture = new_texture();
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, 3, 3, 0, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT,
+                 NULL);
+    new_framebuffer();
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    use_texture();
+    EQUAL(sample(0.5F, 0.5F), WHITE);
+}
+
+CASE(cube_maps)
+{
+    glBindTexture(GL_TEXTURE_CUBE_MAP, 9);
+    for (GLenum face = 0; face < 6; face++)
+        glTexImage2D(GL_TEXTURE_CUBE_MAP_NEGATIVE_Z - face, 0, GL_RGB, 2, 2, 0, GL_RGB,
+                     GL_UNSIGNED_BYTE, NULL);
+    new_framebuffer();
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_CUBE_MAP_NEGATIVE_X, 9,
+                           0);
+    clear_to(GREEN);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glGenerateMipmap(GL_TEXTURE_CUBE_MAP);
+    use_fragment("uniform samplerCube sky;", "gl_FragColor = textureCube(sky, value.xyz)");
+    EQUAL(sample(-1, 0), GREEN);
+    EQUAL(sample(1, 0), BLACK);
+}
+
+// As particles that live on the GPU need.
+CASE(a_vertex_shader_can_read_floats)
+{
+    new_texture();
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_FLOAT,
+                 (const GLfloat[]){-500, 500, -500, 500});
+    use_program("attribute vec4 position; uniform sampler2D state; varying vec4 value;"
+                "void main() { gl_Position = position; value = texture2D(state, vec2(0)); }",
+                "varying lowp vec4 value; void main() { gl_FragColor = value / 500.0; }");
+    EQUAL(sample(0, 0), GREEN);
+}
+
 // These are many batches long, and many replies.
 CASE(large_transfers)
 {
@@ -149,6 +194,15 @@ CASE(large_transfers)
     read[COUNT] = 7;
     glReadPixels(0, 0, WIDTH, HEIGHT, GL_RGBA, GL_UNSIGNED_BYTE, read);
     CHECK(memcmp(read, written, sizeof written) == 0 && read[COUNT] == 7);
+}
+
+CASE(reading_leaves_the_padding_of_rows_alone)
+{
+    uint32_t pixels[4] = {1, 2, 3, 4};
+    clear_to(RED);
+    glPixelStorei(GL_PACK_ALIGNMENT, 8);
+    glReadPixels(0, 0, 1, 2, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    CHECK(pixels[0] == RED && pixels[1] == 2 && pixels[2] == RED && pixels[3] == 4);
 }
 
 static bool is_all_clear(void)
