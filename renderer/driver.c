@@ -13,7 +13,7 @@ static const char *const options[][2] = {
     {"MESA_DEBUG", "silent"},
     {"mesa_glthread", "false"},
     {"glsl_zero_init", "true"}, // no variable shows what was in a register
-    // Chrome allowed an #extension after other code, and the preamble in shaders.c needs that.
+    // Chrome allowed an #extension after other code, and the preamble in language.c needs that.
     {"allow_glsl_extension_directive_midshader", "true"},
 };
 

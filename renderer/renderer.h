@@ -8,6 +8,7 @@
 //     the stream         input, reply
 //     records            context, names, errors, budget
 //     objects            buffers, vertex_arrays, textures, framebuffers, shaders, queries, state
+//     shaders' text      language
 //     drawing            draws
 //     contexts           driver, contexts
 #pragma once

@@ -4,18 +4,11 @@
 #include "gl/decoders.h"
 #include "renderer/context.h"
 #include "renderer/errors.h"
+#include "renderer/language.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define LARGEST_UNIFORM 16 // values, in a mat4
-
-// The version comes first, so that no shader can choose the language of OpenGL ES 3.
-static const char preamble[] = "#version 100\n"
-                               "precision highp int;\n"
-                               "precision highp sampler2D;\n"
-                               "precision highp samplerCube;\n"
-                               "#line 1\n";
 
 static GLuint register_object(GLuint object, void (*destroy)(GLuint object))
 {
@@ -79,55 +72,14 @@ void perform_shader_source_part(GLuint shader, GLboolean is_last, GLsizei length
     size = 0;
 }
 
-static size_t word_length(const char *text)
+static bool compile(GLuint shader, const char *source)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-// If the text begins with the word, returns what follows it. If not, or for null, returns null.
-static const char *after_word(const char *text, const char *word)
-{
-    if (!text || word_length(text) != strlen(word) || strncmp(text, word, strlen(word)) != 0)
-        return NULL;
-    return text + strlen(word);
-}
-
-static const char *after_blanks(const char *text)
-{
-    return text ? text + strspn(text, " \t") : NULL;
-}
-
-static const char *after_version_100(const char *text)
-{
-    if (*text != '#')
-        return NULL;
-    return after_word(after_blanks(after_word(after_blanks(text + 1), "version")), "100");
-}
-
-// Puts the preamble in place of the shader's own `#version 100`, and makes every precision high.
-// That is what Chrome did on a desktop, so modules that rely on it have never been seen to fail,
-// but llvmpipe would really give them 16 bits. The lines keep their numbers.
-static char *adapt_source(const char *source)
-{
-    char *adapted = allocate(sizeof preamble + 2 * strlen(source), 1);
-    char *end = stpcpy(adapted, preamble);
-    while (*source) {
-        size_t length = word_length(source);
-        if (after_version_100(source)) {
-            source = after_version_100(source);
-        } else if (after_word(source, "lowp") || after_word(source, "mediump")) {
-            end = stpcpy(end, "highp");
-            source += length;
-        } else {
-            length = length ? length : 1;
-            end = mempcpy(end, source, length);
-            source += length;
-        }
-    }
-    return adapted;
+    AUTO_FREE char *adapted = language_adapt(source);
+    GLint is_compiled = GL_FALSE;
+    glShaderSource(shader, 1, (const GLchar *[]){adapted}, NULL);
+    glCompileShader(shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &is_compiled);
+    return is_compiled;
 }
 
 // The module's own source is put back afterwards, for glGetShaderSource.
@@ -141,9 +93,9 @@ void perform_compile_shader(GLuint shader)
     }
     AUTO_FREE char *source = allocate((size_t)size, 1);
     glGetShaderSource(shader, size, NULL, source);
-    AUTO_FREE char *adapted = adapt_source(source);
-    glShaderSource(shader, 1, (const GLchar *[]){adapted}, NULL);
-    glCompileShader(shader);
+    AUTO_FREE char *moved = compile(shader, source) ? NULL : language_move_initialisers(source);
+    if (moved && !compile(shader, moved))
+        compile(shader, source); // so that the log is about the module's own lines
     glShaderSource(shader, 1, (const GLchar *[]){source}, NULL);
 }
 

@@ -27,6 +27,23 @@ CASE(the_language_is_chromes)
     EQUAL(pixel(0, 0), WHITE);
 }
 
+CASE(globals_can_start_from_uniforms)
+{
+    GLuint program = use_fragment("uniform float one; const float zero = 0.0; // a = b;\n"
+                                  "#define SUM(a, b) (a + \\\n b)\n"
+                                  "float plain, two = SUM(one, one) /* ; */, red = two - one;\n"
+                                  "float halved(float x) { float y = x / 2.0; return y; }\n"
+                                  "#ifdef ABSENT\nfloat absent = one;\n#endif\n"
+                                  "struct pair { float a, b; } both = pair(zero, red);\n",
+                                  "gl_FragColor = vec4(red, both.a, both.b, halved(two))");
+    glUniform1f(glGetUniformLocation(program, "one"), 1);
+    draw_square();
+    EQUAL(pixel(0, 0), RED | BLUE);
+    CHECK(compiles("#version 100\nuniform lowp float a; lowp float b = a; void main() {} // end"));
+    CHECK(!compiles("uniform lowp float a; const lowp float b = a; void main() {}"));
+    CHECK(!compiles("uniform lowp float a; lowp float b = a + c; void main() {}"));
+}
+
 CASE(shaders_have_the_extensions_that_are_listed)
 {
     const char *listed = (const char *)glGetString(GL_EXTENSIONS);
