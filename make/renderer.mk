@@ -34,6 +34,14 @@ $(BUILD)/objects/renderer.a: $(GL_DECODERS)
 # Mesa leaks a little with each context, so leaks are looked for only at the end.
 fuzz-renderer: FUZZ_OPTIONS = -max_len=2048 -len_control=0 -detect_leaks=0 -print_funcs=0 -rss_limit_mb=8192
 
+# An input's contexts cost more than hundreds of its commands, so the first inputs are long.
+fuzz-renderer: $(BUILD)/fuzz/renderer.seeds/0
+$(BUILD)/fuzz/renderer.seeds/0:
+	@mkdir -p $(@D)
+	for seed in $$(seq 31 -1 0); do \
+	    $(PYTHON) -c "import random, sys; sys.stdout.buffer.write(random.Random($$seed).randbytes(2048))" \
+	        >$(@D)/$$seed; done
+
 ifdef IS_FUZZ_TREE
 $(BUILD)/renderer: $(call objects,renderer) $(GL_DECODERS) $(BUILD)/generated/gl_commands.o
 $(BUILD)/renderer: SANDBOX_LIBRARIES = $(RENDERER_LIBRARIES)

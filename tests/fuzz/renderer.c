@@ -116,11 +116,45 @@ void put_string(void)
     put_text(name, strlen(name) + (take_byte(&input) < 0xf0 ? 1 : 0));
 }
 
+// For the rewriting in renderer/language.c. It goes to shader 1, if that still exists.
+static void put_shader_of_pieces(void)
+{
+    static const char *const pieces[] = {"uniform lowp float u;",
+                                         "float a = u",
+                                         "void main() {",
+                                         "const ",
+                                         "#version 100",
+                                         "mediump",
+                                         "a",
+                                         "=",
+                                         ",",
+                                         ";",
+                                         "{",
+                                         "}",
+                                         "(",
+                                         ")",
+                                         "/*",
+                                         "*/",
+                                         "//",
+                                         "#",
+                                         "\\",
+                                         "\r",
+                                         "\n",
+                                         " "};
+    for (unsigned count = take_byte(&input) % 24U; count > 0; count--) {
+        const char *piece = TAKE_ONE_OF(&input, pieces);
+        PUT(COMMAND_SHADER_SOURCE_PART, 1, count == 1, (uint32_t)strlen(piece));
+        put_text(piece, strlen(piece));
+    }
+    PUT(COMMAND_COMPILE_SHADER, 1);
+}
+
 // A new context's shaders and programs are numbered from 1.
 static void put_beginning(void)
 {
     const GLuint program = 3;
-    PUT(COMMAND_CREATE_CONTEXT, 1, 0, take_byte(&input), 8, 8);
+    uint8_t buffers = take_byte(&input);
+    PUT(COMMAND_CREATE_CONTEXT, 1, 0, buffers, 8, 8);
     for (GLuint shader = 1; shader < program; shader++) {
         const char *source = shaders[shader - 1];
         PUT(COMMAND_CREATE_SHADER, shader == 1 ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
@@ -136,6 +170,9 @@ static void put_beginning(void)
     PUT(COMMAND_VERTEX_ATTRIB_POINTER, 0, 2, GL_FLOAT, false, 0, 8);
     PUT(COMMAND_ENABLE_VERTEX_ATTRIB_ARRAY, 0);
     PUT(COMMAND_BIND_RENDERBUFFER, GL_RENDERBUFFER, 1, COMMAND_BIND_TEXTURE, GL_TEXTURE_2D, 1);
+    if (buffers & 0x80) // a second context, which shares the first one's objects
+        PUT(COMMAND_CREATE_CONTEXT, 2, 1, buffers >> 3, 4, 4, COMMAND_USE_PROGRAM, program,
+            COMMAND_BIND_BUFFER, GL_ARRAY_BUFFER, 1, COMMAND_SELECT_CONTEXT, 1);
 }
 
 // The renderer gives up at a command that needs a context if it has none.
@@ -149,13 +186,23 @@ static void put_command(void)
     } else if (choice == UINT8_MAX) {
         struct bytes raw = take_bytes(&input, take_byte(&input) % 32U);
         put(raw.data, raw.size);
+    } else if (choice >= UINT8_MAX - 2) {
+        put_shader_of_pieces();
     } else {
-        static const enum command favourites[] = {
-            COMMAND_DRAW_ARRAYS_INSTANCED, COMMAND_DRAW_ELEMENTS_INSTANCED,
-            COMMAND_BIND_BUFFER,           COMMAND_BUFFER_DATA,
-            COMMAND_DELETE_BUFFERS,        COMMAND_VERTEX_ATTRIB_POINTER,
-            COMMAND_CLIENT_ARRAY,          COMMAND_CLIENT_INDICES,
-            COMMAND_TEX_IMAGE_2D,          COMMAND_ENABLE_VERTEX_ATTRIB_ARRAY};
+        static const enum command favourites[] = {COMMAND_DRAW_ARRAYS_INSTANCED,
+                                                  COMMAND_DRAW_ELEMENTS_INSTANCED,
+                                                  COMMAND_BIND_BUFFER,
+                                                  COMMAND_BUFFER_DATA,
+                                                  COMMAND_DELETE_BUFFERS,
+                                                  COMMAND_VERTEX_ATTRIB_POINTER,
+                                                  COMMAND_CLIENT_ARRAY,
+                                                  COMMAND_CLIENT_INDICES,
+                                                  COMMAND_TEX_IMAGE_2D,
+                                                  COMMAND_ENABLE_VERTEX_ATTRIB_ARRAY,
+                                                  COMMAND_SELECT_CONTEXT,
+                                                  COMMAND_BIND_FRAMEBUFFER,
+                                                  COMMAND_FRAMEBUFFER_TEXTURE_2D,
+                                                  COMMAND_RENDERBUFFER_STORAGE};
         command_makers[favourites[choice % COUNT_OF(favourites)]]();
     }
 }
