@@ -9,10 +9,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-// What the kernel's limit allows beyond the guest's, for memory that is mapped but hardly touched:
-// the data of Mesa and LLVM, and the stacks of the threads that they start for each processor.
+// What the kernel's limit allows for memory that is mapped later, but hardly touched.
 #define UNTOUCHED_MEMORY (UINT64_C(128) * MIB)
-#define UNTOUCHED_MEMORY_PER_PROCESSOR (UINT64_C(24) * MIB)
 
 static struct renderer_memory *memory;
 
@@ -43,12 +41,16 @@ static bool set_up(struct error *error)
     if (channel_receive(RENDERER_SOCKET_DESCRIPTOR, &settings, sizeof settings, NULL) !=
         sizeof settings)
         return FAIL(error, "the renderer got no settings");
-    struct confinement limits = {.filter = &renderer_filter, .report = report_failure};
+    if (!lifeline_hold(RENDERER_LIFELINE_DESCRIPTOR, error) ||
+        !renderer_start(settings.avoids_gpu, error))
+        return false;
+    // The limit is on top of what is mapped by now. Most of that is the stacks of Mesa's threads,
+    // which depend on the machine's processors and on `ulimit -s`.
+    struct confinement limits = {
+        .cpu_seconds = settings.cpu_seconds, .filter = &renderer_filter, .report = report_failure};
     if (settings.memory_limit)
-        limits.memory = settings.memory_limit + UNTOUCHED_MEMORY +
-                        settings.processors * UNTOUCHED_MEMORY_PER_PROCESSOR;
-    return lifeline_hold(RENDERER_LIFELINE_DESCRIPTOR, error) &&
-           renderer_start(settings.avoids_gpu, error) && confine(limits, error);
+        limits.memory = settings.memory_limit + budget_mapped() + UNTOUCHED_MEMORY;
+    return confine(limits, error);
 }
 
 int main(int argc, char **argv)

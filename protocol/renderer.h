@@ -23,7 +23,7 @@ enum {
 // The host sends this before the sandbox gets its end of the socket.
 struct renderer_settings {
     uint64_t memory_limit; // the guest's, or 0
-    uint32_t processors;
+    uint32_t cpu_seconds;  // for the kernel to enforce in case the host cannot, or 0
     uint32_t avoids_gpu;
 };
 

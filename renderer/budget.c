@@ -16,16 +16,38 @@ bool budget_start(struct error *error)
     return statistics >= 0 || FAIL_ERRNO(error, "cannot open /proc/self/statm");
 }
 
-// The file begins with three counts of pages: all, resident, and resident but shared.
-uint64_t budget_used(void)
+// The counts of pages in that file, in order.
+enum statistic {
+    ALL,
+    RESIDENT,
+    RESIDENT_BUT_SHARED,
+    CODE,
+    UNUSED,
+    DATA,
+    STATISTIC_COUNT
+};
+
+static void measure(uint64_t bytes[static STATISTIC_COUNT])
 {
-    char text[128] = "", *rest = text;
+    char text[160] = "", *rest = text;
     if (pread(statistics, text, sizeof text - 1, 0) < 0)
         abort();
-    uint64_t pages[3];
-    for (size_t index = 0; index < COUNT_OF(pages); index++)
-        pages[index] = strtoull(rest, &rest, 10);
-    return (pages[1] - pages[2]) * (uint64_t)getpagesize();
+    for (size_t index = 0; index < STATISTIC_COUNT; index++)
+        bytes[index] = (uint64_t)strtoull(rest, &rest, 10) * (uint64_t)getpagesize();
+}
+
+uint64_t budget_used(void)
+{
+    uint64_t bytes[STATISTIC_COUNT];
+    measure(bytes);
+    return bytes[RESIDENT] - bytes[RESIDENT_BUT_SHARED];
+}
+
+uint64_t budget_mapped(void)
+{
+    uint64_t bytes[STATISTIC_COUNT];
+    measure(bytes);
+    return bytes[DATA];
 }
 
 bool budget_allows(uint64_t size)

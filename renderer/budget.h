@@ -12,5 +12,8 @@ bool budget_start(struct error *error);
 // The resident memory that is this process's own, in bytes.
 uint64_t budget_used(void);
 
+// Its private, writable mappings, touched or not, which is what RLIMIT_DATA counts.
+uint64_t budget_mapped(void);
+
 // Whether the renderer may take this many bytes more.
 bool budget_allows(uint64_t size);

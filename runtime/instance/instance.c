@@ -22,7 +22,7 @@ static pnacl_instance *create(pnacl_module *module, const pnacl_instance_options
         .timeout = options->timeout,
         .cpu_time = options->cpu_time,
         .frames.folder = -1,
-        .renderer = renderer_unstarted(module->helpers, options->memory, module->processors),
+        .renderer = renderer_unstarted(module->helpers, options->memory, options->cpu_time),
         .channel = -1,
         .lifeline = -1,
         .lock = PTHREAD_MUTEX_INITIALIZER,

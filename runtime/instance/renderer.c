@@ -26,6 +26,13 @@ static bool user_avoids_gpu(void)
     return value && strcmp(value, "0") != 0 && strcmp(value, "false") != 0;
 }
 
+// The monitor counts this time more exactly, but the renderer's threads could keep it from running.
+static uint32_t kernel_cpu_limit(const struct renderer *renderer)
+{
+    double seconds = renderer->cpu_time;
+    return seconds > 0 && seconds < INT32_MAX ? (uint32_t)seconds + 2 : 0;
+}
+
 int renderer_launch(struct renderer *renderer, int *descriptor)
 {
     int ends[2];
@@ -38,7 +45,7 @@ int renderer_launch(struct renderer *renderer, int *descriptor)
         return errno;
     AUTO_CLOSE int far_lifeline = ends[0], lifeline = ends[1];
 
-    const struct renderer_settings settings = {renderer->memory_limit, renderer->processors,
+    const struct renderer_settings settings = {renderer->memory_limit, kernel_cpu_limit(renderer),
                                                renderer->avoids_gpu || user_avoids_gpu()};
     const int descriptors[RENDERER_DESCRIPTOR_COUNT] = {
         [STDIN_FILENO] = -1,

@@ -5,9 +5,9 @@
 #include "runtime/process.h"
 
 struct renderer {
-    const char *helpers; // their folder
-    uint64_t memory_limit;
-    uint32_t processors;
+    const char *helpers;   // their folder
+    uint64_t memory_limit; // the guest's limits, or 0
+    double cpu_time;
     bool avoids_gpu;
 
     int memory, lifeline;   // or -1
@@ -16,9 +16,9 @@ struct renderer {
 };
 
 static inline struct renderer renderer_unstarted(const char *helpers, uint64_t memory_limit,
-                                                 uint32_t processors)
+                                                 double cpu_time)
 {
-    return (struct renderer){helpers,      memory_limit,   processors,
+    return (struct renderer){helpers,      memory_limit,   cpu_time,
                              .memory = -1, .lifeline = -1, .process.descriptor = -1};
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import resource
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -89,13 +90,21 @@ def test_the_renderers_memory_counts(run_case):
     assert "memory" in report()["limits_hit"]
 
 
+def test_the_stacks_of_mesas_threads_do_not_count(run_case):
+    """They are large here, as they are many on a large machine."""
+    def enlarge_stacks():
+        resource.setrlimit(resource.RLIMIT_STACK, (200 << 20, 200 << 20))
+    result = run_case("large_transfers", "--memory", "200M", preexec_fn=enlarge_stacks)
+    assert result.expect_success().text == "large_transfers\n"
+
+
 # Losing the renderer
 
 @contextmanager
-def running(image, name):
+def running(image, name, *options):
     """Gives pnacl-run, once the case has posted its first message, and the renderer's id."""
-    with started("--text", "--image", image, stdin=subprocess.PIPE, stderr=subprocess.PIPE,
-                 text=True) as host:
+    with started("--text", *options, "--image", image, stdin=subprocess.PIPE,
+                 stderr=subprocess.PIPE, text=True) as host:
         print(name, file=host.stdin, flush=True)
         assert host.stdout.readline()
         renderer, = [id for id, name in helpers_of(host).items() if name == "pnacl-renderer"]
@@ -124,6 +133,18 @@ def test_the_renderer_dies_with_the_host(image):
     with running(image, "idle") as (_, renderer):
         assert Path(f"/proc/{renderer}/environ").read_bytes() == b""
     wait_until(lambda: is_dead(renderer))
+
+
+def test_the_kernel_limits_the_renderer_too(image):
+    with running(image, "idle", "--cpu-time", "30.5", "--memory", "200M") as (_, renderer):
+        limits = Path(f"/proc/{renderer}/limits").read_text()
+        assert re.search(r"Max cpu time +32 ", limits) and re.search(r"Max data size +\d", limits)
+
+
+def test_all_of_mesas_threads_are_confined(image):
+    with running(image, "idle") as (_, renderer):
+        statuses = [path.read_text() for path in Path(f"/proc/{renderer}/task").glob("*/status")]
+        assert {re.search(r"Seccomp:\s(\d)", status)[1] for status in statuses} == {"2"}
 
 
 def helpers_with(renderer):
