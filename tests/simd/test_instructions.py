@@ -25,6 +25,12 @@ CASES = [
     ("v", "_mm_unpackhi_epi8(a, b)", "punpckhbw", "zip2"),
     ("v", "_mm_alignr_epi8(a, b, 5)", "palignr", "ext"),
     ("v", "_mm_shuffle_epi8(a, b)", "pshufb", "and tbl"),
+    # BLAKE2's rotations, which LLVM would spread over the operands of the xor.
+    ("v", "_mm_shuffle_epi32(a ^ _mm_alignr_epi8(a, b, 8), 0xb1)",
+     "palignr (pxor|xorps) (pshufd|shufps)", "ext eor rev64"),
+    ("v", "_mm_shuffle_epi8(a ^ _mm_shuffle_epi32(b, 0xb1), "
+     "_mm_set_epi64x(0x09080f0e0d0c0b0a, 0x0100070605040302))",
+     "(pshufd|shufps) (pxor|xorps) pshufb", None),
     ("v", "_mm_adds_epi16(a, b)", "paddsw", "sqadd"),
     ("v", "_mm_subs_epu8(a, b)", "psubusb", "uqsub"),
     ("v", "_mm_packus_epi16(a, b)", "packuswb", "sqxtun sqxtun2"),
@@ -68,9 +74,9 @@ def pexe():
         f"int main(void) {{ return {'+'.join(f'!keep{n}' for n in range(len(CASES)))}; }}", "-g")
 
 
-@pytest.mark.parametrize("arch, options", [("x86-64", ["-mcpu=haswell"]), ("aarch64", ["-mcpu=neoverse-n1"])])
-def test_instructions(arch, options):
-    code = disassemble(translate(pexe(), "-arch", arch, *options), arch)
+@pytest.mark.parametrize("arch, cpu", [("x86-64", "haswell"), ("aarch64", "neoverse-n1")])
+def test_instructions(arch, cpu):
+    code = disassemble(translate(pexe(), "-arch", arch, f"-mcpu={cpu}"), arch)
     wrong = []
     for number, (_, expression, on_x86, on_arm) in enumerate(CASES):
         mnemonics = [line.split()[0].removeprefix("v") for line in code[f"case{number}"]]

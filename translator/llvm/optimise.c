@@ -6,6 +6,7 @@
 #include "translator/llvm/llvm_error.h"
 #include "translator/llvm/lower/lower.h"
 #include "translator/llvm/reshape.h"
+#include "translator/llvm/shuffles.h"
 
 #include <assert.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -63,6 +64,7 @@ static bool optimise_fully(LLVMModuleRef module, const struct target *target,
     if (!run_pipeline(module, generator, pipelines[level], error))
         return false;
     streamline_switches(module);
+    protect_shuffles(module, target);
     return true;
 }
 

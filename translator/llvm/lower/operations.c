@@ -7,6 +7,7 @@
 #include "pexe/llvm/formulas.h"
 #include "pexe/operations/operation.h"
 #include "translator/llvm/lower/lowering.h"
+#include "translator/llvm/shuffles.h"
 
 // Computes an operation's whole result from its whole operands.
 struct use {
@@ -37,6 +38,13 @@ static LLVMValueRef conversion(struct use *use)
 static LLVMValueRef reduction(struct use *use)
 {
     return LLVMBuildZExtOrBitCast(use->emit->builder, overloaded(use), use->type, "");
+}
+
+// If LLVM saw that the indices are constant, it might use two other shuffles in its place.
+static LLVMValueRef keep_pshufb(struct use *use)
+{
+    use->operands[1] = hide_vector(use->emit->module, use->emit->builder, use->operands[1]);
+    return plain(use);
 }
 
 // pshufb gives zero only for an index with its top bit set, which this sum gives to those over 15.
@@ -203,7 +211,7 @@ static const struct instruction {
     {"apply_sign.v8i16.",      "+ssse3", plain, "llvm.x86.ssse3.psign.w.128"},
     {"apply_sign.v4i32.",      "+ssse3", plain, "llvm.x86.ssse3.psign.d.128"},
     {"look_up.",               "+ssse3", look_up_by_pshufb, "llvm.x86.ssse3.pshuf.b.128"},
-    {"look_up_wrapping.",      "+ssse3", plain, "llvm.x86.ssse3.pshuf.b.128"},
+    {"look_up_wrapping.",      "+ssse3", keep_pshufb, "llvm.x86.ssse3.pshuf.b.128"},
     {"narrow_unsigned.v4i32.", "+sse4.1", plain, "llvm.x86.sse41.packusdw"},
     {"round_nearest.",         "+sse4.1", overloaded, "llvm.roundeven"},
     {"round_down.",            "+sse4.1", overloaded, "llvm.floor"},
