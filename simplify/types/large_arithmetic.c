@@ -1,5 +1,5 @@
 // The operations on wide integers that cannot be done a word at a time: division, and conversion to
-// and from floats. They are rewritten as shifts, sums and comparisons of the same width, which
+// and from floats. They are rewritten as simpler operations of the same width, which
 // large_integers.c then splits into words.
 #include "simplify/operations/intrinsics.h"
 #include "simplify/types/types.h"
@@ -16,35 +16,66 @@ static LLVMValueRef normalizing_shift(struct rewriter *rewriter, LLVMValueRef va
     return count_leading_zeros(rewriter, ir_binary_constant(rewriter, LLVMOr, value, 1));
 }
 
-// Long division, one bit a step. The dividend leaves a register at the top as the quotient enters
-// it at the bottom.
+// The leading bits of a value, as an i64, and how far it was shifted left to bring them to the top.
+struct head {
+    LLVMValueRef bits, shift;
+};
+
+static struct head head_of(struct rewriter *rewriter, LLVMValueRef value, int64_t count)
+{
+    LLVMValueRef shift = normalizing_shift(rewriter, value);
+    LLVMValueRef bits =
+        ir_binary_constant(rewriter, LLVMLShr, binary(rewriter, LLVMShl, value, shift),
+                           ir_lane_bits(LLVMTypeOf(value)) - count);
+    return (struct head){resize(rewriter, bits, rewriter->i64),
+                         resize(rewriter, shift, rewriter->i64)};
+}
+
+// An integer, factor * 2^exponent.
+struct scaled {
+    LLVMValueRef factor, exponent;
+};
+
+// Divides the first 64 bits of the rest by the first 32 of the divisor, which are rounded up. So
+// the result is never more than the quotient, and has about 30 of its bits right. It is at least 1.
+static struct scaled estimate_quotient(struct rewriter *rewriter, LLVMValueRef rest,
+                                       struct head divisor)
+{
+    struct head dividend = head_of(rewriter, rest, 64);
+    LLVMValueRef factor = binary(rewriter, LLVMUDiv, dividend.bits,
+                                 ir_binary_constant(rewriter, LLVMAdd, divisor.bits, 1));
+    LLVMValueRef exponent = ir_binary_constant(
+        rewriter, LLVMSub, binary(rewriter, LLVMSub, divisor.shift, dividend.shift), 32);
+    LLVMValueRef up = extreme(rewriter, LLVMIntSGT, exponent, LLVMConstNull(rewriter->i64));
+    LLVMValueRef down = extreme(rewriter, LLVMIntULT, binary(rewriter, LLVMSub, up, exponent),
+                                ir_integer(rewriter->i64, 63));
+    factor = binary(rewriter, LLVMLShr, factor, down);
+    return (struct scaled){extreme(rewriter, LLVMIntUGT, factor, ir_integer(rewriter->i64, 1)), up};
+}
+
+// Long division: each step takes a multiple of the divisor from what is left of the dividend.
 static LLVMValueRef divide_unsigned(struct rewriter *rewriter, LLVMValueRef instruction,
                                     LLVMValueRef dividend, LLVMValueRef divisor, bool for_remainder)
 {
     LLVMTypeRef type = LLVMTypeOf(dividend);
-    unsigned width = ir_lane_bits(type);
-    LLVMValueRef skipped = normalizing_shift(rewriter, dividend);
-    dividend = binary(rewriter, LLVMShl, dividend, skipped);
-    skipped = resize(rewriter, skipped, rewriter->i32);
+    struct head divisor_head = head_of(rewriter, divisor, 32);
 
     struct ir_loop loop = ir_begin_loop(rewriter, instruction);
-    LLVMValueRef step = ir_loop_variable(rewriter, &loop, skipped);
-    LLVMValueRef bits = ir_loop_variable(rewriter, &loop, dividend);
-    LLVMValueRef rest = ir_loop_variable(rewriter, &loop, LLVMConstNull(type));
-    // Doubling cannot overflow: the rest has no more bits than have been read of the dividend.
-    LLVMValueRef doubled = ir_binary_constant(rewriter, LLVMShl, rest, 1);
-    doubled =
-        binary(rewriter, LLVMOr, doubled, ir_binary_constant(rewriter, LLVMLShr, bits, width - 1));
-    LLVMValueRef fits = compare(rewriter, LLVMIntUGE, doubled, divisor);
-    LLVMValueRef remainder =
-        choose(rewriter, fits, binary(rewriter, LLVMSub, doubled, divisor), doubled);
-    LLVMValueRef quotient = ir_binary_constant(rewriter, LLVMShl, bits, 1);
-    quotient = binary(rewriter, LLVMOr, quotient, resize(rewriter, fits, type));
-    LLVMValueRef next_step = ir_binary_constant(rewriter, LLVMAdd, step, 1);
-    LLVMAddIncoming(step, &next_step, &loop.body, 1);
-    LLVMAddIncoming(bits, &quotient, &loop.body, 1);
+    LLVMValueRef rest = ir_loop_variable(rewriter, &loop, dividend);
+    LLVMValueRef sum = ir_loop_variable(rewriter, &loop, LLVMConstNull(type));
+    struct scaled step = estimate_quotient(rewriter, rest, divisor_head);
+    LLVMValueRef factor = choose(rewriter, compare(rewriter, LLVMIntUGE, rest, divisor),
+                                 step.factor, LLVMConstNull(rewriter->i64));
+    factor = resize(rewriter, factor, type);
+    LLVMValueRef exponent = resize(rewriter, step.exponent, type);
+    LLVMValueRef taken =
+        binary(rewriter, LLVMShl, binary(rewriter, LLVMMul, factor, divisor), exponent);
+    LLVMValueRef remainder = binary(rewriter, LLVMSub, rest, taken);
+    LLVMValueRef quotient =
+        binary(rewriter, LLVMAdd, sum, binary(rewriter, LLVMShl, factor, exponent));
     LLVMAddIncoming(rest, &remainder, &loop.body, 1);
-    ir_end_loop(rewriter, &loop, compare_constant(rewriter, LLVMIntEQ, next_step, width));
+    LLVMAddIncoming(sum, &quotient, &loop.body, 1);
+    ir_end_loop(rewriter, &loop, compare(rewriter, LLVMIntULT, remainder, divisor));
     return for_remainder ? remainder : quotient;
 }
 

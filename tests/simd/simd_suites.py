@@ -31,7 +31,8 @@ class Check:
                  f"{type_} {name}; __builtin_memcpy(&{name}, operands + {index}, sizeof {name});"
                  for index, (name, type_) in enumerate(zip("abcde", self.operands))]
         lines.append(f"{self.expression};" if self.result == "void" else
-                     f"{self.result} r = {self.expression}; __builtin_memcpy(result, &r, sizeof r);")
+                     f"{self.result} r = {self.expression}; "
+                     "__builtin_memcpy(result, &r, sizeof r);")
         return (f"void check{number}(const union value *operands, union value *result, "
                 f"union value *memory) {{ {' '.join(lines)} }}\n")
 
@@ -75,7 +76,8 @@ def clang_headers(*names):
 
 def inline_functions(text):
     """Yields the result, the name and the types of the parameters of each."""
-    text = re.sub(r"//.*|__DEFAULT_FN_ATTRS\w*|__RELAXED_FN_ATTRS|__attribute__ ?\(\(.*?\)\)", "", text)
+    attributes = r"__DEFAULT_FN_ATTRS\w*|__RELAXED_FN_ATTRS|__attribute__ ?\(\(.*?\)\)"
+    text = re.sub(f"//.*|{attributes}", "", text)
     pattern = r"static __inline(?:__)?\s+([\w\s]+?)\s+(\w+)\s*\(([^()]*)\)\s*(?:__REQ[^{]*)?{"
     for result, name, parameters in re.findall(pattern, text):
         yield result, name, parameter_types(parameters)
@@ -102,8 +104,10 @@ def sse_suite():
     checks = [call(*function) for function in inline_functions(text)
               if not re.search(left_out, function[1]) and len(function[2]) <= 5]
     checks += [call("__m128i", name, ["__m128i", "int"], {1: count})
-               for name in re.findall(r"^(_mm_s[lr][la]i_epi\d+)\(", text, re.M) for count in (3, 16)]
-    for result, name, parameters in re.findall(r"^/// (__m\w+|int|long long) (_mm_\w+)\((.*)\);", text, re.M):
+               for name in re.findall(r"^(_mm_s[lr][la]i_epi\d+)\(", text, re.M)
+               for count in (3, 16)]
+    macro = r"^/// (__m\w+|int|long long) (_mm_\w+)\((.*)\);"  # as its comment declares it
+    for result, name, parameters in re.findall(macro, text, re.M):
         types = parameter_types(parameters)
         result = "int" if name == "_mm_extract_epi16" else result
         has_constant = types[-1] == "int"
@@ -158,7 +162,8 @@ def neon_suite(header):
     for result, name, parameters in re.findall(pattern, text):
         types = parameter_types(parameters)
         if not re.search(f"{absent}|recpe|rsqrte|reinterpretq?_(?!u8)", name):
-            checks += [call(result, name, types, constants) for constants in neon_constants(name, types)]
+            checks += [call(result, name, types, constants)
+                       for constants in neon_constants(name, types)]
     return Suite("#include <arm_neon.h>", checks, ["-ffp-contract=off"], rounds=400)
 
 
@@ -171,16 +176,17 @@ def vector_checks(lane, count):
     bits, type_ = int(lane[1:]), f"{lane}x{count}"
     reverse = ", ".join(str(count * (i % 2) + count - 1 - i) for i in range(count))
     expressions = {
-        "u": ["a + b * c - b", "(a & b | ~c) ^ b", f"a << (b & {bits - 1})", "a >> 3", "a / (b | 1)",
-              "(T)(a < b)", "__builtin_elementwise_add_sat(a, b)", "__builtin_elementwise_sub_sat(a, b)",
-              f"__builtin_shufflevector(a, b, {reverse})", f"(a[c[0] % {count}] = b[{count - 1}], a)",
-              "a[0] & 1 ? pass_T(b, a) : c"],
+        "u": ["a + b * c - b", "(a & b | ~c) ^ b", f"a << (b & {bits - 1})", "a >> 3",
+              "a / (b | 1)", "(T)(a < b)", "__builtin_elementwise_add_sat(a, b)",
+              "__builtin_elementwise_sub_sat(a, b)", f"__builtin_shufflevector(a, b, {reverse})",
+              f"(a[c[0] % {count}] = b[{count - 1}], a)", "a[0] & 1 ? pass_T(b, a) : c"],
         "s": [f"a >> (b & {bits - 1})", "(T)(a >= b)", "__builtin_elementwise_max(a, b)",
               "__builtin_elementwise_add_sat(a, b)", "__builtin_elementwise_sub_sat(a, b)",
               "a ^ __builtin_reduce_min(b)"],
         "f": ["(a + b) * c / a - b", "-a", "(T)(a <= b)",
               *(f"__builtin_elementwise_{name}" for name in
-                ["sqrt(a)", "floor(a)", "ceil(a)", "trunc(a)", "rint(a)", "round(a)", "fma(a, b, c)"])],
+                ["sqrt(a)", "floor(a)", "ceil(a)", "trunc(a)", "rint(a)", "round(a)",
+                 "fma(a, b, c)"])],
     }[lane[0]]
     checks = [Check(type_, [type_] * 3, text.replace("T", type_)) for text in expressions]
     targets = ["f32", "f64"] if lane[0] == "f" else ["u8", "u32", "u64", "f32"]
@@ -204,7 +210,10 @@ def plain_c_suite():
     checks += [Check("u128", ["u128"] * 2 + ["u64"] * 2, text) for text in [
         "a + b", "a - b", "a * b", "(u128)c * d", "(s128)(s64)c * (s64)d", "(s128)(s64)c * -19",
         "a + (u128)c * d + c", "(a + b) >> 51", "a << (c & 127)", "-a", "a / (b | 1)", "a < b",
-        "(u128)((u32x4)a + (u32x4)b)", "(u64)((u8x8)c + (u8x8)d)", "__builtin_mul_overflow(c, d, &d)"]]
+        "(u128)c * d % ((u64)a | 1)", "a / (b >> (c & 127) | 1)", "a / ((a - c) | 1)", "a / 10",
+        "(a >> (d & 127)) % (b >> (c & 127) | 2)", "(s128)a / ((s128)b >> (c & 127) & ~3 | 2)",
+        "(s128)a % ((s64)c & ~3 | 2)", "(u128)((u32x4)a + (u32x4)b)", "(u64)((u8x8)c + (u8x8)d)",
+        "__builtin_mul_overflow(c, d, &d)"]]
     for type_, suffix in ("float", "f"), ("double", ""):
         checks += [Check(type_, [type_], f"{name}{suffix}(a)")
                    for name in "floor ceil trunc rint nearbyint round".split()]
