@@ -20,11 +20,12 @@ from .products import Failure, Products
 from .scaling import generate_pexe, generate_shaped_pexe, measure_scaling, scaling_table
 from .summary import missing_engines, summarise
 from .tables import Table
-from .workloads import Group
+from .workloads import WORKLOADS, Group, Workload
 
 LONG_SCALE = 10
 REPETITIONS = 3
 ENGINE_REPETITIONS = 6  # the fewest that give a median a 95% interval
+LONG_REPETITIONS = 1  # each takes three minutes
 
 
 def describe_machine() -> str:
@@ -94,15 +95,21 @@ def compare_engines(options: Namespace, products: Products) -> None:
     compare(options, products, "results", rows)
 
 
+def scalar_programs(options: Namespace) -> list[Workload]:
+    return [workload for workload in options.programs if workload.group is Group.SCALAR]
+
+
 def compare_long_runs(options: Namespace, products: Products) -> None:
     engines = [ENGINES["aot"], ENGINES["jit"]]
+    are_chosen = len(options.programs) < len(WORKLOADS)
+    programs = options.programs if are_chosen else scalar_programs(options)
     compare(options, products, "long", [make_row(workload, LONG_SCALE, engines, shares_core=False)
-                                        for workload in options.programs if workload.rounds])
+                                        for workload in programs if workload.rounds])
 
 
 def compare_on_x86_32(options: Namespace, products: Products) -> None:
-    programs = [workload for workload in options.programs if workload.group is Group.SCALAR]
-    compare(options, products, "x86-32", plan(programs, options.scale, X86_32_ENGINES))
+    rows = plan(scalar_programs(options), options.scale, X86_32_ENGINES)
+    compare(options, products, "x86-32", rows)
 
 
 def compare_compilers(options: Namespace, products: Products) -> None:
@@ -135,11 +142,11 @@ def main() -> None:
     parts = {"engines": compare_engines, "long": compare_long_runs, "compilers": compare_compilers,
              "x86-32": compare_on_x86_32}
     commands = [parts[name] for name in options.parts]
+    usual_repetitions = {compare_engines: ENGINE_REPETITIONS, compare_long_runs: LONG_REPETITIONS}
     repetitions = options.repetitions
     try:
         for command in commands if options.scaling is None else [show_scaling]:
-            usual = ENGINE_REPETITIONS if command is compare_engines else REPETITIONS
-            options.repetitions = repetitions or usual
+            options.repetitions = repetitions or usual_repetitions.get(command, REPETITIONS)
             command(options, Products(options.build, options.work))
     except (Failure, OSError) as failure:
         sys.exit(str(failure))

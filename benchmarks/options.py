@@ -65,7 +65,8 @@ def describe() -> argparse.ArgumentParser:
     add("--programs", type=names_of(WORKLOADS), default="all", metavar="LIST",
         help=", ".join(WORKLOADS))
     add("--engines", type=names_of(ENGINES), default="all", metavar="LIST", help=", ".join(ENGINES))
-    add("--repetitions", type=int, metavar="N", help="by default 6 for engines, and otherwise 3")
+    add("--repetitions", type=int, metavar="N",
+        help="by default 6 for engines, 1 for long, and otherwise 3")
     add("--scale", type=positive_numbers, default="1", metavar="LIST",
         help="how long the programs run; 1 is about a second")
     add("--retranslate", type=names_of(translators), default="none", metavar="LIST",

@@ -52,9 +52,8 @@ DEBIAN_webp := -lwebp
 PACKAGE_webp := libwebp
 FILES_webp := src/dec/* src/dsp/* src/enc/* src/utils/* sharpyuv/*
 FLAGS_webp := -I$(abspath $(UPSTREAM))/libwebp -I$(abspath $(UPSTREAM))/libwebp/src -DNDEBUG
-# With EMSCRIPTEN, libwebp trusts the compiler's macros where it would ask cpuid.
-PNACL_FLAGS_webp := $(PNACL_SSE) -DEMSCRIPTEN
-WASM_FLAGS_webp := $(WASM_SSE) -DEMSCRIPTEN
+PNACL_FLAGS_webp := $(PNACL_SSE)
+WASM_FLAGS_webp := $(WASM_SSE)
 
 LIBRARIES_xxh3 := xxh3
 DEBIAN_xxh3 := -include xxh_x86dispatch.h -lxxhash

@@ -15,6 +15,21 @@ enum {
     QUALITY = 75
 };
 
+// libwebp asks cpuid which of its kernels to use, and lets a program answer where there is none.
+#if defined(__pnacl__) || defined(__wasm__)
+#include <src/dsp/cpu.h>
+
+static int has_feature(CPUFeature feature)
+{
+    return feature == kSSE2 || feature == kSSE3 || feature == kSSE4_1;
+}
+
+__attribute__((constructor)) static void describe_processor(void)
+{
+    VP8GetCPUInfo = has_feature;
+}
+#endif
+
 static uint8_t pixels[HEIGHT][WIDTH][CHANNELS];
 
 static void paint_disc(int radius, uint64_t *random)
