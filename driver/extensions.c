@@ -8,7 +8,7 @@
 static const struct extension {
     const char *name; // after -m or -mno-
     const char *needed;
-    const char *definitions[2];
+    const char *definitions[3];
 } extensions[] = {
     {"mmx", NULL, {"-D__MMX__"}},
     {"sse", NULL, {"-D__SSE__"}},
@@ -21,7 +21,7 @@ static const struct extension {
     {"popcnt", NULL, {"-D__POPCNT__"}},
     {"crc32", NULL, {"-D__CRC32__"}},
     {"fpmath=sse", NULL, {NULL}},
-    {"fpu=neon", NULL, {"-D__ARM_NEON", "-D__ARM_NEON__"}},
+    {"fpu=neon", NULL, {"-D__ARM_NEON", "-D__ARM_NEON__", "-D__ARM_NEON_FP=4"}},
     {"simd128", NULL, {"-D__wasm_simd128__"}},
     {"relaxed-simd", "simd128", {"-D__wasm_relaxed_simd__"}},
 };

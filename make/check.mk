@@ -46,7 +46,7 @@ lint-format: $(LINTERS)
 
 # Guest code and code for other processors set TIDY_FLAGS on their own stamps.
 TIDY_FLAGS = $(SOURCE_FLAGS)
-UNTIDIED := tests/posix/ports/% # these need the headers of the libraries that they test
+UNTIDIED := tests/posix/ports/% tests/simd/libraries/% # these need the headers of the libraries that they test
 lint-tidy: $(patsubst %,$(BUILD)/tidy/%.stamp,$(filter-out $(UNTIDIED),$(filter %.c %.cc,$(SOURCES))))
 $(BUILD)/tidy/%.stamp: % .clang-tidy $(filter %.h,$(SOURCES)) | $(LINTERS)
 	$(call announce,Linting $<)

@@ -26,7 +26,8 @@ LIES = {
     "result": (r"ret <4 x i32> .*", "ret <4 x i32> undef"),
     "effect": (r"  ret ", "  unreachable\nlater:\n  ret "),
 }
-MISNAMED = ["pnacl.", "pnacl.sub.v2i64.v2i64.0", "pnacl.add.v4i32.v4i32.0", "pnacl.add.v2i64.v2i64.1",
+MISNAMED = ["pnacl.", "pnacl.sub.v2i64.v2i64.0", "pnacl.add.v4i32.v4i32.0",
+            "pnacl.add.v2i64.v2i64.1",
             "pnacl.add.v4i64.v4i64.0", "pnacl.add.v0i1.v999f64.0", "pnacl.fma.v2f64.v2f64.0",
             "pnacl.shuffle.v2i64.v2i64.0.4.255", "pnacl.insert.v2i64.v2i64.0.2",
             "pnacl.compare.v2i64.v2i1.0.200", "pnacl.shuffle.v4i32.v4i32.0" + ".1" * 99]
@@ -55,7 +56,8 @@ def test_a_false_body_is_what_runs(run, text, lie):
 @pytest.mark.parametrize("name", MISNAMED)
 def test_a_false_name_changes_nothing(run, text, name):
     false = text.replace(f"@{NAME}", f"@{name}")
-    assert outcome(run, false, "baseline") == outcome(run, false, 0) == (0, "bffffffb2 13ffffff7e\n")
+    expected = (0, "bffffffb2 13ffffff7e\n")
+    assert outcome(run, false, "baseline") == outcome(run, false, 0) == expected
 
 
 def test_stripping_keeps_only_these_names():
@@ -64,6 +66,7 @@ def test_stripping_keeps_only_these_names():
 
 
 def test_the_link_refuses_an_unknown_operation():
-    source = 'int f(int) __asm__("llvm.pnacl.average.i32"); int main(int n, char **w) { return f(n); }'
+    source = '''int f(int) __asm__("llvm.pnacl.average.i32");
+                int main(int count, char **words) { return f(count); }'''
     result = tool("pnacl-cc", "-x", "c", "-", stdin=source.encode())
     assert result.status != 0 and "llvm.pnacl.average.i32 is no reserved operation" in result.stderr

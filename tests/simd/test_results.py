@@ -12,7 +12,6 @@ import pytest
 
 import simd_suites
 from cross.x87 import expect_no_x87
-from cross.x87 import expect_no_x87
 from harness import CLANG, compile_c, execute, finalize, tool
 
 IS_X86 = platform.machine() == "x86_64"
@@ -32,8 +31,8 @@ def run_natively(source, suite):
 
 def run_in_node(source, suite):
     need(shutil.which("node"), "Node")
-    execute(CLANG, "--target=wasm32", "-O1", "-w", "-mbulk-memory", "-nostdlib", *suite.flags, source,
-            "-Wl,--no-entry,--export=hash_of", "-o", "checks.wasm").expect_success()
+    execute(CLANG, "--target=wasm32", "-O1", "-w", "-mbulk-memory", "-nostdlib", *suite.flags,
+            source, "-Wl,--no-entry,--export=hash_of", "-o", "checks.wasm").expect_success()
     return execute("node", "-e", f"""
         const module = new WebAssembly.Module(require('fs').readFileSync('checks.wasm'));
         const {{hash_of}} = new WebAssembly.Instance(module).exports;
