@@ -22,7 +22,7 @@
 #define RATE PP_AUDIOSAMPLERATE_44100
 #define HISTORY 120 // frames in which a note rises to the top
 
-static const char letters[] = "ASDFGHJK";
+static const char letters[KEY_COUNT] = {'A', 'S', 'D', 'F', 'G', 'H', 'J', 'K'};
 static const float pitches[KEY_COUNT] = {261.63F, 293.66F, 329.63F, 349.23F,
                                          392.00F, 440.00F, 493.88F, 523.25F};
 static const uint32_t colours[KEY_COUNT] = {0xef476f, 0xf78c6b, 0xffd166, 0x83d483,

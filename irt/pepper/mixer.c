@@ -6,7 +6,8 @@
 #include "irt/pepper/player.h"
 #include "sandbox/guest_clock.h"
 
-#define RING_SIZE (2 * LARGEST_AUDIO_BUFFER) // room for one buffer at any change of rate
+// Room for one buffer at any change of rate.
+#define RING_SIZE (2 * (size_t)LARGEST_AUDIO_BUFFER)
 
 static struct {
     uint32_t rate;      // zero until something plays

@@ -85,7 +85,7 @@ void event_copy_used_parts(pnacl_event *copy, const pnacl_event *event)
         COPY_FIELDS(view.screen_width, view.screen_height);
         break;
     case PNACL_EVENT_FOCUS:
-    case PNACL_EVENT_POINTER_LOCK: copy->on = event->on; break;
+    case PNACL_EVENT_POINTER_LOCK: COPY_FIELDS(on, on); break;
     case PNACL_EVENT_MESSAGE: break;
     }
 }
