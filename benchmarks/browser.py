@@ -237,7 +237,9 @@ class Firefox(Browser):
 
     def note(self, method: str, fields: Any) -> None:
         if method == "log.entryAdded":
-            self.console.append((fields.get("method", "exception"), fields["text"]))
+            # What the browser has blocked comes as an uncaught exception does.
+            level = "exception" if "Error: " in fields["text"] else "error"
+            self.console.append((fields.get("method", level), fields["text"]))
 
     def in_tab(self, method: str, **parameters: Any) -> Any:
         return self.call(method, context=self.tab, **parameters)

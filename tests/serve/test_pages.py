@@ -124,6 +124,24 @@ def test_a_written_element_and_one_in_a_frame_run_at_once(show, browser, site):
         return messages;""") == [5, "to echo"]
 
 
+@pytest.mark.parametrize("source", ["srcdoc", "blob"])
+def test_a_frame_that_is_not_served_has_the_plug_in(show, browser, server, source):
+    inner = (f"<script>if (navigator.mimeTypes['{PNACL}'])"
+             f"  document.write('{embed('attributes', src=server.url + 'module.nmf')}');"
+             "else parent.messages.push({id: 'no plug-in'});"
+             "addEventListener('message', event => parent.messages.push(event.data), true)</script>")
+    show("")
+    browser.run(f"""
+        const frame = document.createElement('iframe'), html = {json.dumps(inner)};
+        if ('{source}' === 'srcdoc')
+          frame.srcdoc = html;
+        else
+          frame.src = URL.createObjectURL(new Blob([html], {{type: 'text/html'}}));
+        document.body.append(frame);""")
+    assert messages(browser, 1)[0]["id"] == "m"
+    browser.run("document.body.replaceChildren()")
+
+
 def test_a_window_that_the_page_writes_has_the_plug_in(show, browser):
     show("<body onclick='window.opened = window.open()'>click")
     browser.click(10, 10)
@@ -458,6 +476,13 @@ def test_a_manifest_may_have_comments_and_a_compressed_pexe(show, browser, site)
     show(embed(src="sub/a.nmf"))
     wait_until_done(browser)
     assert browser.value("events") == LOADED
+
+
+def test_a_pexe_past_the_limit_is_named_as_such(show, browser, site):
+    with open(site / "huge.pexe", "wb") as huge:
+        huge.truncate((256 << 20) + 1)
+    show(embed(src=data_manifest("huge.pexe")))
+    assert "larger than 256 MiB" in failure(browser)
 
 
 def test_a_missing_interface_is_named_as_text(show, browser):

@@ -1,5 +1,7 @@
 // All that the script asks of the server: manifests, pexes, a module's URLs, and its WebSocket.
 
+const PEXE_LIMIT = 256 << 20; // as in sessions.c
+
 // The server has put the site's id in this script's URL, and "-csp" if the page has a policy.
 const ownTag = /** @type {HTMLScriptElement} */ (document.currentScript);
 const [siteId, hasPolicy] = new URL(ownTag.src).search.slice(1).split('-');
@@ -106,6 +108,13 @@ async function uncompressed(file) {
   return new Response(file.stream().pipeThrough(gunzip)).arrayBuffer();
 }
 
+// The server only closes the socket on a larger one.
+/** @param {number} size */
+function checkPexeSize(size) {
+  if (size > PEXE_LIMIT)
+    throw new Error(`the pexe is larger than ${PEXE_LIMIT >> 20} MiB`);
+}
+
 /**
  * @param {URL} url @param {AbortSignal} signal
  * @param {(loaded: number, total: number) => void} onProgress
@@ -113,6 +122,7 @@ async function uncompressed(file) {
 async function downloadPexe(url, signal, onProgress) {
   const response = await fetchPart(url, 'pexe', signal);
   const total = Number(response.headers.get('Content-Length'));
+  checkPexeSize(total);
   const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
   const pieces = [];
   let loaded = 0;
@@ -121,7 +131,9 @@ async function downloadPexe(url, signal, onProgress) {
     loaded += piece.value.length;
     onProgress(loaded, total);
   }
-  return uncompressed(new Blob(pieces));
+  const pexe = await uncompressed(new Blob(pieces));
+  checkPexeSize(pexe.byteLength);
+  return pexe;
 }
 
 const PP_ERROR_FAILED = -2, PP_ERROR_NOACCESS = -7;
