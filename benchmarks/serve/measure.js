@@ -84,7 +84,7 @@ async function compareAnimations(kind, seconds) {
   };
   await rateOfNewFrames(takeNews, 1); // for the JIT
   const modules = await rateOfNewFrames(takeNews, seconds);
-  document.body.innerHTML = '';
+  document.body.replaceChildren();
   return [own, modules];
 }
 

@@ -129,7 +129,7 @@ def test_a_frame_that_is_not_served_has_the_plug_in(show, browser, server, sourc
     inner = (f"<script>if (navigator.mimeTypes['{PNACL}'])"
              f"  document.write('{embed('attributes', src=server.url + 'module.nmf')}');"
              "else parent.messages.push({id: 'no plug-in'});"
-             "addEventListener('message', event => parent.messages.push(event.data), true)</script>")
+             "addEventListener('message', e => parent.messages.push(e.data), true)</script>")
     show("")
     browser.run(f"""
         const frame = document.createElement('iframe'), html = {json.dumps(inner)};
