@@ -50,11 +50,14 @@ $(OBJECTS)/musl/stdio/vfprintf.o: LIBC_FLAGS += -include sdk/libc/tuned_printf.h
 # The port has a word in these.
 $(OBJECTS)/musl/stdio/__stdio_read.o: LIBC_FLAGS += -D__stdio_read=__read_stream
 $(OBJECTS)/musl/stdlib/strtod.o: LIBC_FLAGS += -Dstrtod=__read_any_double
+$(OBJECTS)/musl/locale/setlocale.o: LIBC_FLAGS += -D__get_locale=__get_true_locale
+$(OBJECTS)/musl/locale/newlocale.o: LIBC_FLAGS += -Dnewlocale=__new_locale_of_any_name
 $(OBJECTS)/musl/misc/mntent.o: LIBC_FLAGS += -Dfopen=__open_mount_table
 $(OBJECTS)/musl/conf/sysconf.o: LIBC_FLAGS += -Dsysconf=__linux_sysconf
 $(OBJECTS)/musl/thread/__timedwait.o: LIBC_FLAGS += -D__pthread_setcancelstate=__set_cancel_state_for_wait
 $(OBJECTS)/musl/thread/pthread_attr_get.o: LIBC_FLAGS += -Dpthread_attr_getstack=__unused_getstack
 $(addprefix $(OBJECTS)/musl/,misc/mntent.o conf/sysconf.o thread/__timedwait.o \
+                             locale/setlocale.o locale/newlocale.o \
                              stdlib/strtod.o thread/pthread_attr_get.o): sdk/libc/libc.mk
 $(OBJECTS)/musl/passwd/getpw%.o $(OBJECTS)/musl/passwd/getgr%.o: LIBC_FLAGS += -Dfopen=__open_user_table
 

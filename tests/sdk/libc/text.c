@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include <complex.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -165,4 +166,16 @@ CASE(complex_numbers_keep_infinities)
     CHECK(isinf(creal(CMPLX(one / zero, NAN) * CMPLX(one, one))));
     CHECK(isinf(creal(CMPLX(one, one) / CMPLX(zero, zero))));
     CHECK(CMPLX(one, one) / CMPLX(one / zero, NAN) == 0);
+}
+
+CASE(a_locale_of_another_character_set_is_refused)
+{
+    CHECK_TEXT(setlocale(LC_ALL, "en_US.UTF-8"), "en_US.UTF-8");
+    CHECK(setlocale(LC_CTYPE, "de_DE.utf8@euro") && setlocale(LC_CTYPE, "de_DE"));
+    CHECK(!setlocale(LC_CTYPE, "en_US.iso88591") && !setlocale(LC_ALL, "ja_JP.eucJP"));
+    CHECK(!newlocale(LC_ALL_MASK, "ru_RU.KOI8-R", NULL) && errno == ENOENT);
+    setenv("LC_ALL", "en_US.ISO-8859-1", 1);
+    CHECK(!setlocale(LC_ALL, "") && !newlocale(LC_CTYPE_MASK, "", NULL));
+    CHECK(newlocale(LC_NUMERIC_MASK, "C", NULL));
+    CHECK_TEXT(setlocale(LC_CTYPE, NULL), "de_DE");
 }
