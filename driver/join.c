@@ -37,14 +37,10 @@ bool parse_lazily(LLVMContextRef context, struct bytes bitcode, LLVMModuleRef *m
 }
 
 // The C API has no call for this, but a pass manager does it before it runs its passes.
-void load_function(LLVMValueRef function)
+static void load_function(LLVMPassManagerRef no_passes, LLVMValueRef function)
 {
-    if (LLVMIsDeclaration(function) || LLVMGetFirstBasicBlock(function))
-        return;
-    LLVMPassManagerRef no_passes =
-        LLVMCreateFunctionPassManagerForModule(LLVMGetGlobalParent(function));
-    LLVMRunFunctionPassManager(no_passes, function);
-    LLVMDisposePassManager(no_passes);
+    if (!LLVMIsDeclaration(function) && !LLVMGetFirstBasicBlock(function))
+        LLVMRunFunctionPassManager(no_passes, function);
 }
 
 static LLVMValueRef chosen_for(const struct joiner *joiner, LLVMValueRef global)
@@ -77,18 +73,20 @@ static void mark_operands(struct joiner *joiner, LLVMValueRef user)
 
 static void mark_reachable(struct joiner *joiner)
 {
+    LLVMPassManagerRef no_passes = LLVMCreateFunctionPassManagerForModule(joiner->program);
     while (joiner->pending.count) {
         LLVMValueRef value = joiner->pending.items[--joiner->pending.count];
         if (pointer_map_has(&joiner->join->only_declared, value))
             continue;
         if (LLVMIsAFunction(value)) {
-            load_function(value);
+            load_function(no_passes, value);
             FOR_EACH_BLOCK (block, value)
                 FOR_EACH_INSTRUCTION (instruction, block)
                     mark_operands(joiner, instruction);
         }
         mark_operands(joiner, value);
     }
+    LLVMDisposePassManager(no_passes);
 }
 
 // Each object that uses an inline variable has a constructor for it, and only one may run.

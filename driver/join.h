@@ -18,8 +18,5 @@ struct join {
 // Parses bitcode, but for the bodies of its functions. The bytes must outlive the module.
 bool parse_lazily(LLVMContextRef context, struct bytes bitcode, LLVMModuleRef *module);
 
-// Reads the body of a function from such a module, if that has not been done.
-void load_function(LLVMValueRef function);
-
 // Disposes of the modules, and frees what `join` holds. Variables and functions keep their order.
 LLVMModuleRef join_modules(struct join *join);

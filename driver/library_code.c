@@ -6,19 +6,25 @@
 #include "simplify/ir/attributes.h"
 #include "simplify/ir/rewriter.h"
 
-#include <string.h>
+#include <fnmatch.h>
 
 static const char library_mark[] = "pnacl-library";
 
-// The search stops at a name that starts like one of these. All of the program's own functions are
-// near, even those in a table of virtual functions.
+// The search stops at a name that matches one of these patterns for fnmatch. All of the program's
+// own functions are near, even those in a table of virtual functions.
 static const char *const boundaries[] = {
-    "_ZTV",
-    "_ZTC",             // tables of virtual functions
-    "_ZNSt3__16locale", // the members of std::locale
+    // Tables of virtual functions, and the members of std::locale.
+    "_ZT[VC]*",
+    "_ZNSt3__16locale*",
+    // What runs only once.
+    "__init_array_start",
+    "__cxa_guard_*",
+    "_ZNSt3__111__call_once*",
+    // What runs only after a failure.
+    "_ZNSt3__1*__throw_*",
+    "_ZN12_GLOBAL__N_1*fallback_*",
     "abort_message",
     "__cxa_terminate_handler",
-    "__init_array_start",
 };
 
 void note_library_function(LLVMValueRef function)
@@ -35,7 +41,7 @@ static bool is_library_function(LLVMValueRef function)
 static bool is_boundary(LLVMValueRef constant)
 {
     for (size_t i = 0; i < COUNT_OF(boundaries); i++)
-        if (strncmp(ir_name(constant), boundaries[i], strlen(boundaries[i])) == 0)
+        if (fnmatch(boundaries[i], ir_name(constant), 0) == 0)
             return true;
     return false;
 }

@@ -26,8 +26,9 @@ struct link {
     LLVMModuleRef program;
 };
 
-// The linker has removed any debug information that is not wanted.
-static const struct pass_options list_options = {.keeps_debug_information = true};
+// The linker has removed any debug information that is not wanted, and read no unreachable code.
+static const struct pass_options list_options = {.keeps_debug_information = true,
+                                                 .has_no_dead_code = true};
 
 // The C library has this in the member that sets the stacks up.
 static const char stack_size_name[] = "__pnacl_stack_size";
@@ -163,7 +164,9 @@ static bool write_runnable(const struct link *link, struct contents pexe, struct
 static bool write_pexe(const struct link *link, struct error *error)
 {
     struct contents pexe;
-    if (!passes_prefinalize(link->program, &list_options, error) ||
+    struct pass_options options = list_options;
+    options.skips_tidying = optimisation_level(link->line) == 0;
+    if (!passes_prefinalize(link->program, &options, error) ||
         !finalize_program(link->program, link->line, linker_saw_debug_information(link->linker),
                           &pexe, error))
         return false;

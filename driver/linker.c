@@ -6,6 +6,7 @@
 
 #include "driver/archive.h"
 #include "driver/debug.h"
+#include "driver/heap.h"
 #include "driver/join.h"
 #include "driver/library_code.h"
 #include "driver/symbols.h"
@@ -350,10 +351,21 @@ static bool is_root(const struct linker *linker, const struct symbol *symbol, LL
                       strncmp(symbol->name, "__pnacl_", strlen("__pnacl_")) == 0);
 }
 
+// Code takes about 20 times the room in memory that it does in a file. Debug information takes
+// less.
+static size_t expected_memory(const struct linker *linker)
+{
+    size_t size = 0;
+    ARRAY_FOR_EACH (object, linker->taken)
+        size += (*object)->bytes.size;
+    return size * (linker->saw_debug_information ? 8 : 20);
+}
+
 bool linker_join(struct linker *linker, LLVMModuleRef *program, struct error *error)
 {
     if (!linker->taken.count)
         return FAIL(error, "there is no object to link");
+    prepare_heap(expected_memory(linker));
     struct join join = {0};
     ARRAY_FOR_EACH (object, linker->taken) {
         ARRAY_PUSH(join.modules, (*object)->module);

@@ -72,7 +72,9 @@ static void optimise_part(void *data, size_t index)
     struct part *part = &work->parts[index];
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = extract_part(work, context, UINT32_C(1) << index);
-    if (passes_optimize(module, work->level, &part->error))
+    bool is_brief = work->division.count > 1 && work->level < 3;
+    if (is_brief ? passes_optimize_across_files(module, &part->error)
+                 : passes_optimize(module, work->level, &part->error))
         part->bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
     LLVMContextDispose(context);
 }

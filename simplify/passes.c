@@ -1,6 +1,7 @@
 #include "simplify/passes.h"
 
 #include "pexe/finalize.h"
+#include "simplify/data/data.h"
 #include "simplify/ir/attributes.h"
 #include "simplify/ir/census.h"
 #include "simplify/operations/operations.h"
@@ -51,6 +52,12 @@ static void run_list(struct rewriter *rewriter, const char *const *names,
     }
 }
 
+static bool is_left_out(const struct pass *pass, const struct pass_options *options)
+{
+    return (pass->function == strip_debug_info && options->keeps_debug_information) ||
+           (pass->only_tidies && options->skips_tidying);
+}
+
 static void run(struct rewriter *rewriter, const char *name, const struct pass_options *options)
 {
     const struct pass *pass = pass_named(name);
@@ -58,12 +65,14 @@ static void run(struct rewriter *rewriter, const char *name, const struct pass_o
         run_list(rewriter, pass->list, options);
         return;
     }
-    if (pass && pass->function == strip_debug_info && options && options->keeps_debug_information)
+    if (pass && options && is_left_out(pass, options))
         return;
     rewriter->skips_plain_functions = pass && pass->skips_plain_functions;
     if (rewriter->skips_plain_functions && !rewriter->plain_functions.count)
         find_plain_functions(rewriter->module, &rewriter->plain_functions);
-    if (pass && pass->function)
+    if (pass && pass->function == resolve_aliases && options && options->has_no_dead_code)
+        bypass_aliases(rewriter);
+    else if (pass && pass->function)
         pass->function(rewriter);
     else if (has_work(rewriter, pass))
         ir_run_stock(rewriter, pass ? pass->stock : name);
@@ -161,26 +170,42 @@ static bool must_inline_any(LLVMModuleRef module)
     return false;
 }
 
+static bool optimize_with(LLVMModuleRef module, const char *pipeline, struct error *error)
+{
+    unify_function_attributes(module);
+    struct rewriter rewriter;
+    rewriter_open(&rewriter, module, error);
+    ir_optimize(&rewriter, pipeline);
+    rewriter_close(&rewriter);
+    return !rewriter.failed;
+}
+
+#define LAST_PASSES                                                                                \
+    "globalopt,globaldce,function(float2int,lower-constant-intrinsics,instsimplify,simplifycfg)"
+
 // ThinLTO's first half is clang's pipeline up to the end of inlining, with nothing that depends on
 // the processor.
-#define PIPELINE(level)                                                                            \
-    "thinlto-pre-link<" level ">,globalopt,globaldce,"                                             \
-    "function(float2int,lower-constant-intrinsics,instsimplify,simplifycfg)"
+#define PIPELINE(level) "thinlto-pre-link<" level ">," LAST_PASSES
 
 bool passes_optimize(LLVMModuleRef module, unsigned level, struct error *error)
 {
-    static const char *const pipelines[] = {"always-inline,globaldce", PIPELINE("O1"),
-                                            PIPELINE("O2"), PIPELINE("O3")};
+    static const char *const pipelines[] = {"always-inline", PIPELINE("O1"), PIPELINE("O2"),
+                                            PIPELINE("O3")};
     if (level >= COUNT_OF(pipelines))
         return FAIL(error, "there is no optimisation level %u", level);
     if (!passes_check_data_layout(module, error))
         return false;
-    if (level == 0 && !must_inline_any(module))
-        return true;
-    unify_function_attributes(module);
-    struct rewriter rewriter;
-    rewriter_open(&rewriter, module, error);
-    ir_optimize(&rewriter, pipelines[level]);
-    rewriter_close(&rewriter);
-    return !rewriter.failed;
+    return (level == 0 && !must_inline_any(module)) ||
+           optimize_with(module, pipelines[level], error);
+}
+
+bool passes_optimize_across_files(LLVMModuleRef module, struct error *error)
+{
+    static const char pipeline[] =
+        "ipsccp,globalopt,deadargelim,require<globals-aa>,"
+        "cgscc(inline,function-attrs,function<eager-inv>("
+        "sroa<modify-cfg>,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
+        "instcombine<no-verify-fixpoint>,tailcallelim,loop-mssa(licm),gvn,dse,adce,simplifycfg,"
+        "instcombine<no-verify-fixpoint>))," LAST_PASSES;
+    return optimize_with(module, pipeline, error);
 }

@@ -15,6 +15,8 @@ struct pass_options {
     bool (*after_pass)(LLVMModuleRef module, const char *name, void *data, struct error *error);
     void *data;
     bool keeps_debug_information; // by leaving StripDanglingDISubprograms out
+    bool has_no_dead_code;        // so ResolveAliases need not look for any
+    bool skips_tidying;           // by leaving out the passes that only make a module smaller
 };
 
 // Runs the pre-opt list. Only what _start can reach is left, so a declaration that remains and is
@@ -25,6 +27,10 @@ bool passes_run_preopt(LLVMModuleRef module, const struct pass_options *options,
 // Optimises between the lists, at a level from 0 to 3. It adds no call to a library function, and
 // leaves vectorising and run-time unrolling to the translator, which knows the processor.
 bool passes_optimize(LLVMModuleRef module, unsigned level, struct error *error);
+
+// For code whose files were each optimised already: inlines, and tidies each function once. It
+// takes two thirds of the time of level 2.
+bool passes_optimize_across_files(LLVMModuleRef module, struct error *error);
 
 // Runs as much of the post-opt list as the finalizer needs.
 bool passes_prefinalize(LLVMModuleRef module, const struct pass_options *options,

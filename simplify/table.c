@@ -277,11 +277,12 @@ static const struct pass passes[] = {
 
     // LLVM's, as the lists use them.
     {{"constmerge", "ConstantMerge",
-      "merge equal constants (LLVM's)"}, .stock = "constmerge"},
+      "merge equal constants (LLVM's)"}, .stock = "constmerge", .only_tidies = true},
     {{"dce", "DeadCodeElimination",
       "delete unused instructions (LLVM's)"}, .stock = "dce"},
     {{"globaldce", "GlobalDCE",
-      "delete unused functions and variables (LLVM's)"}, .stock = "globaldce"},
+      "delete unused functions and variables (LLVM's)"}, .stock = "globaldce",
+     .only_tidies = true},
     {{"internalize", "Internalize",
       "make all but _start internal (LLVM's)"}, .stock = "internalize<preserve-gv=_start>"},
     {{"lower-constant-intrinsics", "LowerConstantIntrinsics",

@@ -10,6 +10,7 @@ struct pass {
     pass_function *function;
     const char *stock;
     const char *const *list; // ends with null
+    bool only_tidies;
 
     // What a pass is concerned with, so that it can be spared the rest.
     bool skips_plain_functions; // only the types that census.h looks for

@@ -124,8 +124,21 @@ static bool holds_thread_local(LLVMValueRef constant)
            any_operand(constant, holds_thread_local);
 }
 
+static bool is_in_a_constant(LLVMValueRef variable)
+{
+    FOR_EACH_USE (use, variable)
+        if (!LLVMIsAInstruction(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
 void expand_tls_constant_expr(struct rewriter *rewriter)
 {
+    bool has_work = false;
+    FOR_EACH_GLOBAL (variable, rewriter->module)
+        has_work |= LLVMIsThreadLocal(variable) && is_in_a_constant(variable);
+    if (!has_work)
+        return;
     if (LLVMGetFirstGlobalAlias(rewriter->module))
         resolve_aliases(rewriter); // one may stand for a thread-local
     expand_constants(rewriter, holds_thread_local);

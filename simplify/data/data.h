@@ -12,6 +12,9 @@ pass_function flatten_globals, expand_sections, expand_tls;
 pass_function cleanup_used_globals_metadata, expand_ctors, global_cleanup, internalize_used_globals,
     resolve_aliases;
 
+// The same as resolve_aliases, but it leaves the unused aliases for a later GlobalDCE.
+pass_function bypass_aliases;
+
 // Whether the program declares a function or a variable of this name, and leaves it undefined.
 bool is_symbol_wanted(struct rewriter *rewriter, const char *name);
 

@@ -132,7 +132,7 @@ void global_cleanup(struct rewriter *rewriter)
         clean_up(rewriter, function);
 }
 
-void resolve_aliases(struct rewriter *rewriter)
+void bypass_aliases(struct rewriter *rewriter)
 {
     FOR_EACH_LINKED (alias, LLVMGetFirstGlobalAlias(rewriter->module), LLVMGetNextGlobalAlias) {
         LLVMValueRef target = LLVMAliasGetAliasee(alias);
@@ -143,6 +143,11 @@ void resolve_aliases(struct rewriter *rewriter)
         }
         internalize(alias);
     }
+}
+
+void resolve_aliases(struct rewriter *rewriter)
+{
+    bypass_aliases(rewriter);
     ir_run_stock(rewriter, "globaldce"); // deletes the aliases, which the C API cannot
 }
 

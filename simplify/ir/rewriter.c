@@ -347,6 +347,8 @@ LLVMValueRef *ir_operands(LLVMValueRef user)
 
 bool ir_is_reserved(LLVMValueRef value)
 {
+    if (LLVMIsAFunction(value) && LLVMGetFirstBasicBlock(value))
+        return false; // LLVM is slow to find a name
     return LLVMIsAGlobalValue(value) && strncmp(ir_name(value), "llvm.", strlen("llvm.")) == 0;
 }
 

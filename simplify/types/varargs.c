@@ -153,12 +153,16 @@ static LLVMValueRef expand_va_arg(struct rewriter *rewriter, LLVMValueRef instru
 
 void expand_var_args(struct rewriter *rewriter)
 {
+    bool has_va_arg = false; // clang expands most of them itself
     FOR_EACH_FUNCTION (function, rewriter->module) {
         struct buffer buffer = {.rewriter = rewriter};
-        FOR_EACH_BLOCK (block, function)
-            FOR_EACH_INSTRUCTION (instruction, block)
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (instruction, block) {
+                has_va_arg |= LLVMGetInstructionOpcode(instruction) == LLVMVAArg;
                 if (ir_is_ordinary_call(instruction))
                     expand_call(&buffer, instruction);
+            }
+        }
     }
     FOR_EACH_FUNCTION (function, rewriter->module)
         if (!ir_is_reserved(function) && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
@@ -166,5 +170,6 @@ void expand_var_args(struct rewriter *rewriter)
     ir_rewrite_intrinsic(rewriter, "llvm.va_start", expand_va_start);
     ir_rewrite_intrinsic(rewriter, "llvm.va_copy", expand_va_copy);
     ir_rewrite_intrinsic(rewriter, "llvm.va_end", ir_delete);
-    ir_rewrite(rewriter, LLVMVAArg, expand_va_arg);
+    if (has_va_arg)
+        ir_rewrite(rewriter, LLVMVAArg, expand_va_arg);
 }

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, execute, tool
+from harness import BUILD, LLVM_BIN, execute, tool
 
 SAMPLES = Path(__file__).parent / "0.1.0"
 PROGRAM_OUTPUT = """\
@@ -73,6 +73,12 @@ def test_the_image_can_be_translated_again():
 
 def test_the_c_object_links_with_todays_library():
     tool("pnacl-cc", SAMPLES / "program.o", "-o", "new.pexe").expect_success()
+    check_program("new.pexe")
+
+
+def test_the_c_object_links_from_an_archive():
+    execute(LLVM_BIN / "llvm-ar", "rcs", "libprogram.a", SAMPLES / "program.o").expect_success()
+    tool("pnacl-cc", "-O0", "-L.", "-lprogram", "-o", "new.pexe").expect_success()
     check_program("new.pexe")
 
 

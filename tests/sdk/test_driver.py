@@ -199,6 +199,19 @@ def test_common_static_and_aliased_symbols(status_of):
         assert status_of("-fcommon", *files) == 23
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_aliases_of_thread_local_and_variadic_symbols(status_of, level):
+    Path("one.c").write_text("""
+        #include <stdarg.h>
+        _Thread_local int slots[4] = {1, 2, 3, 4};
+        extern _Thread_local int same[4] __attribute__((alias("slots")));
+        int first(int n, ...) { va_list list; va_start(list, n); return va_arg(list, int); }
+        int other(int n, ...) __attribute__((alias("first")));""")
+    Path("two.c").write_text("extern _Thread_local int same[4]; int other(int, ...);"
+                             "int main(void) { same[2] += 10; return other(0, same[2]); }")
+    assert status_of(level, "one.c", "two.c") == 13
+
+
 def test_an_inline_variable_is_constructed_once(run):
     shared = "extern int count; struct Once { Once() { count++; } }; inline Once once;"
     Path("one.cc").write_text(shared + "int count; int main() { return count; }")
@@ -239,11 +252,11 @@ def test_named_sections(run, level):
 def test_arrays_of_functions_run_in_the_native_order(run):
     sections = [".fini_array", ".init_array", ".init_array.00300", ".fini_array.00200",
                 ".preinit_array", ".init_array.00101", ".ctors.65135"]
-    Path("main.c").write_text("#include <stdio.h>\n" + "".join(f"""
+    entries = "".join(f"""
         static void f{i}(void) {{ puts("{name}"); }}
         __attribute__((used, section("{name}"), aligned(sizeof(void *))))
-        static void (*p{i}[])(void) = {{f{i}, f{i}}};"""
-        for i, name in enumerate(sections)) + """
+        static void (*p{i}[])(void) = {{f{i}, f{i}}};""" for i, name in enumerate(sections))
+    Path("main.c").write_text("#include <stdio.h>\n" + entries + """
         __attribute__((constructor(200))) static void middle(void) { puts("200"); }
         __attribute__((destructor(300))) static void late(void) { puts("300"); }
         int main(void) { puts("main"); }""")
@@ -285,8 +298,8 @@ def test_stack_size(run, mebibytes):
 def test_shared_libraries(status_of):
     hidden = '__attribute__((visibility("hidden"), noinline)) int own(void) { return %d; }'
     objects(base=hidden % 1 + "int starts; int hook(void) { return 100; }"
-                 "__attribute__((constructor)) void start(void) { starts += hook(); }"
-                 "int base(void) { return own() + starts; }",
+            "__attribute__((constructor)) void start(void) { starts += hook(); }"
+            "int base(void) { return own() + starts; }",
             top=hidden % 10 + "int base(void); int top(void) { return own() + base(); }",
             main="int top(void); int main(void) { return top(); }",
             hook="int hook(void) { return 20; }")
@@ -340,7 +353,8 @@ def test_other_assembly_is_refused(text, content):
     assert result.status == 1 and not Path("fast.o").exists()
 
 
-def test_parts_give_one_output_on_any_number_of_cores(run):
+@pytest.mark.parametrize("level", ["-O2", "-O3"])  # they have different pipelines
+def test_parts_give_one_output_on_any_number_of_cores(run, level):
     Path("main.c").write_text("""
         #include <math.h>
         #include <stdio.h>
@@ -355,7 +369,7 @@ def test_parts_give_one_output_on_any_number_of_cores(run):
             return ratio(count - 3);
         }""")
     cc("-O2", "-g", "-c", "main.c").expect_success()
-    link = [BIN / "pnacl-cc", "main.o", "--pnacl-parts=5", "-o"]
+    link = [BIN / "pnacl-cc", level, "main.o", "--pnacl-parts=5", "-o"]
     execute(*link, "all").expect_success()
     execute("taskset", "-c", min(os.sched_getaffinity(0)), *link, "one").expect_success()
     assert Path("all").read_bytes() == Path("one").read_bytes()
