@@ -8,6 +8,8 @@ set(PNACL TRUE)
 get_filename_component(PNACL_BIN "${CMAKE_CURRENT_LIST_DIR}/../../bin" ABSOLUTE)
 set(CMAKE_C_COMPILER "${PNACL_BIN}/pnacl-cc")
 set(CMAKE_CXX_COMPILER "${PNACL_BIN}/pnacl-c++")
+set(CMAKE_ASM_COMPILER "${PNACL_BIN}/pnacl-cc") # for files that are empty on this target
+set(CMAKE_ASM_COMPILER_ID Clang)
 set(CMAKE_CROSSCOMPILING_EMULATOR "${PNACL_BIN}/pnacl-run" CACHE STRING "Runs a pexe")
 set(PKG_CONFIG_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/pkg-config" CACHE FILEPATH "pkg-config")
 find_program(CMAKE_STRIP true)

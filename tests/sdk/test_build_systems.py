@@ -1,4 +1,4 @@
-"""The files for autoconf, CMake, Meson and pkg-config, used as the manual says."""
+"""The files for make, autoconf, CMake, Meson and pkg-config, used as the manual says."""
 import json
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LLVM_BIN, compile_c, execute, tool
+from harness import BIN, BUILD, LLVM_BIN, compile_c, execute, tool
 
 SDK = BUILD.resolve() / "lib/pnacl"
 HOSTS_PACKAGE = "libseccomp"  # our own build needs it, so the host has it
@@ -28,6 +28,11 @@ def install_part(prefix):
     tool("pnacl-cc", "-xc", "-c", "-", "-o", "part.o",
          stdin=b"int part(void) { return 41; }").expect_success()
     execute(LLVM_BIN / "llvm-ar", "rcs", prefix / "lib/libpart.a", "part.o").expect_success()
+
+
+def make(*arguments):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    return execute("make", "-s", *arguments, env=environment).expect_success().text
 
 
 @pytest.fixture
@@ -61,7 +66,8 @@ def test_the_answers_for_autoconf_are_true(run):
     pexe = compile_c(Path(__file__).with_name("site_answers.c"), "-O0", "-fno-builtin",
                      "-D_GNU_SOURCE")
     found = run(pexe, options=["--dir", "."]).expect_success().text.split()
-    assert sorted(found) == sorted(re.findall(r"^\w+_cv_.*", (SDK / "config.site").read_text(), re.M))
+    given = re.findall(r"^\w+_cv_.*", (SDK / "config.site").read_text(), re.M)
+    assert sorted(found) == sorted(given)
 
 
 def test_autoconf(prefix, monkeypatch):
@@ -76,23 +82,36 @@ def test_autoconf(prefix, monkeypatch):
         $PKG_CONFIG part && ! $PKG_CONFIG {HOSTS_PACKAGE} || exit 1
         AC_CONFIG_FILES([Makefile])
         AC_OUTPUT""")
-    Path("Makefile.in").write_text("CC = @CC@\nLDLIBS = @LIBS@\n"
+    Path("Makefile.in").write_text("CC = @CC@\nLDFLAGS = @LDFLAGS@\nLDLIBS = @LIBS@\n"
                                    "test: check\n\t$(LOG_COMPILER) ./check && echo @prefix@\n")
     execute("autoconf").expect_success()
     monkeypatch.setenv("CONFIG_SITE", str(SDK / "config.site"))
-    execute("./configure", "--host=le32-unknown-nacl").expect_success()
-    result = execute("make", "-s", "test", f"LOG_COMPILER={SDK}/run", env={
-        name: value for name, value in os.environ.items() if not name.startswith("MAKE")})
-    assert result.expect_success().text == f"{prefix}\n"
+    execute("./configure", "--host=le32-unknown-nacl", "LDFLAGS=-Wl,--runnable").expect_success()
+    assert make("test") == f"{prefix}\n"
+    Path("check").unlink()
+    assert make("test", "LDFLAGS=", f"LOG_COMPILER={SDK}/run") == f"{prefix}\n"
+
+
+def test_make_with_a_shared_library_and_a_script(prefix):
+    """As xxHash's makefile does it, which adds to LDFLAGS."""
+    Path("part.h").write_text("int part(void);")
+    Path("part.c").write_text("int part(void) { return 41; }")
+    Path("Makefile").write_text("CPPFLAGS = -I.\nLDLIBS = -L. -lpart\n"
+                                "test: check; sh -c './check && echo passed'\n"
+                                "check: | libpart.so\n"
+                                "libpart.so: LDFLAGS += -shared\n"
+                                "libpart.so: part.c; $(CC) -fPIC $< $(LDFLAGS) -o $@\n")
+    assert make(f"CC={BIN}/pnacl-cc -Wl,--runnable") == "passed\n"
 
 
 def test_cmake(prefix, tmp_path):
     install_part(tmp_path / "named")
     Path("late/include").mkdir(parents=True)
     Path("late/include/late.h").touch()
+    Path("fast.S").write_text("#ifdef __x86_64__\nret\n#endif\n")
     Path("CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.20)
-        project(check C)
+        project(check ASM C)
         include(CheckTypeSize)
         include(CheckFunctionExists)
         check_type_size("long long" WIDE)
@@ -110,7 +129,7 @@ def test_cmake(prefix, tmp_path):
         find_path(LATE late.h REQUIRED)
         file(WRITE facts.json "[\\"${CMAKE_C_COMPILER_ID}\\", ${CMAKE_SIZEOF_VOID_P}, ${WIDE},"
                               "\\"${HAS_EPOLL}\\", \\"${CMAKE_INSTALL_PREFIX}\\"]")
-        add_executable(check check.c)
+        add_executable(check check.c fast.S)
         target_link_libraries(check PkgConfig::PART Threads::Threads ${MATH})
         enable_testing()
         add_test(NAME check COMMAND check)""")
