@@ -1,0 +1,13 @@
+// A small program with iostreams, whose link is timed.
+#include <iostream>
+#include <map>
+#include <string>
+
+int main()
+{
+    std::map<std::string, int> counts;
+    for (std::string word; std::cin >> word;)
+        counts[word]++;
+    for (const auto &[word, count] : counts)
+        std::cout << word << ' ' << count << '\n';
+}
