@@ -1,7 +1,5 @@
 // Every value is a small integer, so the order of a sum does not change it.
-#include <Eigen/Dense>
-#include <complex>
-#include <cstdlib>
+#include <Eigen/Core>
 #include <iostream>
 
 template <typename Scalar> static void multiply(int size)
@@ -11,7 +9,7 @@ template <typename Scalar> static void multiply(int size)
     for (int index = 0; index < size * size; index++)
         left(index) = Scalar(static_cast<short>(index * index % 19 - 9));
     const Matrix product = left * left.transpose() + left.cwiseProduct(left.reverse());
-    std::cout << product.sum() << ' ' << product.real().maxCoeff() << ' ' << product.row(3) << '\n';
+    std::cout << product.sum() << ' ' << product.maxCoeff() << ' ' << product.row(3) << '\n';
 }
 
 int main(int argc, char **)

@@ -1,6 +1,7 @@
 // RapidJSON skips blanks and scans strings sixteen bytes at a time.
 #include <cstdio>
-#include <rapidjson/document.h>
+#include <rapidjson/reader.h>
+#include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 #include <string>
 
@@ -12,11 +13,10 @@ int main()
                 "\\n" + std::string(length / 2, 'b') + '"';
     text += "]";
     text.reserve(text.size() + 16);
-    rapidjson::Document document;
-    if (document.Parse(text.c_str()).HasParseError())
-        return 1;
+    rapidjson::StringStream stream(text.c_str());
     rapidjson::StringBuffer buffer;
     rapidjson::Writer<rapidjson::StringBuffer> writer(buffer);
-    document.Accept(writer);
+    if (!rapidjson::Reader().Parse(stream, writer))
+        return 1;
     puts(buffer.GetString());
 }
