@@ -142,6 +142,7 @@ term formula_join(struct formula *formula, term first, term second)
 term formula_pad(struct formula *formula, term vector, unsigned count)
 {
     struct shape shape = shape_of(formula, vector);
+    assert(shape.lanes > 0);
     if (shape.lanes >= count)
         return vector;
     uint8_t choices[MOST_LANES];
