@@ -2,7 +2,7 @@
 
 `make benchmark-debug` builds both. For their speed, the two run at once on one core, so that they
 meet the same noise, and their processor times are compared. For a cached start they take turns,
-are given no work, and are timed by the clock.
+are given no work, and are timed both by the clock and by the processor time of all their processes.
 """
 import os
 import statistics
@@ -52,16 +52,20 @@ def compare_speeds(commands: list[Command], workload: Workload, cache: str) -> f
     return ratio
 
 
-def compare_starts(commands: list[Command], cache: str) -> tuple[float, float]:
-    """The ratio, and the second command's time. With no argument, a workload stops at once."""
-    seconds: list[list[float]] = [[], []]
+def time_start(command: Command, cache: str) -> dict[str, float]:
+    """With no argument, a workload stops at once."""
+    before = time.perf_counter()
+    _, _, usage = os.wait4(start(command, cache), 0)
+    return {"clock": time.perf_counter() - before, "processor": usage.ru_utime + usage.ru_stime}
+
+
+def compare_starts(commands: list[Command], cache: str) -> dict[str, float]:
+    times: list[list[dict[str, float]]] = [[], []]
     for turn in range(STARTS):
         for index in [turn % 2, 1 - turn % 2]:
-            before = time.perf_counter()
-            os.waitpid(start(commands[index], cache), 0)
-            seconds[index].append(time.perf_counter() - before)
-    ratio = statistics.median(first / second for first, second in zip(*seconds))
-    return ratio, statistics.median(seconds[1])
+            times[index].append(time_start(commands[index], cache))
+    return {kind: statistics.median(first[kind] / second[kind] for first, second in zip(*times))
+            for kind in times[0][0]}
 
 
 def main() -> int:
@@ -72,16 +76,17 @@ def main() -> int:
                         for folder in FOLDERS]
             with tempfile.TemporaryDirectory() as cache:
                 race(commands, workload, cache)  # which fills the cache
-                ratio, seconds = compare_starts(commands, cache)
-                table.put(workload.name, f"Cached start, {mode}",
-                          f"{ratio:.3f} of {seconds * 1000:.1f} ms")
-                worst = max(worst, ratio)
+                starts = compare_starts(commands, cache)
+                table.put(workload.name, f"Start, {mode}",
+                          f"{starts['clock']:.3f} ({starts['processor']:.3f})")
+                worst = max(worst, *starts.values())
                 if workload.rounds and mode != "JIT":  # the JIT's code is of the other two kinds
                     ratio = compare_speeds(commands, workload, cache)
                     table.put(workload.name, f"Run, {mode}", f"{ratio:.3f}")
                     worst = max(worst, ratio)
     verdict = "within" if worst <= MOST else "over"
-    table.note = f"The worst is {worst:.3f}, which is {verdict} the target of {MOST}."
+    table.note = ("A cached start is by the clock, and in brackets by processor time. "
+                  f"The worst is {worst:.3f}, which is {verdict} the target of {MOST}.")
     print(table.to_markdown())
     return 0
 
