@@ -36,3 +36,21 @@ def test_the_loader_runs_on_the_machine_itself(machine, target):
                                  compile_c(HOT_LOOP))
     assert result.expect_success().text == "done\n"
     assert is_32_bit(target) or Path("tiers").read_text()
+
+
+def test_a_vectorised_conversion_rounds_once(run):
+    """Each integer is just above a tie between floats, and would be on it as a double."""
+    run(compile_c("""
+        long long integers[64];
+        float signed_floats[64], unsigned_floats[64];
+        int main(int count, char **arguments) {
+            for (int i = 0; i < 64; i++)
+                ((volatile long long *)integers)[i] = (1LL << 60) + (1LL << 36) + 1 + i;
+            for (int i = 0; i < 64 * count; i++) {
+                signed_floats[i] = -integers[i];
+                unsigned_floats[i] = 8ULL * integers[i];
+            }
+            for (volatile int i = 0; i < 64; i++)
+                if (signed_floats[i] != -0x1.000002p60f || unsigned_floats[i] != 0x1.000002p63f)
+                    return 1;
+        }""")).expect_success()

@@ -2,6 +2,7 @@
 
 #include "translator/llvm/addressing.h"
 #include "translator/llvm/anchors.h"
+#include "translator/llvm/conversions.h"
 #include "translator/llvm/dispatch.h"
 #include "translator/llvm/llvm_error.h"
 #include "translator/llvm/lower/lower.h"
@@ -90,6 +91,7 @@ bool optimise_module(LLVMModuleRef module, const struct target *target,
             return false;
         reshape_for_code_generator(module);
     }
+    split_wide_conversions(module, target);
     place_guest_memory(module);
     return true;
 }

@@ -41,6 +41,7 @@ struct target {
     bool has_fixed_address; // so its code need not be position-independent
     bool uses_fast_convention; // between routines: see translator/convention.h
     bool converts_by_halves;   // between i64 and floating point: see lower/halves.c
+    bool rounds_vectors_twice; // from i64 to float: see conversions.c
     bool probes_stack;
     const char *full_fence;     // assembly
     const char *const *helpers; // see protocol/guest.h; it ends with a null

@@ -40,6 +40,7 @@ const struct target target_aarch64 = {
     .minimum_features = "+neon,+reserve-x28",
     .initialize = initialize,
     .address_bits = 64,
+    .rounds_vectors_twice = true,
     .probes_stack = true,
     .full_fence = "dmb ish",
     .helpers = (const char *const[]){NULL},
