@@ -57,7 +57,7 @@ void file_release(struct open_file **file)
         return;
     close_description(*file);
     if ((*file)->kind != FILE_STREAM)
-        free(*file);
+        free(*file); // NOLINT(clang-analyzer-unix.Malloc): the static ones are all streams
 }
 
 struct open_file *descriptors_hold_stream(int stream)

@@ -9,13 +9,19 @@
 // Every file system allows this position. Whether it allows a later one, only it can say.
 #define ALWAYS_VALID INT32_MAX
 
+static ssize_t read_at_position(const struct open_file *file, void *buffer, size_t size)
+{
+    if (file->has_position)
+        return pread(file->descriptor, buffer, size, file->position);
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the kernel too locks a position
+    return read(file->descriptor, buffer, size);
+}
+
 int position_read(struct open_file *file, void *buffer, size_t size, size_t *done)
 {
     assert(file->kind == FILE_REGULAR);
     pthread_mutex_lock(&file->position_lock);
-    ssize_t count = TEMP_FAILURE_RETRY(file->has_position
-                                           ? pread(file->descriptor, buffer, size, file->position)
-                                           : read(file->descriptor, buffer, size));
+    ssize_t count = TEMP_FAILURE_RETRY(read_at_position(file, buffer, size));
     int error = count < 0 ? errno : 0;
     *done = count < 0 ? 0 : (size_t)count;
     file->position += (int64_t)*done;

@@ -281,7 +281,7 @@ static bool kernel_stays_away(void)
 // puts them in the guest's place, and the first of them are there before main.
 void memory_clear_the_way(char **argv)
 {
-    const rlim_t highest_limit = 256 * MIB;
+    const rlim_t highest_limit = 256 * (rlim_t)MIB;
     struct rlimit limit;
     if (sizeof(void *) == 8 || getrlimit(RLIMIT_STACK, &limit) != 0 ||
         limit.rlim_cur <= highest_limit)

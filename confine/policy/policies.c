@@ -43,8 +43,8 @@ static void allow_memory(struct policy *policy)
     allow(policy, NAMES("brk", "munmap", "mremap"));
     struct scmp_arg_cmp not_executable = equals_ignoring(2, 0, PROT_READ | PROT_WRITE);
     allow_if(policy, NAMES("mmap2", "mprotect"), not_executable);
-    if (policy->architecture !=
-        SCMP_ARCH_X86) // its arguments lie in memory, out of a filter's sight
+    // On x86-32, mmap's arguments lie in memory, out of a filter's sight.
+    if (policy->architecture != SCMP_ARCH_X86)
         allow_if(policy, NAMES("mmap"), not_executable);
 
     // On AArch64, glibc 2.43's malloc reads a file under /sys about huge pages. Where there is no
