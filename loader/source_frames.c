@@ -76,8 +76,8 @@ size_t find_source_frames(struct bytes input,
         const struct debug_native_frame *frame = &query.frames[index];
         if (frame->function >= debug_count(&search.tail, DEBUG_FUNCTIONS))
             return 0;
-        // A function that calls setjmp has a second frame, that of its wrapper, which has no places.
-        // Under gdb no frame has any.
+        // A function that calls setjmp has a second frame, that of its wrapper, which has no
+        // places. Under gdb no frame has any.
         bool is_wrapper = index > 0 && frame[-1].function == frame->function &&
                           frame[-1].places[0] && !frame->places[0];
         if (!is_wrapper)

@@ -4,8 +4,8 @@
 
 #include "irt/interruptions.h"
 #include "irt/open_file.h"
-#include "irt/position.h"
 #include "irt/paths.h"
+#include "irt/position.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
