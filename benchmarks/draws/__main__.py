@@ -1,7 +1,7 @@
 """Compare a module that makes 10,000 draws a frame with the same calls made natively.
 
-`make benchmark-draws` builds what this needs. The runs take turns, and must draw the same picture. A
-run's time for a frame is the median of its 100, and its processor time is that of all its
+`make benchmark-draws` builds what this needs. The runs take turns, and must draw the same picture.
+A run's time for a frame is the median of its 100, and its processor time is that of all its
 processes, start-up included. Each figure is the best of the runs.
 """
 import os

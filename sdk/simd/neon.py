@@ -167,7 +167,8 @@ def scalar_form(base: Function, shape: Shape) -> Function:
     arguments = [f"__PNACL_DUP({type_}, {name})" if isinstance(type_, Shape) else name
                  for name, type_ in zip(base.operands(), base.parameters)]
     return replace(base, size={8: "b", 16: "h", 32: "s", 64: "d"}[shape.bits],
-                   result=element_of(base.result), parameters=list(map(element_of, base.parameters)),
+                   result=element_of(base.result),
+                   parameters=list(map(element_of, base.parameters)),
                    body=f"{base.call(arguments)}[0]")
 
 
@@ -258,7 +259,8 @@ def structure_functions(shape: Shape, count: int) -> Iterator[Function]:
                         f"{array} r = {{{{{', '.join(values)}}}}}; return r")
 
     def store(head: str, tail: str, suffix: str, more: list[Type], calls: list[str]) -> Function:
-        return Function(head, q, tail, suffix, "void", [destination, array, *more], "; ".join(calls))
+        return Function(head, q, tail, suffix, "void", [destination, array, *more],
+                        "; ".join(calls))
 
     stored = [f"vld1{q}{suffix}(a + {n * lanes})" for n in each]
     given = [f"b.val[{n}]" for n in each]
@@ -297,7 +299,8 @@ def main() -> None:
         print(*structure_functions(shape, count), sep="\n")
     for to, from_ in product(shapes, shapes):
         if to != from_ and to.q == from_.q:
-            print(Function("reinterpret", to.q, "", f"_{to.suffix}_{from_.suffix}", to, [from_], "a"))
+            suffix = f"_{to.suffix}_{from_.suffix}"
+            print(Function("reinterpret", to.q, "", suffix, to, [from_], "a"))
 
 
 main()

@@ -265,7 +265,8 @@ def test_the_guest_outlives_the_optimiser(phases):
 
 
 def test_the_whole_file_is_verified_before_any_of_it_runs():
-    tool("pnacl-cc", "-O2", Path(__file__).with_name("phases.c"), "-o", "bare.pexe").expect_success()
+    source = Path(__file__).with_name("phases.c")
+    tool("pnacl-cc", "-O2", source, "-o", "bare.pexe").expect_success()
     Path("cut.pexe").write_bytes(Path("bare.pexe").read_bytes()[:-24])
     finish(start("cut.pexe", "nothing"), status=126)
     assert tier_log() == []
