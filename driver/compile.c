@@ -43,8 +43,7 @@ static word_list start_command(const struct command_line *line, const char *sysr
     ARRAY_PUSH(command, "-fexceptions"); // so that they pass through C, as on a native target
     if (line->has_debug_option)
         add_debug_options(&command, line);
-    if (!line->is_cxx)
-        ARRAY_PUSH(command, "-D__SIZEOF_INT128__=16");
+    ARRAY_PUSH(command, "-D__SIZEOF_INT128__=16"); // clang.cfg hides it from the SDK's libraries
     add_clang_options(&command, &line->clang_options);
     // clang's own folder, which comes before the SDK's, has intrinsics for other targets.
     ARRAY_PUSH(command, allocate_text("-isystem%s/simd", sysroot));

@@ -43,6 +43,25 @@ def test_all_headers_go_together_and_allow_stand_ins(run, options):
     assert run("guest.pexe").status == 7
 
 
+def test_the_cxx_library_takes_int128_and_keeps_its_layouts(run):
+    source = """
+        #include <cstdio>
+        #include <filesystem>
+        #include <format>
+        #include <limits>
+        static_assert(__SIZEOF_INT128__ == 16 && std::is_integral_v<__int128>);
+        static_assert(sizeof(std::filesystem::file_time_type) == 8);
+        static_assert(sizeof(std::basic_format_arg<std::format_context>) == 16);
+        int main(int count, char **) {
+            auto lowest = std::numeric_limits<__int128>::min() + count;
+            std::make_unsigned_t<__int128> bits = lowest;
+            puts(std::format("{} {:>33x} {}", lowest, bits, count).c_str());
+        }\n"""
+    tool("pnacl-c++", "-std=c++20", "-x", "c++", "-", "-o", "guest.pexe",
+         stdin=source.encode()).expect_success()
+    assert run("guest.pexe").text == f"{1 - 2 ** 127} {2 ** 127 + 1:>33x} 1\n"
+
+
 def test_estimates_are_exact_and_a_rounding_mode_traps(run):
     result = run(compile_c("""
         #include <arm_neon.h>
