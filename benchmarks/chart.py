@@ -13,7 +13,7 @@ LARGEST_RATIO = 3  # longer bars are cut; their numbers stay
 OURS, PALE, JIT, PEER, DEBIAN = "#2166ac", "#b9d3ea", "#5b9bd0", "#8a8a8a", "#b5651d"
 INK, FAINT = "#222", "#666"
 
-COLUMNS = {"aot": ("pnacl-run", OURS), "jit": ("pnacl-run, cold JIT", JIT),
+COLUMNS = {"aot": ("pnacl-run", OURS), "jit": ("pnacl-run, cold", JIT),
            "wasm2c": ("wasm2c", PEER), "wasmer-llvm": ("Wasmer, LLVM", PEER),
            "wasmer-cranelift": ("Wasmer, Cranelift", PEER), "node": ("Node", PEER),
            "debian": ("Debian's build", DEBIAN)}
@@ -69,7 +69,7 @@ def draw_group(canvas: Canvas, title: str, lines: dict[str, dict[str, Entry]]) -
     engines = [engine for engine in COLUMNS if any(engine in line for line in lines.values())]
     lefts = {engine: LEFT + index * PITCH for index, engine in enumerate(engines)}
     for engine, left in lefts.items():
-        canvas.text(left, *COLUMNS[engine], bold=True)
+        canvas.text(left, *COLUMNS[engine])
     for name, line in lines.items():
         is_mean = name in MEANS.values()
         canvas.advance(1.2 if is_mean else 1)
@@ -96,7 +96,7 @@ def draw_ratios(canvas: Canvas, shared: Table, alone: Table) -> None:
         if lines:
             draw_group(canvas, title, lines)
     canvas.text(MARGIN, f"Upright line: 1. Level line: the noise. Bars end at {LARGEST_RATIO}. A "
-                "cold JIT run is a first run of about a second, by the wall clock, with all its "
+                "cold run is the JIT's first, of about a second, by the wall clock, with all its "
                 "compiling.", FAINT)
     canvas.advance()
 
