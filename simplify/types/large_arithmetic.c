@@ -16,19 +16,25 @@ static LLVMValueRef normalizing_shift(struct rewriter *rewriter, LLVMValueRef va
     return count_leading_zeros(rewriter, ir_binary_constant(rewriter, LLVMOr, value, 1));
 }
 
-// The leading bits of a value, as an i64, and how far it was shifted left to bring them to the top.
+// The type of the words that a value will be split into.
+static LLVMTypeRef word_of(struct rewriter *rewriter, LLVMValueRef value)
+{
+    return is_large_integer(LLVMTypeOf(value)) ? rewriter->i64 : rewriter->i32;
+}
+
+// The leading bits of a value, in a word, and how far it was shifted left to bring them to the top.
 struct head {
     LLVMValueRef bits, shift;
 };
 
 static struct head head_of(struct rewriter *rewriter, LLVMValueRef value, int64_t count)
 {
+    LLVMTypeRef word = word_of(rewriter, value);
     LLVMValueRef shift = normalizing_shift(rewriter, value);
     LLVMValueRef bits =
         ir_binary_constant(rewriter, LLVMLShr, binary(rewriter, LLVMShl, value, shift),
                            ir_lane_bits(LLVMTypeOf(value)) - count);
-    return (struct head){resize(rewriter, bits, rewriter->i64),
-                         resize(rewriter, shift, rewriter->i64)};
+    return (struct head){resize(rewriter, bits, word), resize(rewriter, shift, word)};
 }
 
 // An integer, factor * 2^exponent.
@@ -36,36 +42,38 @@ struct scaled {
     LLVMValueRef factor, exponent;
 };
 
-// Divides the first 64 bits of the rest by the first 32 of the divisor, which are rounded up. So
-// the result is never more than the quotient, and has about 30 of its bits right. It is at least 1.
+// Divides the first word of the rest by the first half word of the divisor, which is rounded up. So
+// the result is never more than the quotient, and has almost half a word right. It is at least 1.
 static struct scaled estimate_quotient(struct rewriter *rewriter, LLVMValueRef rest,
                                        struct head divisor)
 {
-    struct head dividend = head_of(rewriter, rest, 64);
+    LLVMTypeRef word = word_of(rewriter, rest);
+    int64_t word_bits = ir_lane_bits(word);
+    struct head dividend = head_of(rewriter, rest, word_bits);
     LLVMValueRef factor = binary(rewriter, LLVMUDiv, dividend.bits,
                                  ir_binary_constant(rewriter, LLVMAdd, divisor.bits, 1));
     LLVMValueRef exponent = ir_binary_constant(
-        rewriter, LLVMSub, binary(rewriter, LLVMSub, divisor.shift, dividend.shift), 32);
-    LLVMValueRef up = extreme(rewriter, LLVMIntSGT, exponent, LLVMConstNull(rewriter->i64));
+        rewriter, LLVMSub, binary(rewriter, LLVMSub, divisor.shift, dividend.shift), word_bits / 2);
+    LLVMValueRef up = extreme(rewriter, LLVMIntSGT, exponent, LLVMConstNull(word));
     LLVMValueRef down = extreme(rewriter, LLVMIntULT, binary(rewriter, LLVMSub, up, exponent),
-                                ir_integer(rewriter->i64, 63));
+                                ir_integer(word, word_bits - 1));
     factor = binary(rewriter, LLVMLShr, factor, down);
-    return (struct scaled){extreme(rewriter, LLVMIntUGT, factor, ir_integer(rewriter->i64, 1)), up};
+    return (struct scaled){extreme(rewriter, LLVMIntUGT, factor, ir_integer(word, 1)), up};
 }
 
 // Long division: each step takes a multiple of the divisor from what is left of the dividend.
 static LLVMValueRef divide_unsigned(struct rewriter *rewriter, LLVMValueRef instruction,
                                     LLVMValueRef dividend, LLVMValueRef divisor, bool for_remainder)
 {
-    LLVMTypeRef type = LLVMTypeOf(dividend);
-    struct head divisor_head = head_of(rewriter, divisor, 32);
+    LLVMTypeRef type = LLVMTypeOf(dividend), word = word_of(rewriter, dividend);
+    struct head divisor_head = head_of(rewriter, divisor, ir_lane_bits(word) / 2);
 
     struct ir_loop loop = ir_begin_loop(rewriter, instruction);
     LLVMValueRef rest = ir_loop_variable(rewriter, &loop, dividend);
     LLVMValueRef sum = ir_loop_variable(rewriter, &loop, LLVMConstNull(type));
     struct scaled step = estimate_quotient(rewriter, rest, divisor_head);
     LLVMValueRef factor = choose(rewriter, compare(rewriter, LLVMIntUGE, rest, divisor),
-                                 step.factor, LLVMConstNull(rewriter->i64));
+                                 step.factor, LLVMConstNull(word));
     factor = resize(rewriter, factor, type);
     LLVMValueRef exponent = resize(rewriter, step.exponent, type);
     LLVMValueRef taken =
