@@ -206,12 +206,14 @@ typedef enum pnacl_extra {
     // A web page, as pnacl-serve gives a Pepper module. Standard input and output then carry the
     // binary packets that pnacl-serve's script speaks, which may change from release to release.
     PNACL_PAGE = 4,
-    // Only for pnacl-gdb's use of pnacl-run. The process, which gdb is starting, turns into the
-    // sandbox, and pnacl_instance_start returns in a child that it has forked.
-    PNACL_UNDER_GDB = 8,
 } pnacl_extra;
 
 typedef struct pnacl_player pnacl_player; // see "Pictures, sound and input"
+
+// Runs the program at `path` with no arguments and no environment. Its descriptor N must be
+// `descriptors[N]`, or any harmless one where that is -1, and it must have no others. Returns its
+// process id, or -1 with errno set.
+typedef int pnacl_sandbox_starter(const char *path, const int *descriptors, int count);
 
 typedef struct pnacl_instance_options {
     size_t size;
@@ -246,6 +248,10 @@ typedef struct pnacl_instance_options {
     uint64_t extras; // pnacl_extra bits
 
     const pnacl_player *player;
+
+    // For a debugger's front end, such as pnacl-gdb, which must start the sandbox itself. The
+    // sandbox then maps its code at a fixed address, and raises a signal at a trap.
+    pnacl_sandbox_starter *start_for_debugger;
 } pnacl_instance_options;
 
 #define PNACL_NO_WRITES UINT64_MAX

@@ -2,7 +2,6 @@
 
 #include "base/common.h"
 #include "base/file.h"
-#include "base/status.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -71,6 +70,11 @@ static bool stop_implying_execution(void)
     int persona = personality(ASK_PERSONALITY);
     return persona != -1 && (persona & READ_IMPLIES_EXEC) &&
            personality((unsigned)persona & ~(unsigned)READ_IMPLIES_EXEC) != -1;
+}
+
+static void imply_execution(void)
+{
+    personality((unsigned)personality(ASK_PERSONALITY) | READ_IMPLIES_EXEC);
 }
 
 static int spawn(pid_t *id, char *path, const int *descriptors, int count)
@@ -157,48 +161,30 @@ bool process_start(struct process *process, const char *folder, const char *name
     bool implied_execution = stop_implying_execution();
     int cause = spawn(&process->id, path, descriptors, count);
     if (implied_execution)
-        personality((unsigned)personality(ASK_PERSONALITY) | READ_IMPLIES_EXEC);
+        imply_execution();
     errno = cause ? cause : watch(process);
     return errno == 0 || FAIL_ERRNO(error, "cannot start %s", path);
 }
 
-// gdb learns of Ctrl-C through the SIGINT that its program gets.
-static _Noreturn void become_helper(char *path, const int *descriptors, int count)
-{
-    int copies[PROCESS_DESCRIPTOR_LIMIT], placeholder = open_placeholder();
-    for (int target = 0; target < count; target++)
-        copies[target] =
-            fcntl(descriptors[target] < 0 ? placeholder : descriptors[target], F_DUPFD, count);
-    for (int target = 0; target < count; target++)
-        if (dup2(copies[target], target) < 0)
-            _exit(STATUS_FAILED);
-    closefrom(count);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    sigset_t signals = signals_to_block();
-    sigdelset(&signals, SIGINT);
-    sigaddset(&signals, SIGTRAP);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    stop_implying_execution();
-    execve(path, (char *[]){path, NULL}, (char *[]){NULL});
-    _exit(STATUS_FAILED);
-}
-
-bool process_start_in_place(struct process *process, const char *folder, const char *name,
-                            const int *descriptors, int count, struct error *error)
+// A debugger learns of Ctrl-C through the SIGINT that its program gets.
+bool process_start_for_debugger(struct process *process, pnacl_sandbox_starter *start,
+                                const char *folder, const int *descriptors, int count,
+                                struct error *error)
 {
     char path[PATH_MAX + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    *process = (struct process){.id = getpid(), .is_pidfd = true};
-    process->descriptor = pidfd_open(process->id, 0);
-    pid_t child = process->descriptor < 0 ? -1 : fork();
-    if (child < 0) {
-        close_descriptor(&process->descriptor);
-        return FAIL_ERRNO(error, "cannot start %s", path);
-    }
-    if (child > 0)
-        become_helper(path, descriptors, count);
-    return true;
+    snprintf(path, sizeof path, "%s/pnacl-sandbox", folder);
+    sigset_t signals = signals_to_block(), before;
+    sigdelset(&signals, SIGINT);
+    sigaddset(&signals, SIGTRAP);
+    pthread_sigmask(SIG_SETMASK, &signals, &before);
+    bool implied_execution = stop_implying_execution();
+    *process = (struct process){.id = start(path, descriptors, count), .descriptor = -1};
+    int cause = process->id < 0 ? errno : 0;
+    if (implied_execution)
+        imply_execution();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = cause ? cause : watch(process);
+    return errno == 0 || FAIL_ERRNO(error, "cannot start %s", path);
 }
 
 void process_kill(const struct process *process)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "runtime/pnacl.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -31,10 +32,11 @@ bool find_helpers(const char *chosen, char folder[static PATH_MAX], struct error
 bool process_start(struct process *process, const char *folder, const char *name,
                    const int *descriptors, int count, struct error *error);
 
-// The same for a process that gdb is starting, which must have no other thread. It becomes the
-// helper itself, with SIGTRAP blocked. This returns in its child, which cannot learn how it ends.
-bool process_start_in_place(struct process *process, const char *folder, const char *name,
-                            const int *descriptors, int count, struct error *error);
+// The same for the sandbox, through the application's own function and with SIGTRAP blocked. If
+// the process is no child of ours, we cannot learn how it ends.
+bool process_start_for_debugger(struct process *process, pnacl_sandbox_starter *start,
+                                const char *folder, const int *descriptors, int count,
+                                struct error *error);
 
 // Safe in a signal handler, and after the end.
 void process_kill(const struct process *process);

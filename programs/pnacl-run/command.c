@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/quantity.h"
+#include "programs/pnacl-run/gdb.h"
 #include "programs/pnacl-run/tier_log.h"
 #include "programs/shared/usage.h"
 
@@ -268,7 +269,7 @@ static const char *name_of(int option)
 static void adapt_to_gdb(struct command *command, char **file)
 {
     command->module.is_image = true;
-    command->instance.extras |= PNACL_UNDER_GDB;
+    command->instance.start_for_debugger = become_sandbox_for_gdb;
     if (!file[1])
         return;
     file[1] = file[0];

@@ -64,7 +64,7 @@ static bool make_control(pnacl_instance *instance, const pnacl_instance_options 
         .time_limit = backstop(options->timeout),
         .cpu_time_limit = backstop(options->cpu_time),
         .strings_size = (uint32_t)size,
-        .is_debugged = (options->extras & PNACL_UNDER_GDB) != 0,
+        .is_debugged = options->start_for_debugger != NULL,
         .owner = {geteuid(), getegid()},
         .pepper = pepper_settings_from(options, &instance->files.tree, &instance->player),
     };
@@ -129,10 +129,10 @@ bool instance_launch(pnacl_instance *instance, const pnacl_instance_options *opt
         if (!stream_open(&instance->streams[number], &descriptors[number], failure))
             return false;
     instance->start_time = seconds_now();
-    if (options->extras & PNACL_UNDER_GDB)
-        return process_start_in_place(&instance->sandbox.process, instance->module->helpers,
-                                      "pnacl-sandbox", descriptors, SANDBOX_DESCRIPTOR_COUNT,
-                                      &failure->error);
+    if (options->start_for_debugger)
+        return process_start_for_debugger(&instance->sandbox.process, options->start_for_debugger,
+                                          instance->module->helpers, descriptors,
+                                          SANDBOX_DESCRIPTOR_COUNT, &failure->error);
     return process_start(&instance->sandbox.process, instance->module->helpers, "pnacl-sandbox",
                          descriptors, SANDBOX_DESCRIPTOR_COUNT, &failure->error);
 }
