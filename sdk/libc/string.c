@@ -100,17 +100,23 @@ static int difference_at(const char *left, const char *right, size_t index)
     return (unsigned char)left[index] - (unsigned char)right[index];
 }
 
+// That of their lowest bytes that differ. Loading those again would take longer.
+static int difference_of_words(word left, word right)
+{
+    size_t shift = 8 * first_marked(left ^ right);
+    return (unsigned char)(left >> shift) - (unsigned char)(right >> shift);
+}
+
 OVERREADS int memcmp(const void *left_memory, const void *right_memory, size_t size)
 {
     const char *left = left_memory, *right = right_memory;
     for (; size >= WORD_SIZE; left += WORD_SIZE, right += WORD_SIZE, size -= WORD_SIZE) {
-        word marks = load(left) ^ load(right);
-        if (marks)
-            return difference_at(left, right, first_marked(marks));
+        if (load(left) != load(right))
+            return difference_of_words(load(left), load(right));
     }
     if (size && !nears_page_end(left) && !nears_page_end(right)) {
         word marks = (load(left) ^ load(right)) & ~(~(word)0 << size * 8);
-        return marks ? difference_at(left, right, first_marked(marks)) : 0;
+        return marks ? difference_of_words(load(left), load(right)) : 0;
     }
     for (size_t i = 0; i < size; i++)
         if (left[i] != right[i])

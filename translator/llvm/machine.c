@@ -102,7 +102,7 @@ static bool has_jump_erratum(const char *cpu)
 
 void machine_configure_llvm(const struct machine *machine, struct machine_settings settings)
 {
-    const char *options[12] = {"pnacl-loader"};
+    const char *options[16] = {"pnacl-loader"};
     int count = 1;
     // Our pipeline reduces strength before fold_addresses. If the code generator did it again, it
     // would undo that folding.
@@ -117,6 +117,14 @@ void machine_configure_llvm(const struct machine *machine, struct machine_settin
     // Copying a switch's jump into its predecessors gives every case phis, and each round then
     // makes the copies for all of them.
     options[count++] = "-tail-dup-indirect-size=2";
+    // This layout keeps likely successors close as well as next, which pays in an interpreter. The
+    // bounds keep its time linear.
+    options[count++] = "-enable-ext-tsp-block-placement";
+    options[count++] = "-ext-tsp-apply-without-profile";
+    options[count++] = "-ext-tsp-chain-split-threshold=16";
+    options[count++] = "-ext-tsp-max-chain-size=128";
+    // Pairs of scalars that are only just cheaper as a vector lose more than that in shuffles.
+    options[count++] = "-slp-threshold=2";
     if (settings.may_pad_branches && has_jump_erratum(machine->cpu))
         options[count++] = "-x86-branches-within-32B-boundaries";
     // Otherwise a block that begins with no place gets a row, which says only that.
