@@ -5,12 +5,24 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 
 static bool fail_too_large(size_t limit, struct error *error)
 {
     return FAIL(error, "is larger than the limit of %zu MiB", limit >> 20);
+}
+
+void expect_to_fill(void *buffer, size_t size)
+{
+    enum {
+        WORTH_A_CALL = 64 << 10
+    };
+    if (size < WORTH_A_CALL)
+        return;
+    size_t into_page = (uintptr_t)buffer % (size_t)getpagesize();
+    madvise((char *)buffer - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
 static bool read_to_end(int descriptor, size_t expected, size_t limit, struct contents *contents,
@@ -24,6 +36,8 @@ static bool read_to_end(int descriptor, size_t expected, size_t limit, struct co
             if (!larger)
                 return FAIL_ERRNO(error, "cannot read");
             contents->data = larger;
+            if (contents->size == 0)
+                expect_to_fill(larger, expected);
         }
         ssize_t count = TEMP_FAILURE_RETRY(
             read(descriptor, contents->data + contents->size, capacity - contents->size));

@@ -14,6 +14,9 @@ struct contents {
 bool read_all(int descriptor, size_t limit, struct contents *contents, struct error *error);
 bool read_file(const char *path, size_t limit, struct contents *contents, struct error *error);
 
+// A hint before a long read: the kernel provides the pages at once, and not a fault at a time.
+void expect_to_fill(void *buffer, size_t size);
+
 // Carries on after short writes and signals. Returns false with errno set.
 bool write_all(int descriptor, const void *data, size_t size);
 

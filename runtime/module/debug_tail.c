@@ -63,7 +63,10 @@ bool tail_read_file_without(const char *path, size_t limit, struct contents *hea
     if (offset == 0 || offset > limit)
         return read_all(file, limit, head, error);
     AUTO_FREE uint8_t *data = calloc((size_t)offset + 1, 1);
-    if (!data || !read_at(file, data, (size_t)offset, 0))
+    if (!data)
+        return FAIL_ERRNO(error, "cannot read");
+    expect_to_fill(data, (size_t)offset);
+    if (!read_at(file, data, (size_t)offset, 0))
         return FAIL_ERRNO(error, "cannot read");
     *head = (struct contents){data, (size_t)offset};
     data = NULL;
