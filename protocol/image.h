@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 // Changes whenever old images would not run right in this sandbox.
-#define IMAGE_CODE_VERSION 2U
+#define IMAGE_CODE_VERSION 3U
 
 #define IMAGE_SIZE_LIMIT (1U << 30)
 
