@@ -82,9 +82,10 @@ $(FUZZ_NAMES:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o $(call f
                                         $(call objects,base image protocol)
 	$(link)
 
-$(BUILD)/reader $(BUILD)/old_bitcode: $(call objects,pexe)
+$(BUILD)/reader $(BUILD)/old_bitcode: $(call objects,pexe pexe/operations)
 $(BUILD)/debug: $(HOST_SIDE) $(patsubst %,$(BUILD)/objects/%.o,loader/source_frames pexe/debug_tail)
-$(BUILD)/baseline: $(call objects,pexe translator translator/baseline translator/baseline/*)
+$(BUILD)/baseline: $(call objects,pexe pexe/operations translator translator/baseline \
+                                   translator/baseline/*)
 $(BUILD)/image $(BUILD)/irt: $(HOST_SIDE) $(SANDBOX_SIDE) $(call fuzz_support,forked_sandbox)
 $(BUILD)/image $(BUILD)/irt: REPLACED = process_start _exit
 $(BUILD)/irt: $(call fuzz_support,application arguments folders)
