@@ -146,7 +146,7 @@ void pnacl_instance_frame_done(pnacl_instance *instance)
 bool pnacl_instance_send(pnacl_instance *instance, const pnacl_event *event, pnacl_error *error)
 {
     struct failure failure = {0};
-    return player_send(&instance->player, event, &failure) || failure_export(&failure, error);
+    return player_send_event(&instance->player, event, &failure) || failure_export(&failure, error);
 }
 
 void pnacl_instance_free(pnacl_instance *instance)

@@ -107,7 +107,7 @@ static void send_from_queue(struct player *player)
     }
 }
 
-bool player_send(struct player *player, const pnacl_event *event, struct failure *failure)
+bool player_send_event(struct player *player, const pnacl_event *event, struct failure *failure)
 {
     if (!player->flags)
         return MISUSE(failure, "the instance has no player");

@@ -39,7 +39,7 @@ bool player_open(struct player *player, const pnacl_instance_options *options,
 // Serves the services of protocol/player.h. Returns 0 or an errno.
 int player_act(struct player *player, const struct service_request *request, int *descriptor);
 
-bool player_send(struct player *player, const pnacl_event *event, struct failure *failure);
+bool player_send_event(struct player *player, const pnacl_event *event, struct failure *failure);
 void player_frame_done(struct player *player);
 
 // Once the sandbox has gone: waits until all that it sent has been delivered.

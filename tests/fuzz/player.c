@@ -133,7 +133,7 @@ static void send_event(struct bytes *input)
     pnacl_event event = {.kind = take_byte(input) % (PNACL_EVENT_MESSAGE + 2U), .reserved = {0}};
     take_into(input, event.reserved, take_byte(input) % 32U);
     for (uint8_t count = take_byte(input); count > 0; count--)
-        player_send(&player, &event, &(struct failure){0});
+        player_send_event(&player, &event, &(struct failure){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

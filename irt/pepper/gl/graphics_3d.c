@@ -339,7 +339,7 @@ static PEPPER_FUNCTION(int32_t, get_error, struct graphics_3d *graphics)
     if (!graphics)
         return PP_BAD_RESOURCE;
     gl_lock();
-    bool is_alive = gl_select(&graphics->context) && stream_finish();
+    bool is_alive = gl_select(&graphics->context) && stream_drain();
     gl_unlock();
     if (!is_alive)
         return PP_CONTEXT_LOST;
@@ -401,7 +401,7 @@ static PEPPER_OPERATION(swap_buffers, struct graphics_3d *graphics)
                     graphics->drawn.pixels ? spare_picture : RENDERER_NO_PICTURE, !waits);
         stream_flush();
         if (waits)
-            stream_finish();
+            stream_drain();
     }
     bool is_lost = graphics->context.connection != stream_connection();
     gl_unlock();

@@ -187,7 +187,7 @@ void stream_flush(void)
     turn_pass(&batch->turn, SIDE_SANDBOX);
 }
 
-bool stream_finish(void)
+bool stream_drain(void)
 {
     stream_flush();
     return await(batch_numbered(batches_sent - 1));

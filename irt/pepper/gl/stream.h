@@ -55,7 +55,7 @@ void stream_write_string(guest_address address);
 void stream_flush(void);
 
 // The same, and waits until it is done. False if the renderer has been lost.
-bool stream_finish(void);
+bool stream_drain(void);
 
 // The reply to the last command. An array is not copied to a null address.
 union gl_word stream_result(void);
