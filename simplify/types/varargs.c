@@ -22,6 +22,9 @@ struct buffer {
 
 static unsigned slot_alignment(struct rewriter *rewriter, LLVMTypeRef type)
 {
+    // Clang gives an __int128 more alignment than the data layout of LLVM 19 does.
+    if (is_integer(type) && ir_lane_bits(type) == 128)
+        return 16;
     unsigned alignment = LLVMABIAlignmentOfType(rewriter->layout, type);
     return alignment < SLOT_ALIGNMENT ? SLOT_ALIGNMENT : alignment;
 }
