@@ -191,15 +191,18 @@ int __call_outermost(int (*function)(void *), void *argument) noexcept
 } // extern "C"
 } // namespace __cxxabiv1
 
-// For a broken `noexcept`, clang's wasm32 target calls this without first catching the exception,
-// which the handler needs in order to describe it.
+// For a broken `noexcept`, clang 19's wasm32 target calls this without first catching the
+// exception, which the handler needs in order to describe it. Clang 22 has just caught it.
 void std::terminate() noexcept
 {
     using namespace __cxxabiv1;
-    if (latest.exception && latest.uncaught_count == __cxa_get_globals()->uncaughtExceptions) {
+    const __cxa_eh_globals *globals = __cxa_get_globals();
+    bool is_uncaught = latest.exception && latest.uncaught_count == globals->uncaughtExceptions;
+    bool is_just_caught = __clang_major__ > 19 && latest.exception &&
+                          globals->caughtExceptions == header_of(latest.exception);
+    if (is_uncaught)
         __cxa_begin_catch(latest.exception);
-        if (latest.is_remembered)
-            runtime().blame();
-    }
+    if ((is_uncaught || is_just_caught) && latest.is_remembered)
+        runtime().blame();
     std::__call_terminate_handler();
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, PATIENCE, ROOT, execute, tool
+from harness import BIN, LLVM_VERSION, PATIENCE, ROOT, execute, tool
 
 HERE = Path(__file__).resolve().parent
 
@@ -100,7 +100,7 @@ def test_cxx(built, session):
         ("catch throw", ""),
         ("run", "exception thrown"),
         ("continue", r"Breakpoint 1, geometry::Box::area \(this=0x\w{1,8}\)"),
-        ("print *this", r'name = 0x\w+ "shape"\}, corner = \{x = 3, y = 4\}'),
+        ("print *this", r'name = 0x\w+ "shape".*\}, corner = \{x = 3, y = 4\}'),
         ("up", "geometry::measure.*:@{caught}"),
         ("print shape.name", '"shape"'),
         ("print counted", r"\{copies = 0\}"),
@@ -122,12 +122,18 @@ def test_stopping_at_traps(built, session):
         ("run thread", "Thread 2 .*SIGSEGV.* work .*:@{thread}"),
         ("run recurse", "SIGSEGV.* recurse "),
         ("continue", "exited with code 0206"),
-        ("break jump", r"traps.c, line \d+\.\n"),
-        ("run jump", r"Breakpoint 1, jump \(address=0x0\)"),
-        ("continue", r"SIGSEGV.* jump \(address=0x0\) at traps.c:@{jump}"),
+        ("run jump", r"SIGSEGV.* jump \(address=0x0\) at traps.c:@{jump}"),
     ])
     assert "trap: division by zero in divide" in text
     assert "called from recurse at traps.c < recurse" in text
+
+
+@pytest.mark.skipif(int(LLVM_VERSION) >= 22, reason="this LLVM ends the function's prologue early")
+def test_breaking_at_a_function_that_calls_setjmp(built, session):
+    session("traps.c", [built("traps.c", "-g", "-O0")], [
+        ("break jump", r"traps.c, line \d+\.\n"),
+        ("run jump", r"Breakpoint 1, jump \(address=0x0\)"),
+    ])
 
 
 def test_uncaught_exception_stops_at_its_throw(built, session):

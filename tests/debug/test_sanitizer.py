@@ -27,7 +27,7 @@ CASES = [
     ("sink = -one << 1;", "left shift of negative value -1"),
     ("sink = most << 2;", "left shift of 2147483647 by 2"),
     ("sink = table[4 * one];", "index 4 out of bounds for type 'int[4]'"),
-    ("sink = *(int *)((char *)table + one);", "load of misaligned address"),
+    ("{ int *odd = (int *)((char *)table + one); sink = *odd; }", "load of misaligned address"),
     ("{ int a[zero]; }", "variable length array has the length 0"),
     ("sink = 1e10 * one;", "1e+10 is outside the range of 'int'"),
     ("sink = (char)(300.5f * one);", "300.5 is outside the range of 'char'"),

@@ -93,7 +93,8 @@ def expected_events(arch, access, order, bits):
         return f"fence {loop if bits == 64 else f'store{bits}'}{after}"
     if access == "cmpxchg":  # a failure need not release, and may have a way out of its own
         late_release = f"ldrex{bits} fence strex{bits} ldrex{bits}"
-        return f"({before}{loop}|{late_release}) fence( fence)?"
+        retry_apart = f"ldrex{bits} fence strex{bits} fence ldrex{bits}"  # laid out after the end
+        return f"({before}{loop}|{late_release}) fence( fence)?|{retry_apart}"
     return before + loop + after
 
 
